@@ -1,0 +1,34 @@
+# frozen_string_literal: true
+
+source "https://rubygems.org"
+
+gemspec
+
+gem "rake"
+gem "rake-compiler"
+
+group :test do
+  gem "minitest", "~> 5.25"
+  # Real programs that the tests trace.
+  gem "actionpack", "~> 7.2"
+  gem "actionview", "~> 7.2"
+  gem "activejob", "~> 7.2"
+  gem "activerecord", "~> 7.2"
+  gem "async"
+  gem "bootsnap"
+  gem "puma"
+  gem "rack", "~> 3.0"
+  gem "railties", "~> 7.2"
+  gem "rspec"
+  gem "sqlite3"
+end
+
+group :lint do
+  gem "standard"
+  gem "steep"
+end
+
+group :bench do
+  gem "ruby-prof"
+  gem "stackprof"
+end

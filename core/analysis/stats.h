@@ -1,0 +1,35 @@
+/* Per-name totals: how often, how long, and how the durations spread. Feed it from a walker's callbacks.
+ * Memory follows the number of names, not of calls. */
+#ifndef RR_STATS_H
+#define RR_STATS_H
+
+#include "analysis/histogram.h"
+#include "base/map.h"
+#include "trace/walker.h"
+
+typedef struct {
+    int64_t total_ns; /* a call inside another call of the same name on its fiber adds nothing */
+    int64_t self_ns;
+    rr_histogram durations; /* its `count` is the number of calls */
+    int64_t slowest_start;
+    uint32_t slowest_track;
+
+    uint32_t open_track, open_count, open_elsewhere; /* private */
+} rr_name_stats;
+
+/* A zeroed one is empty. */
+typedef struct {
+    RR_ARRAY(rr_name_stats) names; /* by name id; may be shorter than the trace's table */
+    rr_map open;                   /* private */
+} rr_stats;
+
+/* Call both for a span, or neither. */
+void rr_stats_enter(rr_stats *stats, const rr_span *span);
+void rr_stats_leave(rr_stats *stats, const rr_span *span);
+
+/* Walks a whole trace into `stats`. */
+bool rr_stats_collect(rr_stats *stats, rr_trace *trace, rr_error *error);
+
+void rr_stats_free(rr_stats *stats);
+
+#endif

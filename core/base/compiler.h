@@ -1,0 +1,19 @@
+/* The few GCC and Clang extensions that the project uses. */
+#ifndef RR_COMPILER_H
+#define RR_COMPILER_H
+
+#define RR_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define RR_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define RR_INLINE static inline __attribute__((always_inline))
+#define RR_NOINLINE __attribute__((noinline))
+#define RR_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
+
+#define RR_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define RR_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define RR_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || __SIZEOF_POINTER__ != 8
+#error "rrtrace needs a 64-bit little-endian machine"
+#endif
+
+#endif

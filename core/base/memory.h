@@ -1,0 +1,41 @@
+/* Allocation for small and steadily growing data. Failure ends the process with a message, so a size that
+ * comes from outside is checked against its limit first. Release with free(). */
+#ifndef RR_MEMORY_H
+#define RR_MEMORY_H
+
+#include <stddef.h>
+#include <stdlib.h>
+
+/* Zeroed memory. */
+void *rr_alloc(size_t size) __attribute__((returns_nonnull));
+
+/* A copy of `size` bytes with a NUL after them. */
+void *rr_copy(const void *bytes, size_t size) __attribute__((returns_nonnull));
+
+/* Makes room for `needed` items, doubling. New room is zeroed. */
+void *rr_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
+    __attribute__((returns_nonnull));
+
+/* A growable array. A zeroed one is empty. */
+#define RR_ARRAY(type)                                                                                       \
+    struct {                                                                                                 \
+        type *items;                                                                                         \
+        size_t count, capacity;                                                                              \
+    }
+
+#define RR_RESERVE(array, needed)                                                                            \
+    ((size_t)(needed) > (array).capacity ? (void)((array).items = rr_grow((array).items, &(array).capacity,  \
+                                                                          (needed), sizeof *(array).items))  \
+                                         : (void)0)
+
+/* Appends an item and gives its address. It is zeroed unless an earlier item stood there. */
+#define RR_PUSH(array) (RR_RESERVE(array, (array).count + 1), &(array).items[(array).count++])
+
+/* The address of item `index`, extending the array with zeroed items to reach it. */
+#define RR_AT(array, index)                                                                                  \
+    ((size_t)(index) >= (array).count                                                                        \
+         ? (RR_RESERVE(array, (size_t)(index) + 1), (void)((array).count = (size_t)(index) + 1))             \
+         : (void)0,                                                                                          \
+     &(array).items[index])
+
+#endif

@@ -1,0 +1,36 @@
+/* Users' text stays text: any bytes go in, and valid, inert UTF-8 comes out. A byte that is not UTF-8, and
+ * NUL, becomes the four characters \xNN, so that different names stay different. All functions append. */
+#ifndef RR_TEXT_H
+#define RR_TEXT_H
+
+#include "base/buffer.h"
+
+/* The size of the valid character at the start of `text`, which is not empty, or 0 if there is none. */
+size_t rr_utf8_next(rr_bytes text, uint32_t *code_point);
+
+/* The longest start of `text` within `limit` bytes that splits no character. */
+rr_bytes rr_utf8_prefix(rr_bytes text, size_t limit);
+
+void rr_text_utf8(rr_buffer *out, rr_bytes text);
+
+/* Converts from the encoding that Ruby calls `encoding`. What iconv cannot convert is escaped. */
+void rr_text_transcode(rr_buffer *out, rr_bytes text, const char *encoding);
+
+/* A JSON string, with its quotes. */
+void rr_text_json(rr_buffer *out, rr_bytes text);
+
+/* One line for a terminal or a label: control characters and direction overrides are escaped. */
+void rr_text_terminal(rr_buffer *out, rr_bytes text);
+
+/* Short texts are returned by value, to be used in place: printf("%s", rr_text_duration(ns).text). */
+typedef struct {
+    char text[32];
+} rr_short_text;
+
+/* Three significant digits and a unit: "1.25 ms". */
+rr_short_text rr_text_duration(int64_t ns);
+
+/* With thousands separators: "1,204,000". */
+rr_short_text rr_text_count(uint64_t count);
+
+#endif

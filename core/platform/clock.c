@@ -1,0 +1,69 @@
+#include "platform/clock.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+static int64_t read_clock(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000 * RR_MS + now.tv_nsec;
+}
+
+int64_t rr_clock_monotonic_ns(void) {
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+int64_t rr_clock_wall_ns(void) {
+    return read_clock(CLOCK_REALTIME);
+}
+
+void rr_clock_sleep(int64_t ns) {
+    nanosleep(&(struct timespec){ns / (1000 * RR_MS), ns % (1000 * RR_MS)}, NULL);
+}
+
+#if defined(RR_PORTABLE)
+static bool counter_is_steady(void) {
+    return false;
+}
+#elif defined(__x86_64__) && defined(__linux__)
+/* The kernel offers the counter as a clock source only while it finds the cores in step. */
+static bool counter_is_steady(void) {
+    FILE *file = fopen("/sys/devices/system/clocksource/clocksource0/available_clocksource", "re");
+    if (!file) return false;
+    char source[64];
+    bool offered = false;
+    while (!offered && fscanf(file, "%63s", source) == 1) offered = strcmp(source, "tsc") == 0;
+    fclose(file);
+    return offered;
+}
+#elif defined(__aarch64__)
+/* The architecture promises one fixed-rate counter for all cores. */
+static bool counter_is_steady(void) {
+    return true;
+}
+#else
+static bool counter_is_steady(void) {
+    return false;
+}
+#endif
+
+rr_clock rr_clock_best(void) {
+    return counter_is_steady() ? RR_CLOCK_COUNTER : RR_CLOCK_MONOTONIC;
+}
+
+/* Takes the tightest of a few tries, since the thread can be preempted between the two readings. */
+rr_clock_anchor rr_clock_anchor_now(rr_clock clock) {
+    rr_clock_anchor best = {0};
+    uint64_t tightest = UINT64_MAX;
+    for (int attempt = 0; attempt < 3; attempt++) {
+        uint64_t before = rr_clock_ticks(clock);
+        int64_t ns = rr_clock_monotonic_ns();
+        uint64_t spread = rr_clock_ticks(clock) - before;
+        if (spread >= tightest) continue;
+        tightest = spread;
+        best = (rr_clock_anchor){clock == RR_CLOCK_COUNTER ? before + spread / 2 : (uint64_t)ns, ns};
+    }
+    return best;
+}

@@ -1,0 +1,42 @@
+/* Time. Events are stamped in ticks of the cheapest clock that is safe here, and the reader converts them. */
+#ifndef RR_CLOCK_H
+#define RR_CLOCK_H
+
+#include <stdint.h>
+
+#include "base/compiler.h"
+
+typedef enum { RR_CLOCK_MONOTONIC, RR_CLOCK_COUNTER } rr_clock;
+
+/* The processor's counter if it runs at one rate on all cores, and otherwise CLOCK_MONOTONIC. */
+rr_clock rr_clock_best(void);
+
+int64_t rr_clock_monotonic_ns(void);
+int64_t rr_clock_wall_ns(void);
+void rr_clock_sleep(int64_t ns);
+
+#define RR_MS ((int64_t)1000000)
+
+RR_INLINE uint64_t rr_clock_ticks(rr_clock clock) {
+#if defined(__x86_64__)
+    if (RR_LIKELY(clock == RR_CLOCK_COUNTER)) return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    if (RR_LIKELY(clock == RR_CLOCK_COUNTER)) {
+        uint64_t ticks;
+        __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+        return ticks;
+    }
+#endif
+    (void)clock;
+    return (uint64_t)rr_clock_monotonic_ns();
+}
+
+/* One moment on both clocks. */
+typedef struct {
+    uint64_t ticks;
+    int64_t ns;
+} rr_clock_anchor;
+
+rr_clock_anchor rr_clock_anchor_now(rr_clock clock);
+
+#endif

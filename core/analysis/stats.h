@@ -28,7 +28,7 @@ void rr_stats_enter(rr_stats *stats, const rr_span *span);
 void rr_stats_leave(rr_stats *stats, const rr_span *span);
 
 /* Walks a whole trace into `stats`. */
-bool rr_stats_collect(rr_stats *stats, rr_trace *trace, rr_error *error);
+void rr_stats_collect(rr_stats *stats, rr_trace *trace);
 
 void rr_stats_free(rr_stats *stats);
 

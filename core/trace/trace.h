@@ -59,6 +59,7 @@ typedef struct {
 typedef struct {
     rr_chunk_meta meta;
     rr_block block;
+    bool damaged; /* as rr_trace_walk found */
 } rr_chunk;
 
 typedef struct rr_trace {
@@ -85,8 +86,9 @@ typedef struct rr_trace {
     /* The rest is private to trace/. */
     int fd;
     char *path;
-    uint64_t scanned, damaged_bytes;
+    uint64_t scanned, damaged_bytes, catalog_bytes;
     bool settled;
+    uint32_t damage_name;
     RR_ARRAY(void *) owned;
 } rr_trace;
 
@@ -100,6 +102,8 @@ rr_trace *rr_trace_follow(int fd, const char *path, rr_error *error);
 
 /* Takes in the blocks that were added since the last look. True if anything changed. */
 bool rr_trace_refresh(rr_trace *trace);
+
+void rr_trace_warn(rr_trace *trace, const char *format, ...) RR_PRINTF(2, 3);
 
 void rr_trace_close(rr_trace *trace);
 

@@ -41,13 +41,13 @@ typedef struct {
 } rr_visitor;
 
 /* Walks the whole trace, and then its closing gap if it has one. A damaged chunk is skipped and added to the
- * trace's warnings, so no other walker may be reading. False if this machine cannot unpack the file. */
-bool rr_trace_walk(rr_trace *trace, const rr_visitor *visitor, void *context, rr_error *error);
+ * trace's warnings, and shown as a gap, so no other walker may be reading. */
+void rr_trace_walk(rr_trace *trace, const rr_visitor *visitor, void *context);
 
 /* For random access and growing files. */
 typedef struct rr_walker rr_walker;
 
-typedef enum { RR_WALK_OK, RR_WALK_DAMAGED, RR_WALK_NO_ZSTD } rr_walk_result;
+typedef enum { RR_WALK_OK, RR_WALK_DAMAGED } rr_walk_result;
 
 rr_walker *rr_walker_new(const rr_trace *trace, const rr_visitor *visitor, void *context);
 

@@ -1,0 +1,94 @@
+#include "analysis/describe.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+void rr_describe_place(rr_buffer *out, const rr_name *name) {
+    rr_buffer_string(out, name->path);
+    if (name->line) rr_buffer_printf(out, ":%" PRIu32, name->line);
+}
+
+static void write_text(rr_buffer *out, rr_bytes text, bool json) {
+    (json ? rr_text_json : rr_text_terminal)(out, text);
+}
+
+/* The shortest of two forms that reads back exactly. JSON has no number for NaN or infinity. */
+static void write_float(rr_buffer *out, double value, bool json) {
+    if (!isfinite(value)) {
+        write_text(out, rr_bytes_of(isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity"), json);
+        return;
+    }
+    char text[32];
+    snprintf(text, sizeof text, "%.15g", value);
+    if (strtod(text, NULL) != value) snprintf(text, sizeof text, "%.17g", value);
+    rr_buffer_printf(out, "%s%s", text, strpbrk(text, ".e") ? "" : ".0");
+}
+
+static void write_scalar(rr_buffer *out, const rr_detail *detail, bool json) {
+    switch (detail->type) {
+    case RR_DETAIL_FALSE: rr_buffer_string(out, "false"); break;
+    case RR_DETAIL_TRUE: rr_buffer_string(out, "true"); break;
+    case RR_DETAIL_INT: rr_buffer_decimal(out, detail->number); break;
+    case RR_DETAIL_FLOAT: write_float(out, detail->real, json); break;
+    case RR_DETAIL_TEXT: write_text(out, detail->bytes, json); break;
+    default: rr_buffer_string(out, json ? "null" : "nil");
+    }
+}
+
+static void write_frames(rr_buffer *out, const rr_trace *trace, rr_bytes frames, bool json) {
+    rr_buffer place = {0};
+    const char *separator = "";
+    for (rr_cursor cursor = rr_cursor_over(frames); rr_cursor_more(&cursor); separator = json ? "," : " < ") {
+        place.size = 0;
+        rr_describe_place(&place, &trace->names.items[rr_cursor_below(&cursor, trace->names.count)]);
+        rr_buffer_string(out, separator);
+        write_text(out, rr_buffer_bytes(&place), json);
+    }
+    rr_buffer_free(&place);
+}
+
+static void write_group(rr_buffer *out, rr_bytes entries, bool json) {
+    const char *separator = "";
+    rr_detail entry;
+    for (rr_cursor cursor = rr_cursor_over(entries); rr_details_next(&cursor, &entry);
+         separator = json ? "," : ", ") {
+        rr_buffer_string(out, separator);
+        write_text(out, entry.label, json);
+        rr_buffer_string(out, json ? ":" : ": ");
+        write_scalar(out, &entry, json);
+    }
+}
+
+static void write_value(rr_buffer *out, const rr_trace *trace, const rr_detail *detail, bool json) {
+    if (detail->type == RR_DETAIL_NAME) {
+        bool known = (uint64_t)detail->number < trace->names.count;
+        write_text(out, rr_bytes_of(known ? trace->names.items[detail->number].text : ""), json);
+    } else if (detail->type == RR_DETAIL_FRAMES) {
+        rr_buffer_string(out, json ? "[" : "");
+        write_frames(out, trace, detail->bytes, json);
+        rr_buffer_string(out, json ? "]" : "");
+    } else if (detail->type == RR_DETAIL_GROUP) {
+        rr_buffer_string(out, json ? "{" : "");
+        write_group(out, detail->bytes, json);
+        rr_buffer_string(out, json ? "}" : "");
+    } else {
+        write_scalar(out, detail, json);
+    }
+}
+
+void rr_describe_json(rr_buffer *out, const rr_trace *trace, rr_bytes details) {
+    rr_detail detail;
+    for (rr_cursor cursor = rr_cursor_over(details); rr_details_next(&cursor, &detail);) {
+        rr_buffer_byte(out, ',');
+        rr_text_json(out, detail.label);
+        rr_buffer_byte(out, ':');
+        write_value(out, trace, &detail, true);
+    }
+}
+
+void rr_describe_value(rr_buffer *out, const rr_trace *trace, const rr_detail *detail) {
+    write_value(out, trace, detail, false);
+}

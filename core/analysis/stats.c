@@ -1,0 +1,59 @@
+#include "analysis/stats.h"
+
+/* To count recursion once, each track needs to know how many calls of a name it has open. Nearly always only
+ * one track has any, and the name's own fields serve; the other tracks go through the map. */
+static RR_NOINLINE uint64_t count_elsewhere(rr_stats *stats, rr_name_stats *name, const rr_span *span,
+                                            int change) {
+    uint64_t key = (uint64_t)span->track << 32 | span->name;
+    uint64_t open = rr_map_get(&stats->open, key) + (uint64_t)change;
+    rr_map_set(&stats->open, key, open);
+    name->open_elsewhere += (uint32_t)change;
+    return open;
+}
+
+void rr_stats_enter(rr_stats *stats, const rr_span *span) {
+    rr_name_stats *name = RR_AT(stats->names, span->name);
+    if (!(name->open_count | name->open_elsewhere)) name->open_track = span->track;
+    if (RR_LIKELY(name->open_track == span->track))
+        name->open_count++;
+    else
+        count_elsewhere(stats, name, span, 1);
+}
+
+/* Sums wrap instead of overflowing, which only a forged file can make them do. */
+static inline void add(int64_t *sum, int64_t ns) {
+    *sum = (int64_t)((uint64_t)*sum + (uint64_t)ns);
+}
+
+void rr_stats_leave(rr_stats *stats, const rr_span *span) {
+    rr_name_stats *name = &stats->names.items[span->name];
+    uint64_t outer = RR_LIKELY(name->open_track == span->track) ? --name->open_count
+                                                                : count_elsewhere(stats, name, span, -1);
+    int64_t duration = span->end - span->start;
+    add(&name->total_ns, outer ? 0 : duration);
+    add(&name->self_ns, rr_span_self_ns(span));
+    if (RR_UNLIKELY(duration >= name->durations.max)) {
+        name->slowest_start = span->start;
+        name->slowest_track = span->track;
+    }
+    rr_histogram_add(&name->durations, duration);
+}
+
+static void on_enter(void *stats, rr_span *span) {
+    rr_stats_enter(stats, span);
+}
+
+static void on_leave(void *stats, rr_span *span) {
+    rr_stats_leave(stats, span);
+}
+
+void rr_stats_collect(rr_stats *stats, rr_trace *trace) {
+    rr_trace_walk(trace, &(rr_visitor){.enter = on_enter, .leave = on_leave}, stats);
+}
+
+void rr_stats_free(rr_stats *stats) {
+    for (size_t at = 0; at < stats->names.count; at++) rr_histogram_free(&stats->names.items[at].durations);
+    free(stats->names.items);
+    rr_map_free(&stats->open);
+    *stats = (rr_stats){0};
+}

@@ -1,0 +1,112 @@
+/* Option parsing, help and output, the same for every command. */
+#include "cli/command.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "trace/file.h"
+
+void rr_command_misuse(const rr_command *command, const char *format, ...) {
+    char problem[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(problem, sizeof problem, format, arguments);
+    va_end(arguments);
+    rr_say("%s (see `rrtrace %s --help`)", problem, command->name);
+    exit(RR_EXIT_USAGE);
+}
+
+void rr_command_fail(const rr_error *error) {
+    rr_say("%s", error->message);
+    exit(RR_EXIT_FAILURE);
+}
+
+static _Noreturn void print_help(const rr_command *command, const rr_option *options) {
+    printf("Usage: rrtrace %s %s%s\n\n", command->name, command->operands, options->name ? " [options]" : "");
+    if (command->summary) printf("%s\n", command->summary);
+    if (options->name) printf("\nOptions:\n");
+    for (const rr_option *option = options; option->name; option++) {
+        int width = printf("  %s %s", option->name, option->value ? option->value : "");
+        printf("%*s%s\n", RR_MAX(28 - width, 2), "", option->help);
+    }
+    if (command->examples) printf("\nExamples:\n%s\n", command->examples);
+    exit(RR_EXIT_OK);
+}
+
+static bool answers_to(const rr_option *option, const char *word, size_t size) {
+    for (const char *name = option->name; *name; name += strspn(name, ", ")) {
+        size_t name_size = strcspn(name, ",");
+        if (name_size == size && memcmp(name, word, size) == 0) return true;
+        name += name_size;
+    }
+    return false;
+}
+
+/* Returns the last argument that the option took. */
+static char **take_option(const rr_command *command, char **at, const rr_option *options) {
+    const char *word = *at;
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) print_help(command, options);
+    size_t size = strcspn(word, "=");
+    const rr_option *option = options;
+    while (option->name && !answers_to(option, word, size)) option++;
+    if (!option->name) rr_command_misuse(command, "unknown option %.*s", (int)size, word);
+    if (!option->value && word[size]) rr_command_misuse(command, "%.*s takes no value", (int)size, word);
+    *option->found = !option->value ? option->name : word[size] ? word + size + 1 : *++at;
+    if (!*option->found) rr_command_misuse(command, "%s needs a value: %s", word, option->value);
+    return at;
+}
+
+void rr_command_parse(const rr_command *command, char **arguments, const rr_option *options, size_t least,
+                      size_t most) {
+    size_t count = 0;
+    bool options_ended = false;
+    for (char **at = arguments; *at; at++) {
+        if (options_ended || (*at)[0] != '-' || !(*at)[1])
+            arguments[count++] = *at;
+        else if (strcmp(*at, "--") == 0)
+            options_ended = true;
+        else
+            at = take_option(command, at, options);
+    }
+    if (count > most) rr_command_misuse(command, "unexpected argument %s", arguments[most]);
+    if (count < least) rr_command_misuse(command, "%s needs %s", command->name, command->operands);
+    arguments[count] = NULL;
+}
+
+uint64_t rr_command_number(const rr_command *command, const char *option, const char *value) {
+    char *end;
+    errno = 0;
+    uint64_t number = strtoull(value, &end, 10);
+    if (value[0] < '0' || value[0] > '9' || *end || errno)
+        rr_command_misuse(command, "%s needs a whole number, not \"%s\"", option, value);
+    return number;
+}
+
+rr_trace *rr_command_open(const char *path) {
+    rr_error error;
+    rr_trace *trace = rr_trace_open(path, &error);
+    if (!trace) rr_command_fail(&error);
+    return trace;
+}
+
+void rr_command_close(rr_trace *trace) {
+    for (size_t at = 0; at < trace->warnings.count; at++)
+        rr_say("warning: %s: %s", trace->path, trace->warnings.items[at]);
+    bool running = false;
+    for (size_t at = 0; at < trace->processes.count; at++) running |= !trace->processes.items[at].ended;
+    if (running && trace->recording)
+        rr_say("%s is still being recorded; this is what it holds so far", trace->path);
+    rr_trace_close(trace);
+}
+
+void rr_command_print(rr_buffer *out) {
+    if (!rr_file_write(STDOUT_FILENO, rr_buffer_bytes(out))) {
+        if (errno == EPIPE) exit(RR_EXIT_OK);
+        rr_error error;
+        rr_fail_errno(&error, "cannot write the output");
+        rr_command_fail(&error);
+    }
+    out->size = 0;
+}

@@ -1,0 +1,56 @@
+# frozen_string_literal: true
+
+# A trace file as `dump` and `report` show it. `result` is the run that made it.
+class Trace
+  attr_reader :file, :result
+
+  def initialize(file, result, &command)
+    @file = file
+    @result = result
+    @command = command
+  end
+
+  def rows = @rows ||= @command.call("dump", file).force_encoding("UTF-8").each_line.map { |line| JSON.parse(line) }
+
+  def report = @report ||= JSON.parse(@command.call("report", file, "--json"))
+
+  def of(*kinds) = rows.select { |row| kinds.include?(row["kind"]) }
+
+  def calls = of("call", "c_call", "block")
+
+  def named(name) = rows.select { |row| row["name"] == name }
+
+  def notes = of("note").map { |row| row["name"] }
+
+  def stats(name) = report["methods"].find { |method| method["name"] == name }
+
+  # The spans that enclose a row, nearest first. A span is dumped after its children.
+  def ancestors(row)
+    depth = row["depth"]
+    rows.drop(rows.index { |other| other.equal?(row) } + 1).select do |other|
+      next unless other["duration_ns"] && other["depth"] == depth - 1 && stack_of(other) == stack_of(row)
+      depth -= 1
+    end
+  end
+
+  # The spans that the block picks, as an indented outline for each fiber.
+  def outline(&pick)
+    rows.select { |row| row["depth"] && row["duration_ns"] }.group_by { |row| stack_of(row) }.values.filter_map do |spans|
+      pending = []
+      spans.each do |row|
+        children = []
+        children = pending.pop.last + children while pending.any? && pending.last.first > row["depth"]
+        pending << [row["depth"], pick.call(row) ? [row["name"], *children.map { |line| "  #{line}" }] : children]
+      end
+      lines = pending.flat_map(&:last)
+      "#{lines.join("\n")}\n" if lines.any?
+    end
+  end
+
+  # The outlines of the Ruby methods defined in the test's own program.
+  def trees = outline { |row| row["kind"] == "call" && row["path"]&.end_with?("program.rb") }
+
+  private
+
+  def stack_of(row) = row.values_at("pid", "thread", "fiber")
+end

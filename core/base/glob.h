@@ -1,0 +1,18 @@
+/* Path patterns, as --only, --except and the readers' filters take them. */
+#ifndef RR_GLOB_H
+#define RR_GLOB_H
+
+#include <stdbool.h>
+
+/* Whether `glob` matches the whole of `path`, in time proportional to the product of their lengths.
+ *
+ *   *  ?          any characters, or any one, within a folder's or file's name; a leading dot too
+ *   [a-z] [!a-z]  one character in or outside a set; ^ also negates
+ *   {a,b}         either pattern; these nest
+ *   **            as a whole part of the path: any number of folders, or at the end everything below
+ *   \             the next character as it is
+ *
+ * A bracket or brace that is never closed stands for itself. */
+bool rr_glob_match(const char *glob, const char *path);
+
+#endif

@@ -1,0 +1,47 @@
+/* Tables of text for stdout. On a terminal they fit its width and have a little colour, unless NO_COLOR is
+ * set; into a pipe or a file nothing is cut or coloured. Cells are escaped, so they may hold users' text.
+ *
+ *   rr_table table = {0};
+ *   rr_table_column(&table, "calls", RR_TABLE_NUMBER);
+ *   rr_table_column(&table, "method", RR_TABLE_TEXT);
+ *   rr_table_cell(&table, rr_text_count(calls).text);   // row by row, left to right
+ *   rr_table_cell(&table, name->text);
+ *   rr_table_finish(&table, &out);
+ */
+#ifndef RR_TABLE_H
+#define RR_TABLE_H
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+typedef enum {
+    RR_TABLE_NUMBER, /* to the right, never cut */
+    RR_TABLE_TEXT,   /* cut in the middle if it must be */
+    RR_TABLE_PLACE,  /* dim; the first to be cut, from its start, and then left out */
+} rr_table_type;
+
+typedef struct {
+    rr_table_type type;
+    size_t width;
+} rr_table_layout;
+
+/* A zeroed one is empty. All of it is private. */
+typedef struct {
+    RR_ARRAY(rr_table_layout) columns;
+    RR_ARRAY(size_t) ends;
+    rr_buffer text;
+} rr_table;
+
+/* Add all columns before the first cell. */
+void rr_table_column(rr_table *table, const char *title, rr_table_type type);
+void rr_table_cell(rr_table *table, const char *text);
+
+/* Appends the table to `out`, and frees it. */
+void rr_table_finish(rr_table *table, rr_buffer *out);
+
+typedef enum { RR_STYLE_PLAIN, RR_STYLE_BOLD, RR_STYLE_DIM, RR_STYLE_WARNING } rr_style;
+
+/* Appends `text`, escaped, and in that style if stdout takes colour. */
+void rr_styled(rr_buffer *out, rr_style style, const char *text);
+
+#endif

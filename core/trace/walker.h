@@ -54,7 +54,7 @@ rr_walker *rr_walker_new(const rr_trace *trace, const rr_visitor *visitor, void 
 /* Walks one chunk. Unless it follows the last one walked of its process, that process's open spans are left
  * as RR_SPAN_CUT first. A chunk knows the open spans of the tracks that it has events on, and no others;
  * those that the walker has not met are entered as RR_SPAN_CARRIED, with their true start. */
-rr_walk_result rr_walker_chunk(rr_walker *walker, size_t chunk, rr_error *error);
+rr_walk_result rr_walker_chunk(rr_walker *walker, size_t index, rr_error *error);
 
 /* A track's open spans, outermost first. Valid until the walker next moves. */
 rr_span *rr_walker_stack(const rr_walker *walker, uint32_t track, size_t *depth);

@@ -1,0 +1,7 @@
+# frozen_string_literal: true
+
+target :lib do
+  signature "sig"
+  check "lib"
+  library "fileutils", "json", "optparse", "shellwords", "socket", "tempfile", "tmpdir"
+end

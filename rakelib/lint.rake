@@ -1,0 +1,54 @@
+# frozen_string_literal: true
+
+require_relative "support/build"
+
+C_FILES = Dir["{bench,core,ext,test,visualizer}/**/*.{c,h}"].freeze
+
+# clang-tidy sees each source with the flags that its own build gives it.
+def tidy_builds
+  [UNIT_TESTS, FUZZERS].each(&:configure)
+  [Build.programs_dir, Build.extension_dir(Rubies.current), UNIT_TESTS.dir, FUZZERS.dir].select { |dir| File.directory?(dir) }
+    .map { |dir| [dir, Build.compile_flags(dir)] }
+end
+
+# For sources that a test or a benchmark builds for itself.
+def tidy_default_flags
+  headers = RbConfig::CONFIG.values_at("rubyhdrdir", "rubyarchhdrdir").map { |dir| "-isystem#{dir}" }
+  %w[-std=gnu11 -D_GNU_SOURCE -Iroot/core -Iroot/visualizer] + headers
+end
+
+linters = {
+  standard: -> { Jobs.add("standard", "standardrb", "--no-fix") },
+  steep: -> { Jobs.add("steep", "steep", "check", "--jobs=1") },
+  format: -> { Jobs.add("clang-format", "clang-format", "--dry-run", "-Werror", *C_FILES) },
+  tidy: lambda do
+    Rake::Task[:compile].invoke
+    builds = tidy_builds
+    sources = C_FILES.grep(/\.c\z/)
+    sources &= Dir[ENV["FILES"]] if ENV["FILES"]
+    sources.each do |source|
+      dir, flags = builds.find { |_, known| known.key?(source) }
+      arguments = ["--quiet", File.expand_path(source), "--", *(dir ? flags[source] : tidy_default_flags)]
+      Jobs.add("clang-tidy #{source}", "clang-tidy", *arguments, chdir: dir || Build.programs_dir, quiet: true)
+    end
+  end
+}
+
+desc "Run standard, Steep, clang-format and clang-tidy"
+task(lint: "lint:jobs") { Jobs.run }
+
+task("lint:jobs") { linters.each_value(&:call) }
+
+linters.each do |name, add_jobs|
+  desc "Run this linter alone#{" (FILES=glob picks sources)" if name == :tidy}"
+  task (name == :standard) ? name : "lint:#{name}" do
+    add_jobs.call
+    Jobs.run
+  end
+end
+
+desc "Lay out all Ruby and C code"
+task :format do
+  sh "clang-format", "-i", *C_FILES, verbose: false
+  sh "standardrb", "--fix"
+end

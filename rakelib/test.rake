@@ -1,0 +1,31 @@
+# frozen_string_literal: true
+
+require_relative "support/build"
+
+# Each file is a process of its own. TEST is a glob that narrows the files, and TESTOPTS goes to minitest.
+def add_tests(glob, ruby: Rubies.current, yjit: false)
+  files = Dir[glob]
+  files &= Dir[ENV["TEST"]] if ENV["TEST"]
+  env = {"RRTRACE_TEST_RUBY" => ruby.path, "RRTRACE_TEST_YJIT" => ("1" if yjit)}
+  files.each do |file|
+    label = "#{file} (Ruby #{ruby.series}#{", YJIT" if yjit})"
+    Jobs.add(label, RbConfig.ruby, "-Ilib", "-Itest", file, *ENV.fetch("TESTOPTS", "").shellsplit, env: env)
+  end
+end
+
+desc "Run the Ruby tests (TEST=glob picks files)"
+task(test: "test:jobs") { Jobs.run }
+
+namespace :test do
+  task(jobs: :compile) { add_tests("test/**/*_test.rb") }
+
+  desc "Run test/vm on every Ruby, with and without YJIT"
+  task(matrix: "matrix:jobs") { Jobs.run }
+
+  task "matrix:jobs" => %w[compile compile:rubies] do
+    Rubies.all.each do |ruby|
+      add_tests("test/vm/**/*_test.rb", ruby: ruby)
+      add_tests("test/vm/**/*_test.rb", ruby: ruby, yjit: true) if ruby.yjit?
+    end
+  end
+end

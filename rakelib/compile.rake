@@ -19,20 +19,11 @@ task compile: "compile:programs"
 
 namespace :compile do
   desc "Compile the reader programs into libexec/"
-  task :programs do
-    Build.configure(Build.programs_dir, "ext/programs/extconf.rb")
-    Build.make(Build.programs_dir, "install")
-  end
+  task(:programs) { Build.programs }
 
   Rubies.others.each do |ruby|
     desc "Compile the extension for Ruby #{ruby.version}"
-    task ruby.series do
-      dir = Build.extension_dir(ruby)
-      ruby.provide_compiler
-      Build.configure(dir, extconf, ruby)
-      Build.make(dir, ruby: ruby)
-      Build.make(dir, "install", "sitearchdir=../../../../#{Build.extension_lib(ruby)}", "target_prefix=", ruby: ruby)
-    end
+    task(ruby.series) { Build.extension(ruby) }
   end
 
   desc "Compile the extension for the other Rubies"

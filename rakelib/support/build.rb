@@ -40,11 +40,17 @@ module Build
 
     def programs_dir = "tmp/#{RUBY_PLATFORM}/programs"
 
-    def configure(dir, extconf, ruby = Rubies.current)
-      return if FileUtils.uptodate?("#{dir}/Makefile", [settings])
-      FileUtils.mkdir_p(dir)
-      run(ruby, dir, ruby.path, File.expand_path(extconf))
-      FileUtils.touch("#{dir}/Makefile")
+    # What rake-compiler does, for any Ruby and with no gem.
+    def extension(ruby = Rubies.current)
+      dir = extension_dir(ruby)
+      configure(dir, "ext/rrtrace/extconf.rb", ruby)
+      make(dir, ruby: ruby)
+      make(dir, "install", "sitearchdir=../../../../#{extension_lib(ruby)}", "target_prefix=", ruby: ruby)
+    end
+
+    def programs
+      configure(programs_dir, "ext/programs/extconf.rb", Rubies.current)
+      make(programs_dir, "install")
     end
 
     def make(dir, *arguments, ruby: Rubies.current) = run(ruby, dir, "make", *arguments)
@@ -59,6 +65,13 @@ module Build
     end
 
     private
+
+    def configure(dir, extconf, ruby)
+      return if FileUtils.uptodate?("#{dir}/Makefile", [settings])
+      FileUtils.mkdir_p(dir)
+      run(ruby, dir, ruby.path, File.expand_path(extconf))
+      FileUtils.touch("#{dir}/Makefile")
+    end
 
     def installed_libraries = Dir["/usr/{,local/}{lib,lib/*,share}/pkgconfig/*.pc"]
 

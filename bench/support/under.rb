@@ -1,0 +1,45 @@
+# frozen_string_literal: true
+
+# Times a script under one tool, leaving out the tool's start and stop: `under.rb TOOL SCRIPT`.
+# BENCH_PRELOAD names libraries to load first. C_CALLS=0 leaves C calls out, where the tool can.
+tool, script = ARGV.shift(2)
+c_calls = ENV["C_CALLS"] != "0"
+ENV.fetch("BENCH_PRELOAD", "").split.each { |library| require library }
+
+stop =
+  case tool
+  when "untraced"
+    -> {}
+  when "empty hooks"
+    require "baselines"
+    Baselines.start_empty_hooks(c_calls)
+    -> { Baselines.stop_empty_hooks }
+  when "TracePoint"
+    require "baselines"
+    tracepoint = Baselines.tracepoint(c_calls).tap(&:enable)
+    lambda do
+      tracepoint.disable
+      Measure.record(:events, Baselines.events_logged)
+    end
+  when "ruby-prof"
+    require "ruby-prof"
+    profile = RubyProf::Profile.new.tap(&:start)
+    -> { profile.stop }
+  when "stackprof"
+    require "stackprof"
+    StackProf.start(mode: :wall, raw: true)
+    -> { StackProf.stop }
+  when "vernier"
+    require "vernier"
+    Vernier.start_profile
+    -> { Vernier.stop_profile }
+  when "rrtrace"
+    require "rrtrace"
+    Rrtrace.start(output: ENV.fetch("BENCH_TRACE"), **(c_calls ? {} : {events: %i[calls gc threads syscalls raises]}))
+    -> { Rrtrace.stop }
+  else
+    abort "unknown tool: #{tool}"
+  end
+
+Measure.time { load script }
+Measure.time(:stop_seconds, &stop)

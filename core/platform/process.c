@@ -1,0 +1,121 @@
+#include "platform/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#if defined(__linux__) && !defined(RR_PORTABLE)
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+/* A child with no exit signal raises no SIGCHLD and is hidden from a plain wait. Going round libc also skips
+ * the fork handlers of the program's libraries. */
+static pid_t fork_unseen(void) {
+    return (pid_t)syscall(SYS_clone, 0, 0, 0, 0, 0);
+}
+
+enum { WAIT_UNSEEN = (int)__WCLONE };
+
+static bool adopts_orphans(void) {
+    int subreaper = 0;
+    prctl(PR_GET_CHILD_SUBREAPER, &subreaper);
+    return subreaper || getpid() == 1;
+}
+
+static bool close_quickly_from(int first) {
+#ifdef SYS_close_range
+    return syscall(SYS_close_range, first, ~0U, 0) == 0;
+#else
+    return first < 0;
+#endif
+}
+
+int rr_process_watch(int pid) {
+#ifdef SYS_pidfd_open
+    return (int)syscall(SYS_pidfd_open, pid, 0);
+#else
+    return -1;
+#endif
+}
+#else
+static pid_t fork_unseen(void) {
+    return fork();
+}
+
+enum { WAIT_UNSEEN = 0 };
+
+static bool adopts_orphans(void) {
+    return false;
+}
+
+static bool close_quickly_from(int first) {
+    (void)first;
+    return false;
+}
+
+int rr_process_watch(int pid) {
+    (void)pid;
+    return -1;
+}
+#endif
+
+bool rr_process_alive(int pid, int watch) {
+    if (watch >= 0) return poll(&(struct pollfd){watch, POLLIN, 0}, 1, 0) != 1;
+    return kill(pid, 0) == 0 || errno == EPERM;
+}
+
+static void close_from(int first) {
+    enum { HIGHEST_TRIED = 1 << 16 };
+    if (close_quickly_from(first)) return;
+    for (int fd = first, end = RR_MIN(getdtablesize(), HIGHEST_TRIED); fd < end; fd++) close(fd);
+}
+
+/* From here to the exec, only what is safe in a signal handler: other threads may have held any lock. */
+static _Noreturn void become(char *const argv[], const int *fds, size_t count) {
+    int end = 3 + (int)count;
+    int moved[RR_LAUNCH_MAX_FDS];
+    for (size_t at = 0; at < count; at++) moved[at] = fcntl(fds[at], F_DUPFD, end);
+    int null = fcntl(open("/dev/null", O_RDWR), F_DUPFD, end);
+    for (int fd = 0; fd < end; fd++) dup2(fd < 3 ? null : moved[fd - 3], fd);
+    close_from(end);
+    for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    execv(argv[0], argv);
+    _exit(127);
+}
+
+/* An orphan would come back to a subreaper as an ordinary child, so there the go-between stays its parent. */
+static _Noreturn void go_between(char *const argv[], const int *fds, size_t count, bool stay) {
+    setsid();
+    pid_t reader = fork_unseen();
+    if (reader == 0) become(argv, fds, count);
+    if (stay) {
+        close_from(0);
+        waitpid(reader, NULL, 0);
+        waitpid(reader, NULL, WAIT_UNSEEN);
+    }
+    _exit(0);
+}
+
+bool rr_process_launch(char *const argv[], const int *fds, size_t count, rr_error *error) {
+    bool stay = adopts_orphans();
+    while (stay && waitpid(-1, NULL, WAIT_UNSEEN | WNOHANG) > 0)
+        continue; /* go-betweens of earlier readers */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pid_t child = fork_unseen();
+    if (child == 0) go_between(argv, fds, count, stay);
+    if (child < 0)
+        rr_fail_errno(error, "cannot start %s", argv[0]);
+    else if (!stay)
+        waitpid(child, NULL, WAIT_UNSEEN);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return child > 0;
+}

@@ -1,0 +1,25 @@
+/* Memory that two processes map. It has no name that another user could open, nothing is left of it once both
+ * have gone, and it stays readable after its maker is killed. */
+#ifndef RR_SHARED_MEMORY_H
+#define RR_SHARED_MEMORY_H
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+/* It is known by a descriptor or by a System V id; the other is -1. */
+typedef struct {
+    void *base;
+    size_t size;
+    int fd, segment;
+} rr_shared;
+
+/* Zeroed. Pages cost nothing until they are touched. */
+bool rr_shared_create(rr_shared *shared, size_t size, rr_error *error);
+
+/* Maps the `fd` or `segment` that another process passed, and closes the descriptor. */
+bool rr_shared_map(rr_shared *shared);
+
+void rr_shared_unmap(rr_shared *shared);
+
+#endif

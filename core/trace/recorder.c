@@ -1,0 +1,215 @@
+#include "trace/recorder.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "platform/channel.h"
+#include "platform/process.h"
+#include "trace/drain.h"
+#include "trace/file.h"
+
+/* A connection outlives its process while a forked child, which will connect for itself, still holds it. */
+typedef struct {
+    int channel;
+    rr_shared memory;
+    rr_drain *drain;       /* NULL before the rings have come and after they are finished */
+    uint64_t first_record; /* of those produced: a flight recorder had made some before it was shared */
+} connection;
+
+typedef struct {
+    rr_recorder_options options;
+    int anchor_watch;
+    rr_writer *writer; /* NULL until a process connects, so that a run that never starts spoils no file */
+    int64_t origin;
+    RR_ARRAY(connection) connections;
+    RR_ARRAY(struct pollfd) polled;
+} recorder;
+
+static void begin_file(recorder *recorder, int64_t origin, int64_t wall_origin) {
+    int emptied = ftruncate(recorder->options.output, 0); /* a pipe or a device has nothing to empty */
+    (void)emptied;
+    recorder->origin = origin;
+    recorder->writer = rr_writer_new(recorder->options.output, wall_origin);
+}
+
+static void take_rings(recorder *recorder, connection *connection) {
+    rr_region region;
+    if (rr_shared_map(&connection->memory) &&
+        rr_region_open(&region, connection->memory.base, connection->memory.size)) {
+        if (!recorder->writer) begin_file(recorder, region.header->origin.ns, region.header->wall_origin);
+        connection->drain = rr_drain_new(&region, recorder->writer, recorder->origin);
+    }
+    if (!connection->drain) {
+        rr_shared_unmap(&connection->memory);
+        return;
+    }
+    connection->first_record = connection->drain->calls + connection->drain->side;
+    region.header->reader = RR_READER_READING;
+}
+
+/* Once the file cannot be written, the rings are still drained, so that the program never waits, and what
+ * they held is counted in the one place that needs no new space. */
+static void account(recorder *recorder, connection *connection, uint64_t taken) {
+    rr_region_header *header = connection->drain->region.header;
+    rr_stream *stream = &connection->drain->replay.stream;
+    int failure = rr_writer_failure(recorder->writer);
+    if (failure && taken > stream->records_written) {
+        rr_file_add_loss(recorder->options.output, taken - stream->records_written, (uint32_t)failure);
+        stream->records_written = taken;
+        header->failure = (uint32_t)failure;
+    }
+    header->saved = connection->first_record + stream->records_written;
+}
+
+static uint64_t taken_by(const connection *connection) {
+    const rr_drain *drain = connection->drain;
+    return drain->calls + drain->side + drain->side_dropped + drain->replay.calls_dropped -
+           connection->first_record;
+}
+
+static void finish(recorder *recorder, connection *connection) {
+    if (!connection->drain) return;
+    rr_drain_step(connection->drain, true);
+    rr_stream_flush(&connection->drain->replay.stream);
+    account(recorder, connection, taken_by(connection));
+    rr_drain_end(connection->drain);
+    connection->drain = NULL;
+    rr_shared_unmap(&connection->memory);
+}
+
+/* False once the connection has closed. */
+static bool listen_to(recorder *recorder, connection *connection) {
+    for (;;) {
+        rr_shared memory;
+        rr_channel_event event = rr_channel_receive(connection->channel, 0, &memory);
+        if (event == RR_CHANNEL_NOTHING) return true;
+        finish(recorder, connection);
+        if (event == RR_CHANNEL_CLOSED) return false;
+        if (event == RR_CHANNEL_DONE) {
+            rr_channel_send_done(connection->channel);
+        } else {
+            connection->memory = memory;
+            take_rings(recorder, connection);
+        }
+    }
+}
+
+static void accept_all(recorder *recorder) {
+    for (int channel; (channel = rr_channel_accept(recorder->options.listener)) >= 0;)
+        *RR_PUSH(recorder->connections) = (connection){.channel = channel};
+}
+
+/* Returns how many records it took. */
+static uint64_t serve(recorder *recorder, int timeout_ms, bool flush) {
+    size_t known = recorder->connections.count;
+    RR_RESERVE(recorder->polled, known + 2);
+    struct pollfd *polled = recorder->polled.items;
+    for (size_t at = 0; at < known; at++)
+        polled[at] = (struct pollfd){recorder->connections.items[at].channel, POLLIN, 0};
+    polled[known] = (struct pollfd){recorder->options.listener, POLLIN, 0};
+    polled[known + 1] = (struct pollfd){recorder->anchor_watch, POLLIN, 0};
+    poll(polled, known + 2, timeout_ms);
+    if (polled[known].revents) accept_all(recorder);
+
+    uint64_t records = 0;
+    size_t kept = 0;
+    for (size_t at = 0; at < recorder->connections.count; at++) {
+        connection connection = recorder->connections.items[at];
+        if ((at >= known || polled[at].revents) && !listen_to(recorder, &connection)) {
+            close(connection.channel);
+            continue;
+        }
+        if (connection.drain) {
+            connection.drain->region.header->heartbeat++;
+            records += rr_drain_step(connection.drain, false);
+            if (flush) rr_stream_flush(&connection.drain->replay.stream);
+            account(recorder, &connection, taken_by(&connection));
+        }
+        recorder->connections.items[kept++] = connection;
+    }
+    recorder->connections.count = kept;
+    return records;
+}
+
+static bool expects_more(recorder *recorder) {
+    if (recorder->options.abandon && *recorder->options.abandon) return false;
+    if (recorder->options.anchor && !rr_process_alive(recorder->options.anchor, recorder->anchor_watch)) {
+        if (recorder->anchor_watch >= 0) close(recorder->anchor_watch);
+        recorder->anchor_watch = -1;
+        recorder->options.anchor = 0;
+    }
+    if (recorder->connections.count == 0) accept_all(recorder);
+    return recorder->options.anchor || recorder->connections.count;
+}
+
+static void tell_wrote(const recorder *recorder) {
+    if (recorder->options.wrote) recorder->options.wrote(recorder->options.context);
+}
+
+/* Writers cannot afford to wake the reader, so it looks: often while records flow, seldom once they do not.
+ */
+static void record(recorder *recorder) {
+    enum { BUSY = 64 << 10 };
+    int64_t flushed_at = rr_clock_monotonic_ns(), active_at = flushed_at;
+    uint64_t size = 0;
+    for (int timeout_ms = 0; expects_more(recorder);) {
+        int64_t now = rr_clock_monotonic_ns();
+        bool flush = now - flushed_at >= recorder->options.flush_ns;
+        uint64_t records = serve(recorder, timeout_ms, flush);
+        if (records) active_at = now;
+        timeout_ms = records > BUSY ? 0 : now - active_at < 100 * RR_MS ? 1 : 10;
+        if (!flush) continue;
+        flushed_at = now;
+        if (!recorder->writer) continue;
+        rr_file_set_status(recorder->options.output, now);
+        if (size != rr_writer_size(recorder->writer)) tell_wrote(recorder);
+        size = rr_writer_size(recorder->writer);
+    }
+}
+
+static void write_empty_trace(recorder *recorder) {
+    begin_file(recorder, 0, rr_clock_wall_ns());
+    uint32_t process = rr_writer_process(recorder->writer, 0, (rr_bytes){0});
+    rr_writer_note(recorder->writer, process,
+                   rr_bytes_of("The command started no Ruby that could be traced."));
+    rr_writer_process_end(recorder->writer, process, 0);
+}
+
+/* A server with many workers can bring more connections than the usual soft limit. */
+static void allow_many_files(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    limit.rlim_cur = RR_MAX(limit.rlim_cur, RR_MIN(limit.rlim_max, 10240));
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+bool rr_recorder_run(const rr_recorder_options *options) {
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    allow_many_files();
+    recorder recorder = {*options, .anchor_watch = options->anchor ? rr_process_watch(options->anchor) : -1};
+    record(&recorder);
+
+    rr_channel_close_listener(options->listener);
+    for (size_t at = 0; at < recorder.connections.count; at++) {
+        connection *connection = &recorder.connections.items[at];
+        if (connection->drain) connection->drain->region.header->reader = RR_READER_LEFT;
+        finish(&recorder, connection);
+        close(connection->channel);
+    }
+    struct stat file;
+    if (!recorder.writer && fstat(options->output, &file) == 0 && file.st_size == 0)
+        write_empty_trace(&recorder);
+    bool written = !recorder.writer || rr_writer_close(recorder.writer) == 0;
+    flock(options->output, LOCK_UN);
+    close(options->output);
+    if (recorder.anchor_watch >= 0) close(recorder.anchor_watch);
+    free(recorder.connections.items);
+    free(recorder.polled.items);
+    tell_wrote(&recorder);
+    return written;
+}

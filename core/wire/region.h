@@ -1,0 +1,89 @@
+/* The memory that one traced process shares with its reader:
+ *
+ *   header | call ring | side ring | log
+ *
+ * The call ring has one writer at a time and the side ring (wire/side_ring.h) has many. Heads and tails count
+ * records and never wrap. The log only grows, and holds what must outlive the rings' contents: names,
+ * threads' names and notes. With no reader, the rings overwrite their oldest records. */
+#ifndef RR_REGION_H
+#define RR_REGION_H
+
+#include <stdalign.h>
+
+#include "base/buffer.h"
+#include "platform/clock.h"
+#include "wire/record.h"
+
+enum {
+    RR_REGION_VERSION = 1,
+    /* Each run of this many call records starts with a CONTEXT, so a wrapped ring can be read from there. */
+    RR_CALL_BLOCK = 1024,
+    RR_MIN_SIDE_RECORDS = 4096,
+};
+
+typedef enum {
+    RR_READER_NONE,     /* the flight recorder */
+    RR_READER_EXPECTED, /* it has been sent the region */
+    RR_READER_READING,
+    RR_READER_LEFT, /* the user closed the window, and nothing more is wanted */
+} rr_reader_state;
+
+/* Each entry is its type, an id and a size as varints, then these fields. */
+typedef enum {
+    RR_LOG_NAME = 1,    /* kind, line, sized text, sized path */
+    RR_LOG_THREAD_NAME, /* the id is the thread's number; the text */
+    RR_LOG_NOTE,        /* the text */
+} rr_log_type;
+
+typedef struct {
+    uint64_t calls; /* records: a multiple of RR_CALL_BLOCK */
+    uint64_t side;  /* records: a power of two */
+    uint64_t log;   /* bytes */
+} rr_region_sizes;
+
+/* Counters that different cores write lie on cache lines of their own. */
+typedef struct {
+    uint32_t version, clock, pid, process_size;
+    rr_region_sizes sizes;
+    rr_clock_anchor origin;
+    int64_t wall_origin;
+
+    alignas(128) _Atomic uint64_t call_head;
+    alignas(128) _Atomic uint64_t side_head;
+    alignas(128) _Atomic uint64_t log_size, calls_dropped, side_dropped;
+
+    /* The reader writes these. */
+    alignas(128) _Atomic uint64_t call_tail, side_tail;
+    _Atomic uint64_t heartbeat;
+    _Atomic uint64_t saved;   /* records that the file holds or counts as lost */
+    _Atomic uint32_t reader;  /* rr_reader_state */
+    _Atomic uint32_t failure; /* the errno with which writing the file failed */
+
+    alignas(128) uint8_t process[3072]; /* details */
+} rr_region_header;
+
+_Static_assert(sizeof(rr_region_header) == 4096, "the region's layout is fixed");
+
+/* One side's own view, which the other cannot change. */
+typedef struct rr_region {
+    rr_region_header *header;
+    rr_record *calls, *side;
+    uint8_t *log;
+    rr_region_sizes sizes;
+} rr_region;
+
+size_t rr_region_size(rr_region_sizes sizes);
+
+/* Lays a new region out in zeroed memory. */
+rr_region rr_region_init(void *memory, rr_region_sizes sizes, rr_clock clock);
+
+/* Checks a region that another process made. */
+bool rr_region_open(rr_region *region, void *memory, size_t size);
+
+/* One writer at a time. False if it is full. */
+bool rr_region_log(const rr_region *region, rr_log_type type, uint32_t id, rr_bytes fields);
+
+/* All records that were written or dropped. */
+uint64_t rr_region_produced(const rr_region *region);
+
+#endif

@@ -1,0 +1,79 @@
+#include "wire/side_ring.h"
+
+static inline rr_record *slot(const rr_region *region, uint64_t position) {
+    return &region->side[position & (region->sizes.side - 1)];
+}
+
+static inline uint32_t lap_of(const rr_region *region, uint64_t position) {
+    return (uint32_t)(position >> __builtin_ctzll(region->sizes.side)) & 0xff;
+}
+
+static inline void store(rr_record *to, rr_record record) {
+    __atomic_store_n(&to->ticks, record.ticks, __ATOMIC_RELAXED);
+    __atomic_store_n(&to->word, record.word, __ATOMIC_RELEASE);
+}
+
+static inline rr_record load(const rr_record *from) {
+    uint64_t word = __atomic_load_n(&from->word, __ATOMIC_ACQUIRE);
+    return (rr_record){__atomic_load_n(&from->ticks, __ATOMIC_RELAXED), word};
+}
+
+static bool reserve(const rr_region *region, uint64_t count, uint64_t *position) {
+    rr_region_header *header = region->header;
+    bool overwrites = atomic_load_explicit(&header->reader, memory_order_acquire) == RR_READER_NONE;
+    *position = atomic_load_explicit(&header->side_head, memory_order_relaxed);
+    do {
+        uint64_t tail = atomic_load_explicit(&header->side_tail, memory_order_acquire);
+        if (!overwrites && *position + count > tail + region->sizes.side) return false;
+    } while (!atomic_compare_exchange_weak(&header->side_head, position, *position + count));
+    return true;
+}
+
+bool rr_side_put(const rr_region *region, const rr_message *message) {
+    uint64_t after = atomic_load_explicit(&region->header->call_head, memory_order_acquire);
+    rr_bytes details = message->details;
+    uint64_t position;
+    if (!reserve(region, rr_message_records(details.size), &position)) return false;
+
+    store(slot(region, position + 1),
+          (rr_record){(uint64_t)message->fiber << 32 | message->thread, after << 8 | RR_RECORD_DATA});
+    for (uint64_t at = 0, next = position + 2; at < details.size; at += 15, next++) {
+        uint64_t piece[2] = {0, 0};
+        memcpy(piece, details.data + at, RR_MIN(details.size - at, 15));
+        store(slot(region, next), (rr_record){piece[0], piece[1] << 8 | RR_RECORD_DATA});
+    }
+    uint32_t middle = (uint32_t)details.size << 8 | lap_of(region, position);
+    store(slot(region, position),
+          (rr_record){message->ticks, rr_record_word(message->type, middle, message->name)});
+    return true;
+}
+
+uint64_t rr_side_get(const rr_region *region, uint64_t position, rr_message *message,
+                     uint8_t room[RR_MAX_DETAILS + 15]) {
+    rr_record first = load(slot(region, position));
+    uint8_t type = (uint8_t)first.word;
+    size_t size = (first.word >> 16) & 0xffff;
+    if (type < RR_RECORD_ENTER || type >= RR_RECORD_DATA ||
+        (uint8_t)(first.word >> 8) != lap_of(region, position) || size > RR_MAX_DETAILS)
+        return 0;
+
+    rr_record second = load(slot(region, position + 1));
+    *message = (rr_message){.ticks = first.ticks,
+                            .after = second.word >> 8,
+                            .type = type,
+                            .name = (uint32_t)(first.word >> 32),
+                            .thread = (uint32_t)second.ticks,
+                            .fiber = (uint32_t)(second.ticks >> 32),
+                            .details = {room, size}};
+    for (uint64_t at = 0, next = position + 2; at < size; at += 15, next++) {
+        rr_record piece = load(slot(region, next));
+        piece.word >>= 8;
+        memcpy(room + at, &piece, 15);
+    }
+    return rr_message_records(size);
+}
+
+/* In rising order, so that a message whose first record arrives finished has all the rest too. */
+void rr_side_copy(const rr_region *to, const rr_region *from, uint64_t begin, uint64_t end) {
+    for (; begin < end; begin++) *slot(to, begin) = load(slot(from, begin));
+}

@@ -1,0 +1,38 @@
+/* The side ring holds messages, which any number of threads write at once, without a lock.
+ *
+ * A message is a run of records. The first has the time, the type, the name, the size of the details and the
+ * number of the ring's lap, and is stored last: a reader that finds another lap there knows that the writer
+ * has not finished. The second says whose it is, and the rest hold the details. */
+#ifndef RR_SIDE_RING_H
+#define RR_SIDE_RING_H
+
+#include "wire/limits.h"
+#include "wire/region.h"
+
+typedef struct {
+    uint64_t ticks;
+    /* How many call records came before it. Merging by this, not by time, keeps each thread's order exact on
+     * a coarse clock. */
+    uint64_t after;
+    rr_record_type type;
+    uint32_t name, thread;
+    uint32_t fiber;   /* 0 for whichever the thread last ran */
+    rr_bytes details; /* at most RR_MAX_DETAILS */
+} rr_message;
+
+static inline uint64_t rr_message_records(size_t details_size) {
+    return 2 + (details_size + 14) / 15;
+}
+
+/* Fills in `after` itself. False if the reader has left no room. */
+bool rr_side_put(const rr_region *region, const rr_message *message);
+
+/* Reads the message at `position`, with its details in `room`. Returns how many records it takes, or 0 if no
+ * finished message starts there. */
+uint64_t rr_side_get(const rr_region *region, uint64_t position, rr_message *message,
+                     uint8_t room[RR_MAX_DETAILS + 15]);
+
+/* Copies records to the same places in a ring of the same size, while writers go on. */
+void rr_side_copy(const rr_region *to, const rr_region *from, uint64_t begin, uint64_t end);
+
+#endif

@@ -1,0 +1,60 @@
+/* Folded stacks, the input of flame graph tools: frames joined by semicolons, a space, and ns of own time. */
+#include "base/text.h"
+#include "export/format.h"
+#include "export/tree.h"
+
+typedef struct {
+    rr_tree tree;
+    RR_ARRAY(rr_buffer) titles; /* by frame */
+} folded;
+
+/* The format has no quoting, so what would end a frame or a line is spelled out. */
+static void escape(rr_buffer *out, rr_bytes title) {
+    for (const uint8_t *end; (end = memchr(title.data, ';', title.size));) {
+        size_t size = (size_t)(end - title.data);
+        rr_text_terminal(out, (rr_bytes){title.data, size});
+        rr_buffer_string(out, "\\x3B");
+        title = (rr_bytes){end + 1, title.size - size - 1};
+    }
+    rr_text_terminal(out, title);
+}
+
+static void write_sample(rr_job *job, const rr_sample *sample) {
+    if (!sample->self_ns) return;
+    rr_buffer *out = &job->out.bytes;
+    for (size_t at = sample->depth; at--;) {
+        uint32_t frame = rr_job_frame(job, sample->names[at]);
+        rr_buffer *title = RR_AT(((folded *)job->state)->titles, frame);
+        if (title->size == 0) escape(title, rr_job_title(job, sample->names[at]));
+        rr_buffer_append(out, title->data, title->size);
+        rr_buffer_byte(out, at ? ';' : ' ');
+    }
+    rr_buffer_decimal(out, sample->self_ns);
+    rr_buffer_byte(out, '\n');
+}
+
+static void begin(rr_job *job) {
+    ((folded *)job->state)->tree.write = write_sample;
+}
+
+static void leave(rr_job *job, rr_slice *slice) {
+    rr_tree_add(&((folded *)job->state)->tree, job, slice);
+}
+
+static void end(rr_job *job) {
+    folded *folded = job->state;
+    rr_tree_finish(&folded->tree, job);
+    for (size_t at = 0; at < folded->titles.count; at++) rr_buffer_free(&folded->titles.items[at]);
+    free(folded->titles.items);
+}
+
+const rr_format rr_folded = {
+    .name = "folded",
+    .endings = {".folded", ".collapsed"},
+    .viewer = "a flame graph viewer",
+    .too_big = RR_TOO_BIG_FOR_A_BROWSER,
+    .state_size = sizeof(folded),
+    .begin = begin,
+    .leave = leave,
+    .end = end,
+};

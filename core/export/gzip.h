@@ -1,0 +1,17 @@
+/* A gzip stream, which pprof's format asks for. zlib is loaded at first use, so nothing needs it to build;
+ * without it the stream is still gzip, of stored blocks. */
+#ifndef RR_EXPORT_GZIP_H
+#define RR_EXPORT_GZIP_H
+
+#include "base/buffer.h"
+
+typedef struct rr_gzip rr_gzip;
+
+rr_gzip *rr_gzip_new(void);
+
+/* The next part of the stream, valid until the next call. `plain` is under 4 GiB. */
+rr_bytes rr_gzip_pack(rr_gzip *gzip, rr_bytes plain, bool last);
+
+void rr_gzip_free(rr_gzip *gzip);
+
+#endif

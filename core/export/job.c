@@ -1,0 +1,165 @@
+#include "export/job.h"
+
+#include "base/text.h"
+#include "wire/details.h"
+
+enum { LANE_DEPTH = 250 };
+
+static const rr_name added_names[] = {{.text = "(switched out)", .path = ""},
+                                      {.text = "(deeper calls)", .path = ""}};
+
+/* Fibers are numbered as they are met. */
+static uint64_t rank(const rr_track *track) {
+    return track->states ? UINT64_MAX : track->fiber ? track->fiber : UINT64_MAX - 1;
+}
+
+void rr_job_init(rr_job *job, rr_trace *trace, const rr_export_options *options) {
+    *job = (rr_job){
+        .trace = trace,
+        .options = options,
+        .from = options->from,
+        .to = options->to ? RR_MIN(options->to, trace->duration) : trace->duration,
+        .away_name = (uint32_t)trace->names.count,
+        .deeper_name = (uint32_t)trace->names.count + 1,
+        .frame_of_name = rr_alloc((trace->names.count + RR_COUNT(added_names)) * sizeof(uint32_t)),
+        .main_track_of_thread = rr_alloc(trace->threads.count * sizeof(uint32_t)),
+    };
+    const rr_track *tracks = trace->tracks.items;
+    for (uint32_t at = 0; at < trace->tracks.count; at++) {
+        uint32_t *best = &job->main_track_of_thread[tracks[at].thread];
+        if (!*best || rank(&tracks[at]) < rank(&tracks[*best - 1])) *best = at + 1;
+    }
+    for (size_t at = 0; at < trace->processes.count; at++)
+        job->highest_pid = RR_MAX(job->highest_pid, trace->processes.items[at].pid);
+}
+
+void rr_job_free(rr_job *job) {
+    free(job->frames.items);
+    free(job->frame_of_name);
+    free(job->main_track_of_thread);
+    rr_map_free(&job->lanes);
+    rr_buffer_free(&job->text);
+    rr_buffer_free(&job->details);
+}
+
+const rr_name *rr_job_name(const rr_job *job, uint32_t name) {
+    return name < job->away_name ? &job->trace->names.items[name] : &added_names[name - job->away_name];
+}
+
+const char *rr_job_category(const rr_job *job, uint32_t name) {
+    return name == job->away_name ? "fiber" : rr_kind_label(rr_job_name(job, name)->kind);
+}
+
+uint32_t rr_job_frame(rr_job *job, uint32_t name) {
+    if (!job->frame_of_name[name]) {
+        *RR_PUSH(job->frames) = name;
+        job->frame_of_name[name] = (uint32_t)job->frames.count;
+    }
+    return job->frame_of_name[name] - 1;
+}
+
+uint32_t rr_job_main_track(const rr_job *job, uint32_t track) {
+    return job->main_track_of_thread[job->trace->tracks.items[track].thread] - 1;
+}
+
+rr_lane rr_job_lane(rr_job *job, uint32_t track, uint32_t depth) {
+    rr_lane lane = {.track = track, .first_depth = depth - depth % LANE_DEPTH};
+    uint64_t key = (uint64_t)lane.first_depth << 32 | track;
+    lane.id = rr_map_get(&job->lanes, key);
+    if (lane.id) return lane;
+    lane.id = (uint64_t)job->highest_pid + job->lanes.count + 1;
+    lane.fresh = true;
+    rr_map_set(&job->lanes, key, lane.id);
+    return lane;
+}
+
+/* Viewers show a name without its kind, and "minor" or "KeyError" alone says too little. */
+rr_bytes rr_job_title(rr_job *job, uint32_t name) {
+    static const char *const prefixes[RR_KIND_COUNT] = {
+        [RR_KIND_GC] = "GC ",         [RR_KIND_THREAD] = "thread ", [RR_KIND_RAISE] = "raise ",
+        [RR_KIND_RESCUE] = "rescue ", [RR_KIND_DEFINE] = "define ", [RR_KIND_ASSIGN] = "assign ",
+        [RR_KIND_GAP] = "gap: ",
+    };
+    const rr_name *found = rr_job_name(job, name);
+    job->text.size = 0;
+    if (prefixes[found->kind]) rr_buffer_string(&job->text, prefixes[found->kind]);
+    rr_buffer_string(&job->text, found->text[0] ? found->text : "(no name)");
+    return rr_buffer_bytes(&job->text);
+}
+
+rr_bytes rr_job_process_title(rr_job *job, const rr_process *process) {
+    rr_detail command;
+    bool known = rr_details_find(process->details, "command", RR_DETAIL_TEXT, &command) && command.bytes.size;
+    job->text.size = 0;
+    rr_text_utf8(&job->text, known ? command.bytes : rr_bytes_of("ruby"));
+    return rr_buffer_bytes(&job->text);
+}
+
+rr_bytes rr_job_thread_title(rr_job *job, uint32_t track) {
+    const rr_thread *thread = rr_trace_thread_of(job->trace, track);
+    job->text.size = 0;
+    if (thread->name[0])
+        rr_buffer_string(&job->text, thread->name);
+    else
+        rr_buffer_printf(&job->text, "thread %u", thread->number);
+    return rr_buffer_bytes(&job->text);
+}
+
+rr_bytes rr_job_lane_title(rr_job *job, rr_lane lane) {
+    const rr_track *track = &job->trace->tracks.items[lane.track];
+    rr_job_thread_title(job, lane.track);
+    if (track->states)
+        rr_buffer_string(&job->text, " (state)");
+    else if (lane.track != rr_job_main_track(job, lane.track))
+        rr_buffer_printf(&job->text, " (fiber %u)", track->fiber);
+    if (lane.first_depth) rr_buffer_printf(&job->text, " (from depth %u)", lane.first_depth);
+    return rr_buffer_bytes(&job->text);
+}
+
+static void add_detail(rr_buffer *out, const rr_detail *detail) {
+    size_t room = detail->label.size + detail->bytes.size + 32;
+    rr_details details = {rr_buffer_reserve(out, room), 0, room};
+    rr_details_add(&details, detail);
+    out->size += details.size;
+}
+
+static void add_flag(rr_buffer *out, const char *label, uint32_t set) {
+    if (set) add_detail(out, &(rr_detail){.type = RR_DETAIL_TRUE, .label = rr_bytes_of(label)});
+}
+
+static void add_place(rr_buffer *out, const rr_name *name) {
+    add_detail(
+        out,
+        &(rr_detail){.type = RR_DETAIL_TEXT, .label = rr_bytes_of("path"), .bytes = rr_bytes_of(name->path)});
+    add_detail(out, &(rr_detail){.type = RR_DETAIL_INT, .label = rr_bytes_of("line"), .number = name->line});
+}
+
+rr_bytes rr_job_details(rr_job *job, const rr_slice *slice) {
+    rr_buffer *out = &job->details;
+    out->size = 0;
+    rr_detail detail, member;
+    for (rr_cursor all = rr_cursor_over(slice->details); rr_details_next(&all, &detail);) {
+        if (detail.type != RR_DETAIL_GROUP) {
+            add_detail(out, &detail);
+            continue;
+        }
+        for (rr_cursor group = rr_cursor_over(detail.bytes); rr_details_next(&group, &member);)
+            if (member.type <= RR_DETAIL_TEXT) add_detail(out, &member);
+    }
+    const rr_name *name = rr_job_name(job, slice->name);
+    if (name->path[0] && name->kind >= RR_KIND_RAISE) add_place(out, name);
+    add_flag(out, "open", slice->flags & RR_SPAN_OPEN);
+    add_flag(out, "cut", slice->flags & RR_SPAN_CUT);
+    add_flag(out, "clipped", slice->flags & (RR_SPAN_CLIPPED | RR_SLICE_TRIMMED));
+    return rr_buffer_bytes(out);
+}
+
+void rr_put_time(rr_buffer *out, int64_t ns, unsigned digits) {
+    char text[24], *end = text + sizeof text, *at = end;
+    for (unsigned place = 0; place < digits; place++, ns /= 10)
+        if (at != end || ns % 10) *--at = (char)('0' + ns % 10);
+    if (at != end) *--at = '.';
+    do *--at = (char)('0' + ns % 10);
+    while ((ns /= 10) > 0);
+    rr_buffer_append(out, at, (size_t)(end - at));
+}

@@ -1,0 +1,76 @@
+/* One export in progress, and the naming that all formats share. */
+#ifndef RR_EXPORT_JOB_H
+#define RR_EXPORT_JOB_H
+
+#include "base/map.h"
+#include "export/export.h"
+#include "export/output.h"
+
+/* Beside the RR_SPAN_* flags: --from or --to took a part of it. */
+enum { RR_SLICE_TRIMMED = 1 << 16 };
+
+/* A span or an instant as it is exported. The open slices of a track are an array, so slice[-1] is the parent
+ * of a span. Valid during a callback only. */
+typedef struct {
+    int64_t start;
+    int64_t end, nested_ns; /* known at `leave` */
+    int64_t true_start;     /* before trimming */
+    uint32_t name, track, depth, flags;
+    rr_bytes details; /* complete at `leave` */
+    uint64_t user;    /* the format's own, 0 at first */
+} rr_slice;
+
+typedef struct {
+    rr_trace *trace;
+    const rr_export_options *options;
+    int64_t from, to;
+    rr_output out;
+    void *state;
+
+    /* Names that exports add to the trace's. */
+    uint32_t away_name;   /* the time for which a fiber was switched out */
+    uint32_t deeper_name; /* the frames that a very deep stack leaves out */
+
+    RR_ARRAY(uint32_t) frames; /* the names used so far, in the order of rr_job_frame */
+
+    /* The rest is private. */
+    uint32_t *frame_of_name, *main_track_of_thread, highest_pid;
+    rr_map lanes;
+    rr_buffer text, details;
+} rr_job;
+
+void rr_job_init(rr_job *job, rr_trace *trace, const rr_export_options *options);
+void rr_job_free(rr_job *job);
+
+const rr_name *rr_job_name(const rr_job *job, uint32_t name);
+const char *rr_job_category(const rr_job *job, uint32_t name);
+
+/* Numbers the names that an export uses, from 0. A new one gets what `frames.count` held before the call. */
+uint32_t rr_job_frame(rr_job *job, uint32_t name);
+
+/* The track that stands for the thread of `track`: that of its first fiber. */
+uint32_t rr_job_main_track(const rr_job *job, uint32_t track);
+
+/* A row of a timeline: a track, or a band of a very deep one. Perfetto loses what nests too deep in a row. */
+typedef struct {
+    uint64_t id; /* above all pids, since viewers take a thread with a pid's number for that process's own */
+    uint32_t track, first_depth;
+    bool fresh; /* not asked for before */
+} rr_lane;
+
+rr_lane rr_job_lane(rr_job *job, uint32_t track, uint32_t depth);
+
+/* Titles are valid UTF-8, and last until the next one is asked for. */
+rr_bytes rr_job_title(rr_job *job, uint32_t name);
+rr_bytes rr_job_process_title(rr_job *job, const rr_process *process);
+rr_bytes rr_job_thread_title(rr_job *job, uint32_t track);
+rr_bytes rr_job_lane_title(rr_job *job, rr_lane lane);
+
+/* A slice's details as one flat list, with a user's args, its flags and an instant's place among them. Valid
+ * until the next call. */
+rr_bytes rr_job_details(rr_job *job, const rr_slice *slice);
+
+/* Appends `ns`, which is not negative, in a unit of 10^`digits` ns, exactly. */
+void rr_put_time(rr_buffer *out, int64_t ns, unsigned digits);
+
+#endif

@@ -1,10 +1,16 @@
 #include "trace/catalog.h"
 
 #include "base/text.h"
+#include "trace/walker.h"
 #include "wire/limits.h"
 
 /* zstd can squeeze an entry into about a byte, so damage hides at most a few ids for each byte of it. */
 enum { IDS_PER_DAMAGED_BYTE = 4 };
+
+/* Tiny entries that define no id would otherwise cost many times their size. Past these they are ignored. */
+enum { MAX_NOTES = 1 << 20, MAX_TEXTS = 2 * RR_MAX_NAMES + RR_MAX_THREADS };
+
+static const char LOST_THREAD[] = "(thread lost)";
 
 static void *keep(rr_trace *trace, rr_bytes bytes) {
     return *RR_PUSH(trace->owned) = rr_copy(bytes.data, bytes.size);
@@ -109,10 +115,10 @@ static bool read_entry(rr_trace *trace, uint64_t type, uint32_t id, rr_cursor *f
         define(trace, type, id, fields);
     } else if (type == RR_ENTRY_THREAD_NAME) {
         if (!rr_catalog_reach(trace, RR_ENTRY_THREAD, id)) return false;
-        trace->threads.items[id].name = read_text(trace, fields);
+        if (trace->owned.count < MAX_TEXTS) trace->threads.items[id].name = read_text(trace, fields);
     } else if (type == RR_ENTRY_NOTE) {
         if (!rr_catalog_reach(trace, RR_ENTRY_PROCESS, id)) return false;
-        *RR_PUSH(trace->notes) = (rr_note){id, read_text(trace, fields)};
+        if (trace->notes.count < MAX_NOTES) *RR_PUSH(trace->notes) = (rr_note){id, read_text(trace, fields)};
     } else if (type == RR_ENTRY_PROCESS_END) {
         if (!rr_catalog_reach(trace, RR_ENTRY_PROCESS, id)) return false;
         end_process(trace, &trace->processes.items[id], fields);
@@ -130,10 +136,27 @@ bool rr_catalog_read(rr_trace *trace, rr_bytes entries) {
     return true;
 }
 
+/* A placeholder, or a track whose thread is one, gets a thread in the process whose chunk uses it. */
+static void adopt_track(void *context, uint32_t track, uint32_t process) {
+    rr_trace *trace = context;
+    if (!rr_catalog_reach(trace, RR_ENTRY_TRACK, track)) return;
+    if (rr_trace_thread_of(trace, track)->name == LOST_THREAD) return;
+    trace->tracks.items[track].thread = (uint32_t)trace->threads.count;
+    *RR_PUSH(trace->threads) = (rr_thread){.process = process, .name = LOST_THREAD};
+}
+
 void rr_catalog_cover_damage(rr_trace *trace) {
     enum { MOST = 4096 };
     uint64_t lost = RR_MIN(trace->damaged_bytes * IDS_PER_DAMAGED_BYTE, MOST);
-    if (lost) rr_catalog_reach(trace, RR_ENTRY_NAME, trace->names.count + lost - 1);
+    if (lost == 0) return;
+    rr_catalog_reach(trace, RR_ENTRY_NAME, trace->names.count + lost - 1);
+
+    /* Only the chunks themselves can tell which tracks were lost, and whose they were. */
+    rr_error damage;
+    rr_walker *walker = rr_walker_new(trace, &(rr_visitor){0}, trace);
+    rr_walker_on_stray_track(walker, adopt_track);
+    for (size_t at = 0; at < trace->chunks.count; at++) rr_walker_chunk(walker, at, &damage);
+    rr_walker_free(walker);
 }
 
 uint32_t rr_catalog_invent(rr_trace *trace, rr_kind kind, const char *text) {

@@ -11,7 +11,7 @@ bool rr_catalog_read(rr_trace *trace, rr_bytes entries);
  * file are made valid, with placeholders. */
 bool rr_catalog_reach(rr_trace *trace, rr_entry_type type, uint64_t id);
 
-/* After damage, adds placeholders for the names that may have been lost after the last one read. */
+/* After damage, adds placeholders for the names and tracks that whole chunks use and the catalog has lost. */
 void rr_catalog_cover_damage(rr_trace *trace);
 
 /* Adds a name, and a track if there is none, for an event that the file itself does not hold. */

@@ -22,9 +22,10 @@ struct rr_walker {
     const rr_trace *trace;
     rr_visitor visitor;
     void *context;
+    void (*adopt)(void *context, uint32_t track, uint32_t process);
     RR_ARRAY(track_state *) tracks;
     RR_ARRAY(process_state) processes;
-    size_t room_for_spans;
+    size_t room_for_spans, open_details;
     rr_packer packer;
     rr_buffer body, columns[RR_COLUMNS];
 };
@@ -82,13 +83,17 @@ RR_INLINE void leave(rr_walker *walker, track_state *track, int64_t time) {
             rr_kind_is_call(walker->trace->names.items[span->name].kind) ? active : span->callee_ns;
     }
     if (walker->visitor.leave) walker->visitor.leave(walker->context, span);
-    if (RR_UNLIKELY(span->details.data)) free((void *)span->details.data);
+    if (RR_UNLIKELY(span->details.data)) {
+        walker->open_details -= span->details.size;
+        free((void *)span->details.data);
+    }
     track->open.count--;
 }
 
 /* A span outlives the chunk that its details came in. */
-static void add_details(rr_span *span, rr_bytes more) {
+static void add_details(rr_walker *walker, rr_span *span, rr_bytes more) {
     if (more.size == 0) return;
+    walker->open_details += more.size;
     uint8_t *all = rr_alloc(span->details.size + more.size);
     if (span->details.size) memcpy(all, span->details.data, span->details.size);
     memcpy(all + span->details.size, more.data, more.size);
@@ -133,7 +138,9 @@ static bool names_exist(const rr_trace *trace, rr_bytes details) {
 
 static rr_bytes read_details(position *at) {
     rr_bytes details = rr_cursor_sized(&at->extras);
-    if (details.size > 4 * (size_t)RR_MAX_DETAILS || !names_exist(at->walker->trace, details))
+    if (details.size > 4 * (size_t)RR_MAX_DETAILS ||
+        at->walker->open_details + details.size > RR_MAX_OPEN_DETAILS ||
+        !names_exist(at->walker->trace, details))
         at->extras.failed = true;
     return details;
 }
@@ -162,26 +169,33 @@ static bool read_open_spans(position *at, int64_t time, bool known) {
         rr_span *span = next_span(at->walker, track, time - (int64_t)age, name);
         if (!span) return false;
         span->flags = flags | RR_SPAN_CARRIED;
-        add_details(span, details);
+        add_details(at->walker, span, details);
         enter(at->walker, track, span, time);
     }
     set_paused(at->walker, track, time, paused);
     return !at->extras.failed;
 }
 
+static bool belongs(const rr_trace *trace, uint32_t track, uint32_t process) {
+    return track < trace->tracks.count && rr_trace_thread_of(trace, track)->process == process;
+}
+
 static bool switch_track(position *at, int64_t time, bool first) {
     rr_walker *walker = at->walker;
-    uint32_t id = rr_cursor_below(&at->extras, walker->trace->tracks.count);
-    if (at->extras.failed || rr_trace_thread_of(walker->trace, id)->process != at->process) return false;
+    uint32_t id = rr_cursor_below(&at->extras, RR_MAX_TRACKS);
+    if (at->extras.failed) return false;
+    bool in_use = id < walker->tracks.count && walker->tracks.items[id];
+    if (walker->adopt && !in_use && !belongs(walker->trace, id, at->process))
+        walker->adopt(walker->context, id, at->process);
+    if (!belongs(walker->trace, id, at->process)) return false;
     track_state **slot = RR_AT(walker->tracks, id);
-    bool known = *slot != NULL;
-    if (!known) {
+    if (!in_use) {
         *slot = rr_alloc(sizeof **slot);
         (*slot)->id = id;
         *RR_PUSH(walker->processes.items[at->process].tracks) = *slot;
     }
     at->track = *slot;
-    return first ? read_open_spans(at, time, known) : known;
+    return first ? read_open_spans(at, time, in_use) : in_use;
 }
 
 static RR_NOINLINE bool run_rare_op(position *at, uint64_t op, int64_t time) {
@@ -198,7 +212,7 @@ static RR_NOINLINE bool run_rare_op(position *at, uint64_t op, int64_t time) {
     if (op == RR_OP_LEAVE_WITH) {
         if (track->open.count == 0) return false;
         track->open.items[track->open.count - 1].flags |= flags;
-        add_details(&track->open.items[track->open.count - 1], details);
+        add_details(walker, &track->open.items[track->open.count - 1], details);
         leave(walker, track, time);
         return true;
     }
@@ -206,7 +220,7 @@ static RR_NOINLINE bool run_rare_op(position *at, uint64_t op, int64_t time) {
     if (!span) return false;
     span->flags = flags;
     if (op == RR_OP_ENTER_WITH) {
-        add_details(span, details);
+        add_details(walker, span, details);
         enter(walker, track, span, time);
     } else if (walker->visitor.instant) {
         span->details = details;
@@ -287,6 +301,11 @@ rr_walker *rr_walker_new(const rr_trace *trace, const rr_visitor *visitor, void 
     rr_walker *walker = rr_alloc(sizeof *walker);
     *walker = (rr_walker){.trace = trace, .visitor = *visitor, .context = context};
     return walker;
+}
+
+void rr_walker_on_stray_track(rr_walker *walker,
+                              void (*adopt)(void *context, uint32_t track, uint32_t process)) {
+    walker->adopt = adopt;
 }
 
 rr_span *rr_walker_stack(const rr_walker *walker, uint32_t track, size_t *depth) {

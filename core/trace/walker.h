@@ -44,6 +44,9 @@ typedef struct {
  * trace's warnings, and shown as a gap, so no other walker may be reading. */
 void rr_trace_walk(rr_trace *trace, const rr_visitor *visitor, void *context);
 
+/* Bytes of details that the open spans may hold together. A chunk that needs more counts as damaged. */
+enum { RR_MAX_OPEN_DETAILS = 256 << 20 };
+
 /* For random access and growing files. */
 typedef struct rr_walker rr_walker;
 
@@ -55,6 +58,11 @@ rr_walker *rr_walker_new(const rr_trace *trace, const rr_visitor *visitor, void 
  * as RR_SPAN_CUT first. A chunk knows the open spans of the tracks that it has events on, and no others;
  * those that the walker has not met are entered as RR_SPAN_CARRIED, with their true start. */
 rr_walk_result rr_walker_chunk(rr_walker *walker, size_t index, rr_error *error);
+
+/* Lets the catalog mend its tables: `adopt` is called with the walker's context before a chunk uses a track
+ * that is not known as one of its process's. */
+void rr_walker_on_stray_track(rr_walker *walker,
+                              void (*adopt)(void *context, uint32_t track, uint32_t process));
 
 /* A track's open spans, outermost first. Valid until the walker next moves. */
 rr_span *rr_walker_stack(const rr_walker *walker, uint32_t track, size_t *depth);

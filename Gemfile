@@ -16,6 +16,7 @@ group :test do
   gem "activerecord", "~> 7.2"
   gem "async"
   gem "bootsnap"
+  gem "prism"
   gem "puma"
   gem "rack", "~> 3.0"
   gem "railties", "~> 7.2"

@@ -7,9 +7,9 @@ require "tempfile"
 # all cores busy to its end and closes with a single count. Output is shown only for what fails.
 module Jobs
   WIDTH = Integer(ENV.fetch("JOBS", Etc.nprocessors.clamp(1, 8)))
-  TIME_LIMIT = 900
+  TIME_LIMIT = 600
 
-  Job = Struct.new(:label, :env, :command, :options, :quiet)
+  Job = Struct.new(:label, :env, :command, :options, :quiet, :time_limit)
   Count = Struct.new(:passed, :failed, :skipped)
 
   @queue = []
@@ -17,8 +17,8 @@ module Jobs
 
   class << self
     # Adding the same label again does nothing. A quiet job is not listed when it passes.
-    def add(label, *command, env: {}, quiet: false, **options)
-      @queue << Job.new(label, env, command, options, quiet) if @queue.none? { |job| job.label == label }
+    def add(label, *command, env: {}, quiet: false, time_limit: TIME_LIMIT, **options)
+      @queue << Job.new(label, env, command, options, quiet, time_limit) if @queue.none? { |job| job.label == label }
     end
 
     def run
@@ -55,10 +55,10 @@ module Jobs
     def capture(job)
       Tempfile.create("rrtrace-job") do |log|
         waiter = Process.detach(Process.spawn(job.env, *job.command, :in => File::NULL, [:out, :err] => log, **job.options))
-        late = !waiter.join(TIME_LIMIT)
+        late = !waiter.join(job.time_limit)
         Process.kill(:KILL, waiter.pid) if late
         status = waiter.value
-        ending = late ? "killed after #{TIME_LIMIT} s\n" : "#{status}\n"
+        ending = late ? "killed after #{job.time_limit} s\n" : "#{status}\n"
         [File.read(log.path, encoding: "UTF-8").scrub + ending, status.success?]
       end
     rescue SystemCallError => e

@@ -39,10 +39,14 @@ class TestPrograms
     Build.make(dir, *sources.map { |main| target(main) })
   end
 
-  def add_jobs
+  # The block gives a program's arguments.
+  def add_jobs(**options)
     chosen = ENV["TEST"] ? mains & Dir[ENV["TEST"]] : mains
     build(chosen) if chosen.any?
-    chosen.each { |main| Jobs.add("#{main} (#{@name})", *@runner, program(main), env: ENVIRONMENT) }
+    chosen.each do |main|
+      arguments = block_given? ? yield(program(main)) : []
+      Jobs.add("#{main} (#{@name})", *@runner, program(main), *arguments, env: ENVIRONMENT, **options)
+    end
   end
 
   private

@@ -1,0 +1,70 @@
+/* Whatever a corrupt process does to its region, the drain writes a file that reads without a warning. The
+ * input is a list of steps, most of which write well-formed records, so that the replay is reached. */
+#include "support/producer.h"
+
+static uint8_t byte(rr_cursor *input) {
+    rr_bytes taken = rr_cursor_take(input, 1);
+    return taken.size ? taken.data[0] : 0;
+}
+
+static void send(producer *producer, rr_cursor *input, bool with_details) {
+    rr_message message = {.ticks = producer_ticks(), .type = RR_RECORD_ENTER + byte(input) % 6};
+    message.name = (uint32_t)rr_cursor_varint(input);
+    message.thread = byte(input) % 4;
+    message.fiber = byte(input) % 4;
+    if (with_details) message.details = rr_cursor_take(input, byte(input));
+    producer_send(producer, &message);
+}
+
+static void scribble(void *memory, size_t size, rr_cursor *input) {
+    size_t at = rr_cursor_varint(input) % size;
+    rr_bytes bytes = rr_cursor_take(input, byte(input) % 17);
+    if (bytes.size) memcpy((uint8_t *)memory + at, bytes.data, RR_MIN(bytes.size, size - at));
+}
+
+static void perform(producer *producer, rr_cursor *input) {
+    const rr_region *region = &producer->region;
+    uint8_t step = byte(input), small = step >> 4;
+    switch (step & 15) {
+    case 0: producer_context(producer, small % 4, small / 4); break;
+    case 1: send(producer, input, false); break;
+    case 2: send(producer, input, true); break;
+    case 3:
+        rr_region_log(region, small % 4, small < 8 ? 'A' + small : byte(input), rr_cursor_sized(input));
+        break;
+    case 4: scribble(region->header, offsetof(rr_region_header, process) + 64, input); break;
+    case 5: scribble(region->calls, region->sizes.calls * sizeof(rr_record), input); break;
+    case 6: scribble(region->side, region->sizes.side * sizeof(rr_record), input); break;
+    case 7: scribble(region->log, region->sizes.log, input); break;
+    case 8: producer_drain(producer); break;
+    case 9:
+        producer_record(producer, small, (uint32_t)rr_cursor_varint(input),
+                        (uint32_t)rr_cursor_varint(input));
+        break;
+    case 10:
+        if (producer->drain) rr_stream_flush(&producer->drain->replay.stream);
+        break;
+    default:
+        producer_record(
+            producer,
+            (rr_record_type[]){RR_RECORD_CALL, RR_RECORD_RETURN, RR_RECORD_ENTER, RR_RECORD_LEAVE}[step % 4],
+            small, byte(input));
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    producer *producer = producer_new();
+    for (rr_cursor input = rr_cursor_over((rr_bytes){data, size}); rr_cursor_more(&input);)
+        perform(producer, &input);
+
+    rr_region opened;
+    size_t mapped = rr_region_size(producer->region.sizes);
+    if (rr_region_open(&opened, producer->region.header, mapped))
+        CHECK(rr_region_size(opened.sizes) <= mapped);
+
+    rr_trace *trace = producer_finish(producer);
+    audit(trace);
+    if (trace->warnings.count) check_fail(__FILE__, __LINE__, "%s", trace->warnings.items[0]);
+    rr_trace_close(trace);
+    return 0;
+}

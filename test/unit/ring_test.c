@@ -1,0 +1,141 @@
+/* The region and its rings, and the drain that empties them, on one thread. */
+#include "support/producer.h"
+#include "trace/flight.h"
+
+static rr_message mark_with(rr_bytes details) {
+    return (rr_message){
+        .ticks = producer_ticks(), .type = RR_RECORD_INSTANT, .name = 'M', .thread = 1, .details = details};
+}
+
+TEST(messages_read_back_over_more_laps_than_the_lap_number_counts) {
+    static uint8_t sent[RR_MAX_DETAILS], room[RR_MAX_DETAILS + 15];
+    random_bytes(sent, sizeof sent);
+    producer *producer = producer_new();
+    rr_region_header *header = producer->region.header;
+    while (header->side_head < (uint64_t)300 * RR_MIN_SIDE_RECORDS) {
+        size_t size = random_one_in(50) ? RR_MAX_DETAILS : random_magnitude(13);
+        rr_message in = mark_with((rr_bytes){sent + sizeof sent - size, size}), out;
+        in.fiber = (uint32_t)random_bits();
+        CHECK_EQ(rr_side_get(&producer->region, header->side_tail, &out, room), 0);
+        CHECK(rr_side_put(&producer->region, &in));
+        header->side_tail += rr_side_get(&producer->region, header->side_tail, &out, room);
+        CHECK_EQ(header->side_tail, header->side_head);
+        CHECK(out.ticks == in.ticks && out.type == in.type && out.name == in.name && out.thread == in.thread);
+        CHECK(out.fiber == in.fiber && out.after == header->call_head &&
+              rr_bytes_equal(out.details, in.details));
+    }
+    rr_trace_close(producer_finish(producer));
+}
+
+TEST(a_full_side_ring_refuses_and_the_loss_is_counted) {
+    producer *producer = producer_new();
+    for (int sent = 0; sent < RR_MIN_SIDE_RECORDS / 2 + 7; sent++) {
+        rr_message message = mark_with((rr_bytes){0});
+        CHECK_EQ(producer_send(producer, &message), sent < RR_MIN_SIDE_RECORDS / 2);
+    }
+    uint64_t produced = rr_region_produced(&producer->region);
+    rr_trace *trace = producer_finish(producer);
+    CHECK_EQ(trace->dropped, 14);
+    CHECK_EQ(trace->records + trace->dropped, produced);
+    CHECK(strstr(outline(trace), "*the side ring was full{\"dropped\":14}"));
+    rr_trace_close(trace);
+}
+
+TEST(an_unfinished_message_holds_the_drain_until_the_writers_are_gone) {
+    producer *producer = producer_new();
+    producer_play(producer, ">a10 /");
+    producer->region.header->side_head += 3;
+    producer_play(producer, "*M <a10");
+    CHECK_EQ(producer_drain(producer), 0);
+    rr_trace *trace = producer_finish(producer);
+    CHECK_TEXT(outline(trace), "*a record was left unfinished{\"dropped\":3} | a(*M)");
+    rr_trace_close(trace);
+}
+
+static void play_calls(producer *producer, int count) {
+    while (count--) producer_play(producer, ">b20 <b20");
+}
+
+TEST(the_call_ring_wraps_and_every_record_is_counted) {
+    producer *producer = producer_new();
+    for (int round = 0; round < 50; round++) {
+        play_calls(producer, 1500);
+        producer_drain(producer);
+        CHECK_EQ(producer->region.header->call_tail, producer->region.header->call_head);
+    }
+    uint64_t produced = rr_region_produced(&producer->region);
+    rr_trace *trace = producer_finish(producer);
+    CHECK_EQ(audit(trace), 50 * 1500 + 1); /* and the thread's start */
+    CHECK(trace->records == produced && trace->dropped == 0);
+    rr_trace_close(trace);
+}
+
+static void note_times(void *context, rr_span *span) {
+    *(rr_span *)context = *span;
+}
+
+TEST(ticks_become_the_time_since_the_start) {
+    producer *producer = producer_new();
+    int64_t origin = producer->region.header->origin.ns;
+    rr_clock_sleep(2 * RR_MS);
+    producer_play(producer, ">a10");
+    rr_clock_sleep(20 * RR_MS);
+    producer_play(producer, "<a10");
+    int64_t called = (int64_t)producer->region.calls[1].ticks,
+            returned = (int64_t)producer->region.calls[2].ticks;
+    rr_trace *trace = producer_finish(producer);
+    rr_span span;
+    rr_trace_walk(trace, &(rr_visitor){.leave = note_times}, &span);
+    CHECK(llabs(span.start - (called - origin)) < RR_MS / 10);
+    CHECK(llabs(span.end - (returned - origin)) < RR_MS / 10);
+    rr_trace_close(trace);
+}
+
+TEST(a_region_that_lies_about_its_size_is_refused) {
+    producer *producer = producer_new();
+    rr_region_header *header = producer->region.header;
+    rr_region_sizes sizes = header->sizes;
+    size_t size = rr_region_size(sizes);
+    rr_region opened;
+    CHECK(rr_region_open(&opened, header, size) && opened.log == producer->region.log);
+    CHECK(!rr_region_open(&opened, header, size - 1));
+    const rr_region_sizes lies[] = {{0, sizes.side, sizes.log},
+                                    {sizes.calls - 1, sizes.side, sizes.log},
+                                    {(uint64_t)1 << 60, sizes.side, sizes.log},
+                                    {RR_CALL_BLOCK, sizes.side + 1, sizes.log},
+                                    {sizes.calls, sizes.side, UINT64_MAX}};
+    for (size_t at = 0; at < RR_COUNT(lies); at++) {
+        header->sizes = lies[at];
+        CHECK(!rr_region_open(&opened, header, size));
+    }
+    rr_trace_close(producer_finish(producer));
+}
+
+TEST(a_full_log_refuses_and_keeps_what_it_has) {
+    producer *producer = producer_new();
+    size_t notes = 0;
+    while (rr_region_log(&producer->region, RR_LOG_NOTE, 0, rr_bytes_of("A note."))) notes++;
+    rr_trace *trace = producer_finish(producer);
+    CHECK(notes > 100 && trace->notes.count == notes);
+    rr_trace_close(trace);
+}
+
+TEST(a_wrapped_flight_recorder_keeps_the_newest_calls_under_their_caller) {
+    producer *producer = producer_new();
+    producer->region.header->reader = RR_READER_NONE;
+    producer_play(producer, ">a10");
+    play_calls(producer, 10000);
+    producer_play(producer, ">c20 *M <c20 <a10");
+    rr_error error;
+    rr_flight *flight = rr_flight_copy(&producer->region, (rr_flight_start){0}, &error);
+    int fd = scratch_file();
+    CHECK_EQ(rr_flight_write(flight, fd), 0);
+    rr_flight_free(flight);
+    rr_trace *trace = open_trace(fd);
+    audit(trace);
+    const char *text = outline(trace);
+    CHECK(strstr(text, "*the buffer wrapped") && strstr(text, "| a(b") && strstr(text, " b c(*M))<"));
+    CHECK_EQ(trace->records + trace->dropped, rr_region_produced(&producer->region));
+    rr_trace_close(trace);
+    rr_trace_close(producer_finish(producer));
+}

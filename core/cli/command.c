@@ -1,11 +1,13 @@
 /* Option parsing, help and output, the same for every command. */
 #include "cli/command.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "analysis/near.h"
 #include "trace/file.h"
 
 void rr_command_misuse(const rr_command *command, const char *format, ...) {
@@ -24,15 +26,41 @@ void rr_command_fail(const rr_error *error) {
 }
 
 static _Noreturn void print_help(const rr_command *command, const rr_option *options) {
-    printf("Usage: rrtrace %s %s%s\n\n", command->name, command->operands, options->name ? " [options]" : "");
-    if (command->summary) printf("%s\n", command->summary);
-    if (options->name) printf("\nOptions:\n");
-    for (const rr_option *option = options; option->name; option++) {
-        int width = printf("  %s %s", option->name, option->value ? option->value : "");
-        printf("%*s%s\n", RR_MAX(28 - width, 2), "", option->help);
+    enum { HELP_COLUMN = 28 };
+    rr_buffer out = {0};
+    rr_buffer_printf(&out, "Usage: rrtrace %s %s%s\n", command->name, command->operands,
+                     options->name ? " [options]" : "");
+    if (command->summary) {
+        bool ended = strchr(command->summary, '\0')[-1] == '.';
+        rr_buffer_printf(&out, "\n%c%s%s\n", toupper((unsigned char)command->summary[0]),
+                         command->summary + 1, ended ? "" : ".");
     }
-    if (command->examples) printf("\nExamples:\n%s\n", command->examples);
+    if (options->name) rr_buffer_string(&out, "\nOptions:\n");
+    for (const rr_option *option = options; option->name; option++) {
+        size_t start = out.size;
+        rr_buffer_printf(&out, "  %s %s", option->name, option->value ? option->value : "");
+        rr_buffer_printf(&out, "%*s%s\n", RR_MAX(HELP_COLUMN - (int)(out.size - start), 2), "", option->help);
+    }
+    if (command->examples) rr_buffer_printf(&out, "\nExamples:\n%s\n", command->examples);
+    rr_command_print(&out);
+    rr_buffer_free(&out);
     exit(RR_EXIT_OK);
+}
+
+/* The dashes are left out of the comparison, since all options share them. */
+static _Noreturn void refuse_option(const rr_command *command, const char *word, size_t size,
+                                    const rr_option *options) {
+    char typed[64];
+    snprintf(typed, sizeof typed, "%.*s", (int)size, word);
+    rr_near near = {.wanted = typed + strspn(typed, "-")};
+    rr_near_offer(&near, "help");
+    for (const rr_option *option = options; option->name; option++) {
+        const char *long_name = strstr(option->name, "--");
+        if (long_name) rr_near_offer(&near, long_name + 2);
+    }
+    if (near.count && strlen(near.wanted) > 1)
+        rr_command_misuse(command, "unknown option %s; did you mean --%s?", typed, near.names[0]);
+    rr_command_misuse(command, "unknown option %s", typed);
 }
 
 static bool answers_to(const rr_option *option, const char *word, size_t size) {
@@ -51,7 +79,7 @@ static char **take_option(const rr_command *command, char **at, const rr_option 
     size_t size = strcspn(word, "=");
     const rr_option *option = options;
     while (option->name && !answers_to(option, word, size)) option++;
-    if (!option->name) rr_command_misuse(command, "unknown option %.*s", (int)size, word);
+    if (!option->name) refuse_option(command, word, size, options);
     if (!option->value && word[size]) rr_command_misuse(command, "%.*s takes no value", (int)size, word);
     *option->found = !option->value ? option->name : word[size] ? word + size + 1 : *++at;
     if (!*option->found) rr_command_misuse(command, "%s needs a value: %s", word, option->value);
@@ -82,6 +110,22 @@ uint64_t rr_command_number(const rr_command *command, const char *option, const 
     if (value[0] < '0' || value[0] > '9' || *end || errno)
         rr_command_misuse(command, "%s needs a whole number, not \"%s\"", option, value);
     return number;
+}
+
+int64_t rr_command_time(const rr_command *command, const char *option, const char *value) {
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"", 1e9}, {"min", 60e9}};
+    if (!value) return 0;
+    char *unit;
+    double number = strtod(value, &unit);
+    bool plain = unit != value && unit == value + strspn(value, "0123456789.");
+    unit += strspn(unit, " ");
+    for (size_t at = 0; plain && at < RR_COUNT(units); at++)
+        if (strcmp(unit, units[at].name) == 0)
+            return (int64_t)RR_MIN(number * units[at].ns + 0.5, (double)RR_MAX_TIME);
+    rr_command_misuse(command, "%s needs a time such as 1.5s, 20ms or 50us, not \"%s\"", option, value);
 }
 
 rr_trace *rr_command_open(const char *path) {

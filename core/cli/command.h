@@ -44,6 +44,9 @@ _Noreturn void rr_command_misuse(const rr_command *command, const char *format, 
 /* An option's value as a whole number. Anything else is wrong usage. */
 uint64_t rr_command_number(const rr_command *command, const char *option, const char *value);
 
+/* An option's value as ns: "1.5s", "20ms", or a bare number of seconds. NULL gives 0. */
+int64_t rr_command_time(const rr_command *command, const char *option, const char *value);
+
 /* Opens a trace, or says why not and exits with RR_EXIT_FAILURE. */
 rr_trace *rr_command_open(const char *path);
 

@@ -95,23 +95,6 @@ static rr_export_format choose_format(const rr_command *command, const char *wor
     rr_command_misuse(command, "unknown format %s: use " FORMAT_LIST, word);
 }
 
-static int64_t parse_time(const rr_command *command, const char *option, const char *text) {
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 60e9}, {"h", 3600e9}};
-    if (!text || strcmp(text, "0") == 0) return 0;
-    char *end;
-    double number = strtod(text, &end);
-    bool plain = end != text && end == text + strspn(text, "0123456789.");
-    end += strspn(end, " ");
-    for (size_t at = 0; plain && at < RR_COUNT(units); at++)
-        if (strcmp(end, units[at].name) == 0)
-            return (int64_t)RR_MIN(number * units[at].ns + 0.5, (double)RR_MAX_TIME);
-    rr_command_misuse(command, "%s needs a time with a unit, such as 1.5s, 20ms or 50us, not \"%s\"", option,
-                      text);
-}
-
 static int run(const rr_command *command, char **arguments) {
     const char *output = NULL, *format = NULL, *from = NULL, *to = NULL, *least = NULL, *threads = NULL;
     rr_option flags[] = {
@@ -127,9 +110,9 @@ static int run(const rr_command *command, char **arguments) {
     if (!output || !output[0]) rr_command_misuse(command, "export needs -o OUT");
     rr_export_options options = {
         .format = choose_format(command, format, output),
-        .from = parse_time(command, "--from", from),
-        .to = parse_time(command, "--to", to),
-        .min_duration = parse_time(command, "--min-duration", least),
+        .from = rr_command_time(command, "--from", from),
+        .to = rr_command_time(command, "--to", to),
+        .min_duration = rr_command_time(command, "--min-duration", least),
         .threads = threads,
         .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
     };

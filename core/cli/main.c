@@ -15,6 +15,7 @@ void rr_command_register(rr_command *command) {
 
 int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN); /* a closed pipe is a quiet end: see rr_command_print */
+    signal(SIGXFSZ, SIG_IGN); /* a file that cannot grow is an error to report */
     for (const rr_command *command = commands; command && argc > 1; command = command->next)
         if (strcmp(command->name, argv[1]) == 0) return command->run(command, argv + 2);
     if (argc > 1) {

@@ -39,6 +39,7 @@ static void warn(const rr_job *job, const rr_format *format) {
                       "At %s MB the export is more than %s opens reliably. "
                       "Cut it down with --from, --to, --thread or --min-duration.",
                       rr_text_count(job->out.size / 1000000).text, format->viewer);
+    if (job->frames.count == 0) rr_trace_warn(trace, "The export is empty.");
     if (trace->dropped && !format->instant)
         rr_trace_warn(trace, "%s records were dropped from the trace, and the %s format cannot show where.",
                       rr_text_count(trace->dropped).text, format->name);

@@ -37,6 +37,7 @@ enum { MOST_REMEMBERED_BYTES = 4 << 20 };
 
 typedef struct {
     rr_tree tree;
+    rr_requests requests;
     rr_interner strings; /* the newest of the table, which may hold a string twice */
     uint64_t forgotten_strings;
     rr_buffer text, labels;
@@ -98,10 +99,10 @@ static void make_labels(rr_job *job, const rr_origin *origin) {
     add_label_from(job, "host", process->details);
     add_label(job, "pid", &(rr_detail){.type = RR_DETAIL_INT, .number = process->pid});
     add_pair(job, &pprof->labels, SAMPLE_LABEL, "thread", rr_job_thread_title(job, origin->track));
-    if (!origin->is_request) return;
+    if (!origin->args.size) return;
     add_pair(job, &pprof->labels, SAMPLE_LABEL, "request", rr_job_title(job, origin->name));
     for (size_t at = 0; at < RR_COUNT(request_keys); at++)
-        add_label_from(job, request_keys[at], rr_buffer_bytes(&origin->args));
+        add_label_from(job, request_keys[at], origin->args);
 }
 
 static void write_sample(rr_job *job, const rr_sample *sample) {
@@ -154,7 +155,9 @@ static void write_mapping(rr_job *job) {
 
 static void begin(rr_job *job) {
     rr_buffer *out = &job->out.bytes;
-    ((pprof *)job->state)->tree = (rr_tree){.write = write_sample, .by_origin = true};
+    pprof *pprof = job->state;
+    rr_requests_find(&pprof->requests, job->trace);
+    pprof->tree = (rr_tree){.write = write_sample, .requests = &pprof->requests};
     string_id(job, rr_bytes_of(""));
     add_pair(job, out, PROFILE_SAMPLE_TYPE, "calls", rr_bytes_of("count"));
     add_pair(job, out, PROFILE_SAMPLE_TYPE, "wall", rr_bytes_of("nanoseconds"));
@@ -183,6 +186,7 @@ static void end(rr_job *job) {
     pprof->text.size = 0;
     rr_buffer_printf(&pprof->text, "%s records were dropped.", rr_text_count(job->trace->dropped).text);
     if (job->trace->dropped) add_comment(job, rr_buffer_bytes(&pprof->text));
+    rr_requests_free(&pprof->requests);
     rr_interner_free(&pprof->strings);
     rr_buffer_free(&pprof->text);
     rr_buffer_free(&pprof->labels);

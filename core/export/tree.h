@@ -3,7 +3,7 @@
 #ifndef RR_EXPORT_TREE_H
 #define RR_EXPORT_TREE_H
 
-#include "export/job.h"
+#include "export/requests.h"
 
 /* These formats repeat the whole stack in every sample, so their size grows with the square of its depth.
  * Below this many frames, a call stands directly under the job's `deeper_name`. */
@@ -12,9 +12,8 @@ enum { RR_TREE_DEPTH = 1000 };
 /* Where samples come from: a thread, or one request on it. */
 typedef struct {
     uint32_t track;
-    bool is_request;
     uint32_t name; /* of the request's span */
-    rr_buffer args;
+    rr_bytes args; /* empty outside a request */
 } rr_origin;
 
 typedef struct {
@@ -34,12 +33,11 @@ typedef struct {
 /* Set the first two and zero the rest. */
 typedef struct {
     void (*write)(rr_job *job, const rr_sample *sample);
-    bool by_origin; /* otherwise all threads and requests are summed */
+    const rr_requests *requests; /* if NULL, all threads and requests are summed */
 
     RR_ARRAY(rr_tree_node) nodes;
     RR_ARRAY(rr_origin) origins;
     rr_map children;
-    size_t args_size;
     uint32_t generation;
     bool too_deep;
 } rr_tree;

@@ -10,8 +10,8 @@ topics.each do |topic, script|
   task("bench:#{topic}" => prepared) { ruby script }
 end
 
-desc "Run every benchmark, one after the other (QUICK=1 only checks that they work)"
+desc "Run every benchmark but the soak, one after the other (QUICK=1 only checks that they work)"
 task bench: prepared do
-  failed = topics.values.reject { |script| system(RbConfig.ruby, script) }
+  failed = topics.except("soak").values.reject { |script| system(RbConfig.ruby, script) }
   abort "Failed, or missed a target: #{failed.join(", ")}" if failed.any?
 end

@@ -3,9 +3,9 @@
 require_relative "support/test_programs"
 
 FUZZERS = TestPrograms.new("fuzz", mains: "test/fuzz/*_fuzz.c", cc: "clang",
-  flags: [*TestPrograms::SANITIZERS, "-fsanitize=fuzzer-no-link"], link_flags: %w[-fsanitize=fuzzer])
+  flags: [*TestPrograms::SANITIZERS, "-fsanitize=fuzzer-no-link", "-Dexit=fuzzed_exit"], link_flags: %w[-fsanitize=fuzzer])
 
-desc "Fuzz the file reader and the drain for FUZZ_SECONDS each (TEST=glob picks fuzzers)"
+desc "Fuzz the file reader, the commands and the drain for FUZZ_SECONDS each (TEST=glob picks fuzzers)"
 task(fuzz: "fuzz:jobs") { Jobs.run }
 
 # The corpus stays in tmp/fuzz/, so each run goes on from the last. An input that fails is saved there too.
@@ -14,6 +14,6 @@ task "fuzz:jobs" do
   FUZZERS.add_jobs(time_limit: seconds + Jobs::TIME_LIMIT) do |program|
     FileUtils.mkdir_p("#{program}.corpus")
     %W[#{program}.corpus -artifact_prefix=#{program}- -max_total_time=#{seconds} -seed=#{ENV.fetch("SEED", 1)}
-      -max_len=4096 -len_control=0 -timeout=60 -rss_limit_mb=2500 -verbosity=0 -close_fd_mask=1]
+      -max_len=4096 -len_control=0 -timeout=60 -rss_limit_mb=2500 -verbosity=0 -close_fd_mask=3]
   end
 end

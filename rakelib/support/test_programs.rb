@@ -9,7 +9,7 @@ require_relative "build"
 #
 # A source that needs more than the core says so in comments of its own:
 #
-#   /* sources: visualizer/timeline/[a-z]*.c */
+#   /* sources: visualizer/timeline/?*.c !visualizer/timeline/unwanted.c */
 #   /* packages: freetype2 */
 class TestPrograms
   UNIT = "test/unit/*_test.c"
@@ -55,7 +55,10 @@ class TestPrograms
 
   def declared(main, what) = File.read(main).scan(%r{^/\* #{what}: (.*) \*/$}).join(" ").split
 
-  def extra_sources(main) = BuildSettings.sources(*declared(main, "sources"))
+  def extra_sources(main)
+    unwanted, wanted = declared(main, "sources").partition { |glob| glob.start_with?("!") }
+    BuildSettings.sources(*wanted) - BuildSettings.sources(*unwanted.map { |glob| glob.delete_prefix("!") })
+  end
 
   def pkg_config(option, packages)
     packages.empty? ? "" : IO.popen(["pkg-config", option, *packages], &:read).strip.gsub(/(?<!\S)-I/, "-isystem")

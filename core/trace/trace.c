@@ -12,6 +12,7 @@
 #include "trace/catalog.h"
 #include "trace/column.h"
 #include "trace/file.h"
+#include "trace/summary.h"
 #include "wire/limits.h"
 
 enum { MAX_WARNINGS = 20, HEAD_SIZE = sizeof(rr_block_header) + RR_MAX_META };
@@ -109,10 +110,25 @@ static bool take_chunk(scan *scan, rr_bytes meta, const rr_block *block) {
     return true;
 }
 
+/* One that does not fit the chunk before it is ignored: it holds nothing that the chunks do not. */
+static void take_summary(rr_trace *trace, rr_bytes meta, const rr_block *block) {
+    rr_summary_meta summary;
+    if (meta.size < sizeof summary || trace->chunks.count == 0) return;
+    memcpy(&summary, meta.data, sizeof summary);
+    rr_chunk *chunk = &trace->chunks.items[trace->chunks.count - 1];
+    if (summary.process != chunk->meta.process || summary.sequence != chunk->meta.sequence ||
+        summary.grain > RR_MAX_GRAIN)
+        return;
+    chunk->summary.grain = summary.grain;
+    chunk->summary.block = *block;
+    memcpy(chunk->summary.columns, summary.columns, sizeof summary.columns);
+}
+
 static bool take_block(scan *scan, const rr_block_header *header, rr_bytes meta, const rr_block *block) {
     switch (header->type) {
     case RR_BLOCK_CATALOG: return take_catalog(scan, meta, block);
     case RR_BLOCK_CHUNK: return take_chunk(scan, meta, block);
+    case RR_BLOCK_SUMMARY: take_summary(scan->trace, meta, block); return true;
     default: return true;
     }
 }
@@ -216,6 +232,12 @@ bool rr_trace_refresh(rr_trace *trace) {
         trace->settled = true;
     }
     return trace->settled || trace->scanned != scanned;
+}
+
+void rr_trace_forget(rr_trace *trace, size_t count) {
+    trace->forgotten += count;
+    trace->chunks.count -= count;
+    memmove(trace->chunks.items, trace->chunks.items + count, trace->chunks.count * sizeof(rr_chunk));
 }
 
 rr_trace *rr_trace_follow(int fd, const char *path, rr_error *error) {

@@ -60,7 +60,19 @@ typedef struct {
     rr_chunk_meta meta;
     rr_block block;
     bool damaged; /* as rr_trace_walk found */
+    struct {
+        uint32_t grain; /* 0 if the chunk has no summary (trace/summary.h) */
+        rr_column columns[RR_COLUMNS];
+        rr_block block;
+    } summary;
 } rr_chunk;
+
+/* A chunk's summary, for a walker to read in its place. */
+static inline rr_chunk rr_chunk_summary(const rr_chunk *chunk) {
+    rr_chunk summary = {.meta = chunk->meta, .block = chunk->summary.block};
+    memcpy(summary.meta.columns, chunk->summary.columns, sizeof summary.meta.columns);
+    return summary;
+}
 
 typedef struct rr_trace {
     RR_ARRAY(rr_name) names;
@@ -81,7 +93,8 @@ typedef struct rr_trace {
     uint32_t gap_name; /* its name */
     uint64_t lost;     /* the records that it stands for; 0 if nobody could count them */
 
-    bool recording; /* a recorder still has the file open */
+    bool recording;     /* a recorder still has the file open */
+    uint64_t forgotten; /* chunks that rr_trace_forget took out of `chunks` */
 
     /* The rest is private to trace/. */
     int fd;
@@ -102,6 +115,9 @@ rr_trace *rr_trace_follow(int fd, const char *path, rr_error *error);
 
 /* Takes in the blocks that were added since the last look. True if anything changed. */
 bool rr_trace_refresh(rr_trace *trace);
+
+/* Takes the first `count` chunks out of the index, so that following a file for ever needs bounded memory. */
+void rr_trace_forget(rr_trace *trace, size_t count);
 
 void rr_trace_warn(rr_trace *trace, const char *format, ...) RR_PRINTF(2, 3);
 

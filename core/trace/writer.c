@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "trace/column.h"
 #include "trace/file.h"
+#include "trace/summary.h"
 #include "wire/limits.h"
 
 struct rr_writer {
@@ -15,6 +16,7 @@ struct rr_writer {
     uint32_t processes, threads, tracks;
     rr_buffer fields, catalog, block;
     rr_packer packer;
+    rr_summarizer *summarizer;
 };
 
 static void write_out(rr_writer *writer, rr_bytes bytes) {
@@ -42,7 +44,7 @@ static void write_block(rr_writer *writer, rr_block_type type, const void *meta,
 static void write_catalog(rr_writer *writer) {
     if (writer->catalog.size == 0) return;
     rr_bytes entries = rr_buffer_bytes(&writer->catalog);
-    rr_column meta;
+    rr_column meta = {0};
     write_block(writer, RR_BLOCK_CATALOG, &meta, sizeof meta, &entries, &meta, 1);
     writer->catalog.size = 0;
 }
@@ -68,6 +70,7 @@ static void add_text(rr_buffer *fields, rr_bytes text) {
 rr_writer *rr_writer_new(int fd, int64_t wall_origin) {
     rr_writer *writer = rr_alloc(sizeof *writer);
     writer->fd = fd;
+    writer->summarizer = rr_summarizer_new(writer);
     rr_file_start start = rr_file_start_new(wall_origin);
     write_out(writer, (rr_bytes){(const uint8_t *)&start, sizeof start});
     return writer;
@@ -89,6 +92,7 @@ int rr_writer_close(rr_writer *writer) {
     rr_buffer_free(&writer->catalog);
     rr_buffer_free(&writer->block);
     rr_packer_free(&writer->packer);
+    rr_summarizer_free(writer->summarizer);
     free(writer);
     return failure;
 }
@@ -153,6 +157,11 @@ void rr_writer_note(rr_writer *writer, uint32_t process, rr_bytes text) {
 void rr_writer_chunk(rr_writer *writer, rr_chunk_meta *meta, const rr_bytes columns[RR_COLUMNS]) {
     write_catalog(writer);
     write_block(writer, RR_BLOCK_CHUNK, meta, sizeof *meta, columns, meta->columns, RR_COLUMNS);
+    rr_summary_meta summary = {.process = meta->process, .sequence = meta->sequence};
+    rr_bytes fewer[RR_COLUMNS];
+    summary.grain = rr_summarize(writer->summarizer, meta, columns, fewer);
+    if (summary.grain)
+        write_block(writer, RR_BLOCK_SUMMARY, &summary, sizeof summary, fewer, summary.columns, RR_COLUMNS);
 }
 
 void rr_writer_process_end(rr_writer *writer, uint32_t process, int64_t time) {

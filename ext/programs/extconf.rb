@@ -2,17 +2,28 @@
 
 # Writes a Makefile that builds the reader programs into libexec/. They do not link against Ruby.
 require_relative "../build_settings"
+require_relative "window_libraries"
 
 Program = Struct.new(:name, :sources, :flags, :libraries)
 
-core = Program.new("rrtrace-core", BuildSettings.sources("core/cli/*.c"), [], [])
-programs = [core]
-
 compiler = [ENV["CC"] || RbConfig::CONFIG["CC"], BuildSettings.flags.shelljoin].join(" ")
+programs = [Program.new("rrtrace-core", BuildSettings.sources("core/cli/*.c"), [], [])]
+
+window = WindowLibraries.new(compiler)
+if window.missing.empty?
+  programs << Program.new("rrtrace", BuildSettings.sources("visualizer/**/*.c", "core/cli/command.c"),
+    ["-Iroot/visualizer", *window.flags], window.libraries)
+  note = %(rm -f "$(LIBEXEC)/visualizer-missing.txt")
+else
+  excuse = "the window was not built: install the Debian packages #{window.missing.join(" ")}, then install rrtrace again"
+  warn "rrtrace: #{excuse}"
+  note = %(rm -f "$(LIBEXEC)/rrtrace" && echo "#{excuse}" > "$(LIBEXEC)/visualizer-missing.txt")
+end
+
 shared = BuildSettings.core_sources
-rules = programs.map do |program|
+rules = programs.each_with_index.map do |program, index|
   objects = (shared + program.sources).map { |source| BuildSettings.object(source) }.join(" ")
-  BuildSettings.object_rules(program.sources, "#{compiler} #{program.flags.shelljoin}") + <<~MAKE
+  BuildSettings.object_rules(program.sources - programs.take(index).flat_map(&:sources), "#{compiler} #{program.flags.shelljoin}") + <<~MAKE
     #{program.name}: #{objects}
     \t@#{compiler} -o $@ #{objects} #{(program.libraries + BuildSettings.libraries).shelljoin}
   MAKE
@@ -25,6 +36,7 @@ File.write("Makefile", <<~MAKE)
   all: #{names}
   install: all
   \t@mkdir -p "$(LIBEXEC)" && for name in #{names}; do cmp -s $$name "$(LIBEXEC)/$$name" || install -m 755 $$name "$(LIBEXEC)"; done
+  \t@#{note}
   clean:
   \t@rm -rf obj #{names}
   .PHONY: all install clean

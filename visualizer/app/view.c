@@ -1,0 +1,93 @@
+/* rrtrace view: a saved trace in a window, or as a PNG. */
+#include <sys/stat.h>
+
+#include "app/viewer.h"
+#include "draw/raster.h"
+
+typedef struct {
+    const char *screenshot, *renderer, *size, *scale, *theme, *from, *to, *find, *keys;
+} words;
+
+static rr_viewer_options parse_looks(const rr_command *command, const words *given) {
+    rr_viewer_options options = {
+        .renderer = rr_renderer_named(command, given->renderer), .width = 1440, .height = 860};
+    char *end;
+    if (given->size) {
+        long width = strtol(given->size, &end, 10), height = *end == 'x' ? strtol(end + 1, &end, 10) : 0;
+        if (*end || width < 200 || height < 200 || width > 8192 || height > 8192)
+            rr_command_misuse(command, "--size is WIDTHxHEIGHT, each from 200 to 8192, not \"%s\"",
+                              given->size);
+        options.width = (int)width;
+        options.height = (int)height;
+    }
+    if (given->scale) {
+        options.scale = strtod(given->scale, &end);
+        if (*end || !(options.scale >= 0.5 && options.scale <= 4))
+            rr_command_misuse(command, "--scale is a number from 0.5 to 4, not \"%s\"", given->scale);
+    }
+    options.light = given->theme && strcmp(given->theme, "light") == 0;
+    if (given->theme && !options.light && strcmp(given->theme, "dark") != 0)
+        rr_command_misuse(command, "--theme is dark or light, not \"%s\"", given->theme);
+    return options;
+}
+
+static void no_window_to_wake(void) {}
+
+static bool same_file(const char *one, const char *other) {
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static int view(const rr_command *command, char **arguments) {
+    words given = {0};
+    const rr_option known[] = {
+        {"--screenshot", "OUT.png", "write a picture and open no window; needs no display",
+         &given.screenshot},
+        {"--renderer", "vulkan|sdl", "default: Vulkan where there is a GPU, else SDL2", &given.renderer},
+        {"--size", "WIDTHxHEIGHT", "default: 1440x860", &given.size},
+        {"--scale", "FACTOR", "how large text and rows are; default: the screen's", &given.scale},
+        {"--theme", "dark|light", "default: dark", &given.theme},
+        {"--from", "TIME", "where the view starts, such as 1.5s or 20ms", &given.from},
+        {"--to", "TIME", "where it ends", &given.to},
+        {"--find", "TEXT", "search, and select the first match", &given.find},
+        {"--keys", "KEYS", "press these keys first, such as gc to fold gems and C calls", &given.keys},
+        {0}};
+    rr_command_parse(command, arguments, known, 1, 1);
+    const char *path = arguments[0], *title = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    rr_viewer_options options = parse_looks(command, &given);
+    int64_t from = rr_command_time(command, "--from", given.from);
+    int64_t to = given.to ? rr_command_time(command, "--to", given.to) : RR_MAX_TIME;
+    if (to <= from) rr_command_misuse(command, "--to must be later than --from");
+    if (given.screenshot && same_file(path, given.screenshot))
+        rr_command_misuse(command, "the screenshot would overwrite the trace %s", path);
+
+    rr_error error;
+    rr_trace *trace = rr_command_open(path);
+    rr_font *font = given.screenshot ? rr_font_new(&error) : NULL;
+    if (given.screenshot ? !font : !rr_viewer_open(&options, &error)) rr_command_fail(&error);
+    rr_ui *ui = font ? rr_ui_new(trace, font, &(rr_ui_options){title, ".", options.light, no_window_to_wake})
+                     : rr_viewer_show(trace, title);
+    double scale = options.scale > 0 ? options.scale : 1;
+    if (given.from || given.to) rr_ui_show_times(ui, from, given.to ? to : RR_MAX(trace->duration, from + 1));
+    if (given.find) rr_ui_find(ui, given.find);
+    for (const char *key = given.keys; key && *key; key++) {
+        rr_ui_settle(ui, options.width, options.height, scale);
+        rr_ui_input(ui, &(rr_input){.type = RR_INPUT_KEY, .key = (uint8_t)*key});
+    }
+    if (font
+            ? !rr_raster_png(rr_ui_settle(ui, options.width, options.height, scale), given.screenshot, &error)
+            : !rr_viewer_run(&error))
+        rr_command_fail(&error);
+    if (!font) return RR_EXIT_OK;
+    for (size_t i = 0; i < trace->warnings.count; i++)
+        rr_say("warning: %s: %s", path, trace->warnings.items[i]);
+    rr_ui_free(ui);
+    rr_font_free(font);
+    return RR_EXIT_OK;
+}
+
+RR_COMMAND(.name = "view", .operands = "FILE",
+           .summary = "Open a trace in a window. Press ? there for the keys.",
+           .examples = "  rrtrace view app.rrtrace\n"
+                       "  rrtrace view app.rrtrace --screenshot app.png --from 1.2s --to 1.25s",
+           .run = view)

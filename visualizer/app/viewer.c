@@ -1,0 +1,167 @@
+#include "app/viewer.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "platform/clock.h"
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc's headers have it */
+
+static const int64_t SHORTEST_FRAME = 12 * RR_MS;
+static const int64_t LOOK_EVERY = 30 * RR_MS;    /* at a growing file, at most */
+static const int64_t POLL_EVERY = 100 * RR_MS;   /* at a file that another process is recording */
+static const int64_t PAUSED_FRAME = 250 * RR_MS; /* growth alone changes little of a paused picture */
+
+static struct {
+    rr_viewer_options options;
+    const rr_window *window;
+    rr_font *font;
+    rr_ui *ui;
+    rr_buffer title;
+    bool closing, touched, grew;
+    int64_t drawn_at, looked_at;
+    rr_window_size drawn_size;
+} viewer;
+
+/* These are shared with other threads. The lock keeps them from waking a window that is being closed. */
+static atomic_bool grown, woken;
+static pthread_mutex_t window_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void wake_window(void) {
+    pthread_mutex_lock(&window_lock);
+    if (viewer.window) viewer.window->wake();
+    pthread_mutex_unlock(&window_lock);
+}
+
+static void wake(void) {
+    if (!atomic_exchange(&woken, true)) wake_window();
+}
+
+void rr_viewer_grown(void) {
+    if (!atomic_exchange(&grown, true)) wake_window();
+}
+
+rr_renderer rr_renderer_named(const rr_command *command, const char *name) {
+    if (!name) return RR_RENDERER_BEST;
+    if (strcmp(name, "vulkan") == 0) return RR_RENDERER_VULKAN;
+    if (strcmp(name, "sdl") != 0) rr_command_misuse(command, "--renderer is vulkan or sdl, not \"%s\"", name);
+    return RR_RENDERER_SDL;
+}
+
+rr_ui *rr_viewer_show(rr_trace *trace, const char *title) {
+    char folder[4096];
+    if (viewer.ui) rr_ui_free(viewer.ui);
+    viewer.ui = rr_ui_new(
+        trace, viewer.font,
+        &(rr_ui_options){title, getcwd(folder, sizeof folder) ? folder : ".", viewer.options.light, wake});
+    viewer.touched = true;
+    return viewer.ui;
+}
+
+/* A live trace may exist nowhere else, so its window stays, and the file gets a new one. */
+static void open_dropped(const char *path) {
+    rr_error error;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0) rr_fail_errno(&error, "cannot read %s", path);
+    rr_trace *trace = fd < 0 ? NULL : rr_trace_follow(fd, path, &error);
+    if (!trace) {
+        rr_ui_say(viewer.ui, "%s", error.message);
+    } else if (!viewer.options.recorded_here) {
+        rr_viewer_show(trace, strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+    } else {
+        rr_trace_close(trace);
+        signal(SIGCHLD, SIG_IGN);
+        char *arguments[] = {(char *)rr_program, "view", "--", (char *)path, NULL};
+        int failure = posix_spawn(&(pid_t){0}, rr_program, NULL, NULL, arguments, environ);
+        if (failure) rr_ui_say(viewer.ui, "cannot open another window: %s", strerror(failure));
+    }
+}
+
+static void on_input(void *context, const rr_input *input) {
+    (void)context;
+    bool quit = input->type == RR_INPUT_KEY && input->control && (input->key == 'q' || input->key == 'w');
+    viewer.touched = true;
+    if (input->type == RR_INPUT_CLOSE || quit)
+        viewer.closing = true;
+    else if (viewer.ui && input->type == RR_INPUT_DROP)
+        open_dropped(input->path);
+    else if (viewer.ui)
+        rr_ui_input(viewer.ui, input);
+}
+
+bool rr_viewer_open(const rr_viewer_options *options, rr_error *error) {
+    viewer.options = *options;
+    viewer.font = rr_font_new(error);
+    if (viewer.font)
+        viewer.window = rr_window_open(
+            &(rr_window_options){options->renderer, options->width, options->height, on_input, NULL}, error);
+    if (!viewer.window) rr_font_free(viewer.font);
+    return viewer.window != NULL;
+}
+
+/* These two give a time on CLOCK_MONOTONIC, or INT64_MAX for never. */
+static int64_t next_look(void) {
+    if (!rr_ui_timeline(viewer.ui)->trace->recording) return INT64_MAX;
+    if (!viewer.options.recorded_here) return viewer.looked_at + POLL_EVERY;
+    return atomic_load(&grown) ? viewer.looked_at + LOOK_EVERY : INT64_MAX;
+}
+
+static int64_t next_frame(rr_window_size size) {
+    if (size.width == 0 || size.height == 0) return INT64_MAX;
+    bool resized = size.width != viewer.drawn_size.width || size.height != viewer.drawn_size.height ||
+                   size.scale != viewer.drawn_size.scale;
+    int64_t patience = viewer.touched || resized || atomic_load(&woken) ? 0 : rr_ui_patience(viewer.ui);
+    if (patience < 0 && viewer.grew) patience = PAUSED_FRAME;
+    return patience < 0 ? INT64_MAX : viewer.drawn_at + RR_MAX(patience, SHORTEST_FRAME);
+}
+
+/* Also while the window is minimised, or the disk cap would not hold. */
+static void look(void) {
+    rr_timeline *timeline = rr_ui_timeline(viewer.ui);
+    atomic_store(&grown, false);
+    viewer.looked_at = rr_clock_monotonic_ns();
+    if (!rr_timeline_refresh(timeline)) return;
+    rr_timeline_update(timeline, viewer.looked_at + LOOK_EVERY);
+    viewer.grew = true;
+    viewer.touched |= !timeline->trace->recording;
+    if (viewer.options.after_growth) viewer.options.after_growth(viewer.ui);
+}
+
+static bool draw(rr_window_size size, rr_error *error) {
+    viewer.touched = viewer.grew = false;
+    atomic_store(&woken, false);
+    viewer.drawn_at = rr_clock_monotonic_ns();
+    viewer.drawn_size = size;
+    double scale = viewer.options.scale > 0 ? viewer.options.scale : size.scale;
+    if (!viewer.window->show(rr_ui_frame(viewer.ui, size.width, size.height, scale), error)) return false;
+    const char *title = rr_ui_title(viewer.ui);
+    if (strcmp(title, rr_buffer_terminated(&viewer.title)) == 0) return true;
+    viewer.title.size = 0;
+    rr_buffer_string(&viewer.title, title);
+    viewer.window->set_title(title);
+    return true;
+}
+
+bool rr_viewer_run(rr_error *error) {
+    const rr_window *window = viewer.window;
+    bool drawing = true;
+    while (drawing && !viewer.closing) {
+        if (rr_clock_monotonic_ns() >= next_look()) look();
+        rr_window_size size = window->size();
+        if (rr_clock_monotonic_ns() >= next_frame(size)) drawing = draw(size, error);
+        int64_t frame_at = next_frame(size), look_at = next_look(), next = RR_MIN(frame_at, look_at);
+        int64_t left = next - rr_clock_monotonic_ns();
+        if (drawing) window->wait(next == INT64_MAX ? -1 : RR_MAX(left, 0));
+    }
+    pthread_mutex_lock(&window_lock);
+    viewer.window = NULL;
+    pthread_mutex_unlock(&window_lock);
+    window->close();
+    rr_ui_free(viewer.ui);
+    rr_font_free(viewer.font);
+    rr_buffer_free(&viewer.title);
+    return drawing;
+}

@@ -1,0 +1,13 @@
+/* Draws a list on the CPU: for SDL2 windows and for screenshots. */
+#ifndef RR_RASTER_H
+#define RR_RASTER_H
+
+#include "base/error.h"
+#include "draw/list.h"
+
+/* `pixels` holds list->height rows that are `stride` pixels apart. */
+void rr_raster(const rr_draw_list *list, rr_color *pixels, size_t stride);
+
+bool rr_raster_png(const rr_draw_list *list, const char *path, rr_error *error);
+
+#endif

@@ -1,0 +1,248 @@
+#include "timeline/builder.h"
+
+#include "timeline/fold.h"
+
+enum { COARSE_BARS = 512 };
+
+/* What the builder keeps in an rr_span's `user`. */
+typedef union {
+    uint64_t bits;
+    struct {
+        uint32_t shown; /* how many of it and its callers are not folded away */
+        uint8_t rank;
+        bool first, hidden, inside_library;
+    };
+} span_note;
+
+/* A track's state during the walk. */
+typedef struct {
+    rr_part part;
+    uint32_t slot;
+    bool moved;    /* it has had an event */
+    bool climbing; /* its last event was an entry */
+    bool reached;  /* its first stack has been found */
+    int quiet;     /* the grain of the longest quiet since it last reached a stack */
+    int64_t paused_at;
+    uint16_t pause_flags;
+    bool paused;
+    bool seen[RR_ROW_CALLS];
+    int64_t latest[RR_ROW_CALLS];
+} lane;
+
+typedef struct {
+    rr_bar bar;
+    uint32_t slot, row;
+} found_bar;
+
+struct rr_builder {
+    const rr_trace *trace;
+    rr_trace view; /* the trace with a single chunk, which may be a summary */
+    rr_walker *walker;
+    rr_folder folder;
+    rr_draft draft;
+    RR_ARRAY(lane) lanes;
+    RR_ARRAY(uint32_t) slots; /* by track: 1 + its place in `lanes` */
+    RR_ARRAY(found_bar) found;
+    RR_ARRAY(uint32_t) cursors;
+    int64_t begin;
+    bool finishing;
+};
+
+static RR_NOINLINE uint32_t add_lane(rr_builder *b, uint32_t track) {
+    uint32_t slot = (uint32_t)b->lanes.count;
+    *RR_PUSH(b->lanes) =
+        (lane){.part = {.track = track, .first_time = b->begin, .last_time = b->begin}, .slot = slot};
+    return slot + 1;
+}
+
+/* The first lane is RR_WHOLE_PROCESS's. */
+RR_INLINE lane *lane_of(rr_builder *b, uint32_t track) {
+    if (RR_UNLIKELY(!b->slots.items[track])) b->slots.items[track] = add_lane(b, track);
+    return &b->lanes.items[b->slots.items[track] - 1];
+}
+
+RR_INLINE void note_time(lane *l, int64_t time) {
+    if (RR_UNLIKELY(!l->moved)) l->part.first_time = l->part.last_time = time;
+    l->moved = true;
+    l->quiet = RR_MAX(l->quiet, rr_grain_of(time - l->part.last_time));
+    l->part.last_time = time;
+}
+
+RR_INLINE void add_bar(rr_builder *b, lane *l, uint32_t row, rr_bar bar) {
+    bar.rank = (uint8_t)RR_MAX(bar.rank, rr_grain_between(bar.start, bar.end));
+    if (b->finishing) bar.flags = (uint16_t)((bar.flags & ~RR_SPAN_OPEN) | RR_BAR_GOES_ON);
+    l->part.rows = RR_MAX(l->part.rows, row + 1);
+    *RR_PUSH(b->found) = (found_bar){bar, l->slot, row};
+}
+
+static void add_event(rr_builder *b, lane *l, uint32_t row, const rr_span *span, int64_t end) {
+    rr_bar bar = {.start = span->start, .end = end, .name = span->name, .flags = (uint16_t)span->flags};
+    if (l->seen[row])
+        bar.rank = (uint8_t)rr_grain_between(l->latest[row], bar.start);
+    else
+        bar.flags |= RR_BAR_FIRST;
+    l->seen[row] = true;
+    l->latest[row] = bar.start;
+    add_bar(b, l, row, bar);
+}
+
+static void on_enter(void *context, rr_span *span) {
+    rr_builder *b = context;
+    lane *l = lane_of(b, span->track);
+    span_note caller = {.bits = span->depth ? span[-1].user : 0};
+    span_note note = {.inside_library = caller.inside_library};
+    if (b->folder.fold) note.hidden = rr_folder_hides(&b->folder, b->trace, span->name, &note.inside_library);
+    note.shown = caller.shown + !note.hidden;
+    span->user = note.bits;
+    if (span->flags & RR_SPAN_CARRIED) return;
+    note_time(l, span->start);
+    l->climbing = true;
+}
+
+static void on_leave(void *context, rr_span *span) {
+    rr_builder *b = context;
+    lane *l = lane_of(b, span->track);
+    span_note note = {.bits = span->user};
+    if (l->climbing) {
+        note.rank = (uint8_t)l->quiet;
+        note.first = !l->reached;
+        l->reached = true;
+        l->climbing = false;
+        l->quiet = 0;
+    }
+    if (b->finishing)
+        l->part.standing = true;
+    else
+        note_time(l, span->end);
+    if (span->depth) {
+        span_note caller = {.bits = span[-1].user};
+        caller.rank = RR_MAX(caller.rank, note.rank);
+        caller.first |= note.first;
+        span[-1].user = caller.bits;
+    }
+    if (note.hidden) return;
+    uint16_t flags = (uint16_t)(span->flags | (note.first ? RR_BAR_FIRST : 0));
+    add_bar(b, l, RR_ROW_CALLS + note.shown - 1,
+            (rr_bar){span->start, span->end, span->name, flags, note.rank, 0});
+    if (b->trace->names.items[span->name].kind == RR_KIND_GC)
+        add_event(b, b->lanes.items, RR_ROW_GC, span, span->end);
+}
+
+static void on_instant(void *context, rr_span *span) {
+    rr_builder *b = context;
+    lane *l = lane_of(b, span->track);
+    switch (b->trace->names.items[span->name].kind) {
+    case RR_KIND_GAP: add_event(b, b->lanes.items, RR_ROW_GAPS, span, span->start); break;
+    case RR_KIND_RAISE: add_event(b, l, RR_ROW_RAISES, span, span->start); break;
+    case RR_KIND_THREAD: break; /* the strip of states shows where a thread starts and ends */
+    default: add_event(b, l, RR_ROW_MARKS, span, span->start);
+    }
+}
+
+static void end_pause(rr_builder *b, lane *l, int64_t time) {
+    if (l->paused)
+        add_bar(b, l, RR_ROW_PAUSES, (rr_bar){.start = l->paused_at, .end = time, .flags = l->pause_flags});
+    l->paused = false;
+}
+
+static void on_pause(void *context, uint32_t track, int64_t time, bool paused) {
+    rr_builder *b = context;
+    lane *l = lane_of(b, track);
+    end_pause(b, l, time);
+    l->paused = paused;
+    l->paused_at = time;
+    l->pause_flags = l->moved || l->seen[RR_ROW_PAUSES] ? 0 : RR_SPAN_CARRIED;
+    l->seen[RR_ROW_PAUSES] = true;
+}
+
+rr_builder *rr_builder_new(const rr_trace *trace) {
+    static const rr_visitor visitor = {on_enter, on_leave, on_instant, on_pause, NULL};
+    rr_builder *b = rr_alloc(sizeof *b);
+    b->trace = trace;
+    b->view = *trace;
+    b->walker = rr_walker_new(&b->view, &visitor, b);
+    return b;
+}
+
+static int by_track(const void *a, const void *b) {
+    uint32_t left = ((const rr_part *)a)->track, right = ((const rr_part *)b)->track;
+    return (left > right) - (left < right);
+}
+
+/* Bars were found in the order of their ends, which within a row is their order. */
+static void sort_into_draft(rr_builder *b, uint64_t number) {
+    rr_draft *draft = &b->draft;
+    uint32_t rows = 0;
+    for (lane *l = b->lanes.items; l < b->lanes.items + b->lanes.count; l++) {
+        l->part.first_row = rows;
+        l->part.last_chunk = number;
+        rows += l->part.rows;
+        if (l->slot > 0) b->slots.items[l->part.track] = 0;
+        if (l->slot > 0 || l->part.rows > 0) *RR_PUSH(draft->parts) = l->part;
+    }
+    if (draft->parts.count > 1) qsort(draft->parts.items, draft->parts.count, sizeof(rr_part), by_track);
+
+    RR_RESERVE(b->cursors, rows + 1);
+    memset(b->cursors.items, 0, rows * sizeof(uint32_t));
+    for (size_t i = 0; i < b->found.count; i++) {
+        found_bar *f = &b->found.items[i];
+        f->row += b->lanes.items[f->slot].part.first_row;
+        b->cursors.items[f->row]++;
+    }
+    for (uint32_t row = 0, start = 0; row < rows; row++) {
+        *RR_PUSH(draft->row_starts) = start;
+        start += b->cursors.items[row];
+        b->cursors.items[row] = draft->row_starts.items[row];
+    }
+    RR_RESERVE(draft->bars, b->found.count);
+    draft->bars.count = b->found.count;
+    for (size_t i = 0; i < b->found.count; i++)
+        draft->bars.items[b->cursors.items[b->found.items[i].row]++] = b->found.items[i].bar;
+}
+
+static bool walk(rr_builder *b, rr_chunk chunk, uint64_t number, rr_error *problem) {
+    b->view = *b->trace;
+    b->view.chunks.items = &chunk;
+    b->view.chunks.count = 1;
+    b->lanes.count = b->found.count = b->draft.parts.count = b->draft.row_starts.count = 0;
+    b->begin = chunk.meta.begin;
+    RR_RESERVE(b->slots, b->trace->tracks.count);
+    add_lane(b, RR_WHOLE_PROCESS);
+    b->finishing = false;
+    bool whole = rr_walker_chunk(b->walker, 0, problem) == RR_WALK_OK;
+    b->finishing = true;
+    rr_walker_finish(b->walker);
+    b->view.chunks.items = NULL;
+    b->view.chunks.count = 0;
+    for (size_t i = 0; i < b->lanes.count; i++) end_pause(b, &b->lanes.items[i], chunk.meta.end);
+    sort_into_draft(b, number);
+    return whole;
+}
+
+rr_tile *rr_builder_build(rr_builder *builder, const rr_recipe *recipe, rr_error *problem) {
+    const rr_chunk *chunk = &recipe->chunk;
+    builder->folder.fold = recipe->fold;
+    rr_error ignored; /* the chunk itself stands in for a damaged summary */
+    if (recipe->coarse && chunk->summary.grain &&
+        walk(builder, rr_chunk_summary(chunk), recipe->number, &ignored))
+        return rr_tile_pack(&builder->draft, chunk->meta.begin, chunk->meta.end, (int)chunk->summary.grain,
+                            SIZE_MAX);
+    walk(builder, *chunk, recipe->number, problem);
+    return rr_tile_pack(&builder->draft, chunk->meta.begin, chunk->meta.end, 0,
+                        recipe->coarse ? COARSE_BARS : SIZE_MAX);
+}
+
+rr_draft *rr_builder_draft(rr_builder *builder) {
+    return &builder->draft;
+}
+
+void rr_builder_free(rr_builder *builder) {
+    rr_walker_free(builder->walker);
+    rr_draft_free(&builder->draft);
+    free(builder->folder.roles.items);
+    free(builder->lanes.items);
+    free(builder->slots.items);
+    free(builder->found.items);
+    free(builder->cursors.items);
+    free(builder);
+}

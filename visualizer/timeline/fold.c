@@ -1,0 +1,23 @@
+#include "timeline/fold.h"
+
+#include "analysis/origin.h"
+
+typedef enum { UNKNOWN, OWN, LIBRARY, NATIVE, OTHER } role;
+
+static role role_of(const rr_name *name) {
+    if (name->kind == RR_KIND_C_CALL) return NATIVE;
+    if (!rr_kind_is_call(name->kind)) return OTHER;
+    return rr_origin_of(name->path).kind == RR_ORIGIN_APPLICATION ? OWN : LIBRARY;
+}
+
+bool rr_folder_hides(rr_folder *folder, const rr_trace *trace, uint32_t name, bool *inside_library) {
+    uint8_t *known = RR_AT(folder->roles, name);
+    if (*known == UNKNOWN) *known = (uint8_t)role_of(&trace->names.items[name]);
+    bool folded = *inside_library && folder->fold & RR_FOLD_GEMS;
+    switch (*known) {
+    case NATIVE: return folded || folder->fold & RR_FOLD_C;
+    case LIBRARY: *inside_library = true; return folded;
+    case OWN: *inside_library = false; return false;
+    default: return false;
+    }
+}

@@ -1,0 +1,21 @@
+/* Folding takes frames out of the picture, so that the user's own code is what is left. */
+#ifndef RR_FOLD_H
+#define RR_FOLD_H
+
+#include "trace/trace.h"
+
+enum {
+    RR_FOLD_GEMS = 1, /* of a run of library frames, only the outermost shows */
+    RR_FOLD_C = 2,
+};
+
+/* A zeroed one folds nothing. Each thread needs its own. */
+typedef struct {
+    unsigned fold;
+    RR_ARRAY(uint8_t) roles; /* by name */
+} rr_folder;
+
+/* `inside_library` says whether the span's caller is library code, and is set to whether the span is. */
+bool rr_folder_hides(rr_folder *folder, const rr_trace *trace, uint32_t name, bool *inside_library);
+
+#endif

@@ -1,0 +1,161 @@
+#include "timeline/navigate.h"
+
+typedef struct {
+    rr_timeline *timeline;
+    rr_query query;
+    rr_tiles tiles;
+    rr_pieces pieces;
+    rr_bars bars;
+} probe;
+
+/* Looks at a stretch of time in about `cells` steps. */
+static void aim(probe *p, uint32_t process, int64_t from, int64_t to, int64_t cells) {
+    p->query =
+        (rr_query){from, to, rr_grain_of((to - from) / cells), rr_timeline_process_end(p->timeline, process)};
+    rr_timeline_cover(p->timeline, process, &p->query, true, &p->tiles);
+}
+
+static size_t read_row(probe *p, uint32_t track, uint32_t row) {
+    rr_tiles_pieces(&p->tiles, track, &p->pieces);
+    p->bars.count = 0;
+    rr_row_read(p->pieces.items, p->pieces.count, row, &p->query, &p->bars);
+    return p->bars.count;
+}
+
+static void release(probe *p) {
+    free(p->tiles.items);
+    free(p->pieces.items);
+    free(p->bars.items);
+}
+
+static bool holds(const rr_bar *outer, const rr_bar *inner) {
+    return outer->start <= inner->start && (inner->end <= outer->end || outer->flags & RR_BAR_GOES_ON);
+}
+
+static bool to_parent(probe *p, rr_place *place) {
+    if (place->row <= RR_ROW_CALLS) return false;
+    aim(p, place->process, place->bar.start, place->bar.start, 1);
+    for (size_t i = read_row(p, place->track, place->row - 1); i-- > 0;) {
+        if (!holds(&p->bars.items[i], &place->bar)) continue;
+        place->bar = p->bars.items[i];
+        place->row--;
+        return true;
+    }
+    return false;
+}
+
+static bool to_longest_child(probe *p, rr_place *place) {
+    if (place->row < RR_ROW_CALLS) return false;
+    const rr_bar *best = NULL;
+    aim(p, place->process, place->bar.start, place->bar.end, 64);
+    /* Children that are all tiny may be missing from a coarse look, but not from one at the span's start. */
+    if (read_row(p, place->track, place->row + 1) == 0) {
+        aim(p, place->process, place->bar.start, place->bar.start, 1);
+        p->query.to = place->bar.end;
+        read_row(p, place->track, place->row + 1);
+    }
+    for (const rr_bar *bar = p->bars.items; bar < p->bars.items + p->bars.count; bar++)
+        if (holds(&place->bar, bar) && (!best || bar->end - bar->start > best->end - best->start)) best = bar;
+    if (!best) return false;
+    place->bar = *best;
+    place->row++;
+    return true;
+}
+
+/* A coarse look finds a bar near the neighbour. Ever finer looks around that bar close in on it. */
+static bool to_sibling(probe *p, rr_place *place, bool next) {
+    rr_place parent = *place;
+    if (!to_parent(p, &parent)) parent.bar = (rr_bar){.start = p->timeline->begin, .end = p->timeline->end};
+    const rr_bar self = place->bar;
+    const int64_t first = next ? self.end : parent.bar.start, last = next ? parent.bar.end : self.start;
+    bool found = false;
+    for (int64_t from = first, to = last; from <= to;) {
+        aim(p, place->process, from, to, 16);
+        size_t count = read_row(p, place->track, place->row);
+        for (size_t i = 0; i < count; i++) {
+            const rr_bar *bar = &p->bars.items[next ? count - 1 - i : i];
+            bool beside = next ? bar->start > self.start : bar->start < self.start;
+            if (!beside || !holds(&parent.bar, bar)) continue;
+            place->bar = *bar;
+            found = true;
+        }
+        if (p->query.grain == 0) break;
+        int64_t edge = next ? (found ? place->bar.start : first) : (found ? place->bar.end : last);
+        from = RR_MAX(first, edge - ((int64_t)2 << p->query.grain));
+        to = RR_MIN(last, edge + ((int64_t)2 << p->query.grain));
+    }
+    return found;
+}
+
+bool rr_navigate(rr_timeline *timeline, rr_place *place, rr_move move) {
+    probe p = {.timeline = timeline};
+    bool moved = move == RR_TO_PARENT          ? to_parent(&p, place)
+                 : move == RR_TO_LONGEST_CHILD ? to_longest_child(&p, place)
+                                               : to_sibling(&p, place, move == RR_TO_NEXT);
+    release(&p);
+    return moved;
+}
+
+bool rr_locate(rr_timeline *timeline, uint32_t track, int64_t start, uint32_t name, rr_place *place) {
+    probe p = {.timeline = timeline};
+    uint32_t process = rr_trace_thread_of(timeline->trace, track)->process;
+    if (timeline->trace->names.items[name].kind == RR_KIND_GAP) track = RR_WHOLE_PROCESS;
+    aim(&p, process, start, start, 1);
+    bool found = false;
+    for (uint32_t row = RR_ROW_MARKS; read_row(&p, track, row) > 0 || row < RR_ROW_CALLS; row++) {
+        for (const rr_bar *bar = p.bars.items; bar < p.bars.items + p.bars.count; bar++) {
+            if (bar->name != name || (found && (bar->start != start || place->bar.start == start))) continue;
+            *place = (rr_place){*bar, process, track, row};
+            found = true;
+        }
+    }
+    release(&p);
+    return found;
+}
+
+static void find_method(probe *p, rr_holder *holder, int64_t time) {
+    const rr_trace *trace = p->timeline->trace;
+    aim(p, trace->threads.items[holder->thread].process, time, time, 1);
+    for (uint32_t track = 0; track < trace->tracks.count; track++) {
+        if (trace->tracks.items[track].thread != holder->thread || read_row(p, track, RR_ROW_PAUSES) > 0)
+            continue;
+        for (uint32_t row = RR_ROW_CALLS; read_row(p, track, row) > 0; row++) {
+            rr_kind kind = trace->names.items[p->bars.items[0].name].kind;
+            if (kind != RR_KIND_CALL && (holder->has_method || !rr_kind_is_call(kind))) continue;
+            holder->has_method = true;
+            holder->method = p->bars.items[0].name;
+        }
+    }
+}
+
+size_t rr_find_holders(rr_timeline *timeline, const rr_place *wait, rr_holder holders[RR_MOST_HOLDERS]) {
+    const rr_trace *trace = timeline->trace;
+    probe p = {.timeline = timeline};
+    int64_t middles[RR_MOST_HOLDERS];
+    size_t count = 0;
+    aim(&p, wait->process, wait->bar.start, wait->bar.end, 128);
+    for (uint32_t track = 0; track < trace->tracks.count; track++) {
+        if (!trace->tracks.items[track].states || track == wait->track) continue;
+        rr_holder holder = {.thread = trace->tracks.items[track].thread};
+        int64_t longest = 0, middle = 0;
+        for (size_t i = read_row(&p, track, RR_ROW_CALLS); i-- > 0;) {
+            const rr_bar *bar = &p.bars.items[i];
+            if (strcmp(trace->names.items[bar->name].text, "running") != 0) continue;
+            int64_t from = RR_MAX(bar->start, wait->bar.start), ns = RR_MIN(bar->end, wait->bar.end) - from;
+            holder.ns += ns;
+            if (ns > longest) middle = from + ns / 2;
+            longest = RR_MAX(longest, ns);
+        }
+        if (holder.ns == 0 || (count == RR_MOST_HOLDERS && holder.ns <= holders[count - 1].ns)) continue;
+        size_t at = count < RR_MOST_HOLDERS ? count++ : count - 1;
+        for (; at > 0 && holders[at - 1].ns < holder.ns; at--) {
+            holders[at] = holders[at - 1];
+            middles[at] = middles[at - 1];
+        }
+        holders[at] = holder;
+        middles[at] = middle;
+    }
+    for (size_t i = 0; i < count; i++) find_method(&p, &holders[i], middles[i]);
+    release(&p);
+    return count;
+}

@@ -1,0 +1,194 @@
+#include "timeline/tile.h"
+
+enum { EDGE_RANK = 127 };
+
+static uint8_t scan_rank(const rr_bar *bar) {
+    return bar->flags & RR_BAR_EDGE ? EDGE_RANK : bar->rank;
+}
+
+rr_tile *rr_tile_pack(rr_draft *draft, int64_t begin, int64_t end, int grain, size_t most) {
+    size_t of_rank[EDGE_RANK + 1] = {0}, kept = 0;
+    for (size_t i = 0; i < draft->bars.count; i++) of_rank[scan_rank(&draft->bars.items[i])]++;
+    for (int rank = grain; rank < EDGE_RANK; rank++) kept += of_rank[rank];
+    while (kept > most) kept -= of_rank[grain++];
+    kept += of_rank[EDGE_RANK];
+
+    *RR_PUSH(draft->row_starts) = (uint32_t)draft->bars.count;
+    size_t parts = draft->parts.count, rows = draft->row_starts.count;
+    /* Scans read the ranks eight at a time. */
+    size_t bytes = sizeof(rr_tile) + parts * sizeof(rr_part) + kept * (sizeof(rr_bar) + 1) + rows * 4 + 8;
+    rr_tile *tile = rr_alloc(bytes);
+    *tile = (rr_tile){.begin = begin, .end = end, .grain = grain, .bytes = bytes, .part_count = parts};
+    tile->parts = (rr_part *)(tile + 1);
+    tile->bars = (rr_bar *)(tile->parts + parts);
+    tile->row_starts = (uint32_t *)(tile->bars + kept);
+    tile->ranks = (uint8_t *)(tile->row_starts + rows);
+    for (size_t i = 0; i < parts; i++) tile->parts[i] = draft->parts.items[i];
+    for (uint32_t row = 0, from = 0, to = 0; row < rows; row++) {
+        for (; from < draft->row_starts.items[row]; from++) {
+            uint8_t rank = scan_rank(&draft->bars.items[from]);
+            if (rank < grain) continue;
+            tile->ranks[to] = rank;
+            tile->bars[to++] = draft->bars.items[from];
+        }
+        tile->row_starts[row] = to;
+    }
+    draft->parts.count = draft->row_starts.count = draft->bars.count = 0;
+    return tile;
+}
+
+void rr_draft_free(rr_draft *draft) {
+    free(draft->parts.items);
+    free(draft->row_starts.items);
+    free(draft->bars.items);
+}
+
+static void merge_track(rr_draft *draft, const rr_piece *pieces, size_t count, const rr_query *all) {
+    rr_part part = *pieces[count - 1].part;
+    part.first_time = pieces[0].part->first_time;
+    part.first_row = (uint32_t)draft->row_starts.count;
+    for (size_t i = 0; i < count; i++) part.rows = RR_MAX(part.rows, pieces[i].part->rows);
+    for (uint32_t row = 0; row < part.rows; row++) {
+        *RR_PUSH(draft->row_starts) = (uint32_t)draft->bars.count;
+        rr_row_read(pieces, count, row, all, &draft->bars);
+    }
+    *RR_PUSH(draft->parts) = part;
+}
+
+rr_tile *rr_tile_merge(rr_draft *scratch, const rr_tile *const *tiles, size_t count, size_t most) {
+    rr_query all = {.from = INT64_MIN, .to = INT64_MAX, .end = tiles[count - 1]->end};
+    size_t *next = rr_alloc(count * sizeof *next);
+    rr_piece *pieces = rr_alloc(count * sizeof *pieces);
+    for (size_t i = 0; i < count; i++) all.grain = RR_MAX(all.grain, tiles[i]->grain);
+    for (;;) {
+        size_t found = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (next[i] == tiles[i]->part_count) continue;
+            const rr_part *part = &tiles[i]->parts[next[i]];
+            if (found && part->track < pieces[0].part->track) found = 0;
+            if (!found || part->track == pieces[0].part->track) pieces[found++] = (rr_piece){tiles[i], part};
+        }
+        if (!found) break;
+        for (size_t i = 0, piece = 0; piece < found; i++) {
+            if (tiles[i] != pieces[piece].tile) continue;
+            next[i]++;
+            piece++;
+        }
+        merge_track(scratch, pieces, found, &all);
+    }
+    free(next);
+    free(pieces);
+    return rr_tile_pack(scratch, tiles[0]->begin, all.end, all.grain, most);
+}
+
+void rr_tiles_pieces(const rr_tiles *tiles, uint32_t track, rr_pieces *pieces) {
+    pieces->count = 0;
+    for (size_t i = 0; i < tiles->count; i++) {
+        const rr_tile *tile = tiles->items[i];
+        size_t low = 0, high = tile->part_count;
+        while (low < high) {
+            size_t middle = (low + high) / 2;
+            if (tile->parts[middle].track < track)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        if (low < tile->part_count && tile->parts[low].track == track)
+            *RR_PUSH(*pieces) = (rr_piece){tile, &tile->parts[low]};
+    }
+}
+
+/* The reading of one row. */
+typedef struct {
+    const rr_query *query;
+    rr_bars *out;
+    int first_rank; /* for the RR_BAR_FIRST bars of the present piece, or -1 if nothing came before */
+    int grain;
+} reading;
+
+static rr_bar settled(const reading *r, rr_bar bar) {
+    if (bar.flags & RR_BAR_FIRST && r->first_rank >= 0) {
+        bar.flags &= (uint16_t)~RR_BAR_FIRST;
+        bar.rank = (uint8_t)RR_MAX(bar.rank, r->first_rank);
+    }
+    return bar;
+}
+
+static void offer(const reading *r, rr_bar bar) {
+    bar.rank = (uint8_t)RR_MAX(bar.rank, rr_grain_between(bar.start, bar.end));
+    bar.grain = (uint8_t)r->grain;
+    if (bar.end >= r->query->from && bar.start <= r->query->to && scan_rank(&bar) >= r->query->grain)
+        *RR_PUSH(*r->out) = bar;
+}
+
+static void scan(const reading *r, const rr_tile *tile, uint32_t low, uint32_t end) {
+    const rr_query *query = r->query;
+    if (low == end || tile->end < query->from) return;
+    for (uint32_t high = tile->begin >= query->from ? low : end; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (tile->bars[middle].end < query->from)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    /* Adding this to eight ranks sets the top bit of those that reach the grain. */
+    const uint64_t each = 0x0101010101010101, lift = (uint64_t)(128 - query->grain) * each;
+    for (; low < end; low += 8) {
+        uint64_t ranks;
+        memcpy(&ranks, tile->ranks + low, sizeof ranks);
+        for (uint64_t kept = (ranks + lift) & each << 7; kept; kept &= kept - 1) {
+            uint32_t i = low + (uint32_t)__builtin_ctzll(kept) / 8;
+            if (i >= end || tile->bars[i].start > query->to) return;
+            if (RR_UNLIKELY(tile->ranks[i] == EDGE_RANK)) {
+                offer(r, settled(r, tile->bars[i]));
+                continue;
+            }
+            rr_bar *bar = RR_PUSH(*r->out);
+            *bar = tile->bars[i];
+            bar->grain = (uint8_t)r->grain;
+        }
+    }
+}
+
+/* Takes the rest of an open bar from the head of the next piece's row, if it is there. */
+static bool join(rr_bar *open, const rr_bar *head, uint32_t row) {
+    /* A chunk says that a fiber is switched out, but not since when. */
+    if (!(head->flags & RR_SPAN_CARRIED) || (row != RR_ROW_PAUSES && head->start != open->start))
+        return false;
+    open->end = head->end;
+    open->flags =
+        (uint16_t)((open->flags & ~RR_BAR_GOES_ON) | (head->flags & ~(RR_SPAN_CARRIED | RR_BAR_FIRST)));
+    open->rank = RR_MAX(open->rank, head->rank);
+    return true;
+}
+
+void rr_row_read(const rr_piece *pieces, size_t count, uint32_t row, const rr_query *query, rr_bars *bars) {
+    reading r = {.query = query, .out = bars, .grain = query->grain};
+    rr_bar open = {0};
+    const rr_bar *latest = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const rr_tile *tile = pieces[i].tile;
+        const rr_part *part = pieces[i].part;
+        const uint32_t *starts = &tile->row_starts[part->first_row];
+        uint32_t low = row < part->rows ? starts[row] : 0, end = row < part->rows ? starts[row + 1] : 0;
+        r.grain = RR_MAX(query->grain, tile->grain);
+        if (!rr_row_holds_events(row)) {
+            r.first_rank = i > 0 ? rr_grain_of(part->first_time - pieces[i - 1].part->last_time) : -1;
+        } else if (low < end) {
+            r.first_rank = latest ? rr_grain_between(latest->start, tile->bars[low].start) : -1;
+            latest = &tile->bars[end - 1];
+        }
+        if (open.flags & RR_BAR_GOES_ON) {
+            if (low < end && join(&open, &tile->bars[low], row))
+                low++;
+            else /* it ended in a damaged chunk */
+                open.flags = (uint16_t)((open.flags & ~RR_BAR_GOES_ON) | RR_SPAN_CUT);
+            if (!(open.flags & RR_BAR_GOES_ON)) offer(&r, open);
+        }
+        if (low < end && tile->bars[end - 1].flags & RR_BAR_GOES_ON) open = settled(&r, tile->bars[--end]);
+        scan(&r, tile, low, end);
+    }
+    if (!(open.flags & RR_BAR_GOES_ON)) return;
+    open.end = RR_MAX(open.end, query->end);
+    offer(&r, open);
+}

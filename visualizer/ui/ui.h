@@ -1,0 +1,51 @@
+/* The window's contents, as a function from state and input to a draw list. It knows of no window, so
+ * screenshots, tests and benchmarks drive it as a user does. */
+#ifndef RR_UI_H
+#define RR_UI_H
+
+#include "draw/font.h"
+#include "timeline/timeline.h"
+#include "ui/input.h"
+
+typedef struct rr_ui rr_ui;
+
+typedef struct {
+    const char *title;
+    const char *save_folder;
+    bool light;
+    rr_wake wake;
+} rr_ui_options;
+
+/* Takes over the trace. The font stays the caller's. */
+rr_ui *rr_ui_new(rr_trace *trace, rr_font *font, const rr_ui_options *options);
+
+/* Lets a save finish first. */
+void rr_ui_free(rr_ui *ui);
+
+/* Takes any input but a drop or a close. */
+void rr_ui_input(rr_ui *ui, const rr_input *input);
+
+/* The picture, valid until the next call or input. */
+const rr_draw_list *rr_ui_frame(rr_ui *ui, int width, int height, double scale);
+
+/* How soon after the last frame another is needed if nothing happens, or -1 for never. */
+int64_t rr_ui_patience(const rr_ui *ui);
+
+/* Draws until the trace is read, the picture is sharp and all work is done. */
+const rr_draw_list *rr_ui_settle(rr_ui *ui, int width, int height, double scale);
+
+void rr_ui_show_times(rr_ui *ui, int64_t from, int64_t to);
+
+/* Searches as `/` does, and selects the first match. */
+void rr_ui_find(rr_ui *ui, const char *text);
+
+/* Shows one line until the user's next key or click. */
+void rr_ui_say(rr_ui *ui, const char *format, ...) RR_PRINTF(2, 3);
+
+/* For the window's title bar. Valid until the next call. */
+const char *rr_ui_title(rr_ui *ui);
+
+rr_timeline *rr_ui_timeline(const rr_ui *ui);
+bool rr_ui_saving(const rr_ui *ui);
+
+#endif

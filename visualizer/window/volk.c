@@ -1,0 +1,3 @@
+/* volk is distributed as source, to be compiled in one place. */
+#define VOLK_IMPLEMENTATION
+#include <volk.h>

@@ -1,0 +1,22 @@
+#include "window/window.h"
+
+static bool has_display(void) {
+#ifdef __APPLE__
+    return true;
+#else
+    const char *x11 = getenv("DISPLAY"), *wayland = getenv("WAYLAND_DISPLAY");
+    return (x11 && *x11) || (wayland && *wayland);
+#endif
+}
+
+const rr_window *rr_window_open(const rr_window_options *options, rr_error *error) {
+    if (!has_display()) {
+        rr_fail(error, "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set");
+        return NULL;
+    }
+    if (options->renderer != RR_RENDERER_SDL) {
+        const rr_window *window = rr_window_open_glfw(options, error);
+        if (window || options->renderer == RR_RENDERER_VULKAN) return window;
+    }
+    return rr_window_open_sdl(options, rr_window_desktop_scale(), error);
+}

@@ -1,0 +1,44 @@
+/* A window on the screen that shows draw lists and reports input. There is one file for each back end. */
+#ifndef RR_WINDOW_H
+#define RR_WINDOW_H
+
+#include "base/error.h"
+#include "draw/list.h"
+#include "ui/input.h"
+
+typedef enum { RR_RENDERER_BEST, RR_RENDERER_VULKAN, RR_RENDERER_SDL } rr_renderer;
+
+typedef struct {
+    rr_renderer renderer;
+    int width, height; /* before the screen's scale; cut to fit the screen */
+    void (*on_input)(void *context, const rr_input *input);
+    void *context;
+} rr_window_options;
+
+/* In pixels. The width is 0 while nothing of the window can be seen. */
+typedef struct {
+    int width, height;
+    double scale;
+} rr_window_size;
+
+/* A process has one window. */
+typedef struct {
+    /* Reports input, first sleeping for up to `ns` until there is some. A negative time is for ever. */
+    void (*wait)(int64_t ns);
+    /* Ends the sleep. Any thread may call it while the window is open. */
+    void (*wake)(void);
+    rr_window_size (*size)(void);
+    bool (*show)(const rr_draw_list *list, rr_error *error);
+    void (*set_title)(const char *title);
+    void (*close)(void);
+} rr_window;
+
+/* NULL on failure. */
+const rr_window *rr_window_open(const rr_window_options *options, rr_error *error);
+
+/* For rr_window_open. */
+const rr_window *rr_window_open_glfw(const rr_window_options *options, rr_error *error);
+const rr_window *rr_window_open_sdl(const rr_window_options *options, double scale, rr_error *error);
+double rr_window_desktop_scale(void);
+
+#endif

@@ -1,0 +1,27 @@
+/* Walks a stretch of time as if it were a whole trace: spans are cut to it, and those that began earlier are
+ * entered at its start. It reads the stretch's own chunks, and one more for each track that sleeps into it.
+ */
+#ifndef RR_RANGE_H
+#define RR_RANGE_H
+
+#include "timeline/timeline.h"
+#include "work/task.h"
+
+typedef struct {
+    uint64_t chunk; /* the last before the range with events of the track */
+    uint32_t track;
+} rr_standing;
+
+typedef struct {
+    int64_t from, to;
+    RR_ARRAY(rr_standing) standing; /* tracks with spans open, by chunk */
+} rr_range;
+
+/* On the window's thread. Release `standing.items` with free(). */
+rr_range rr_range_of(rr_timeline *timeline, int64_t from, int64_t to);
+
+/* Spans cut at the start are RR_SPAN_CLIPPED, and at the end RR_SPAN_OPEN. At `leave`, `details` holds only
+ * those of the span's end. `progress` is given the index of the chunk that was just walked, plus one. */
+void rr_range_walk(rr_task *task, const rr_range *range, const rr_visitor *visitor, void *context);
+
+#endif

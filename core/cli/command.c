@@ -56,7 +56,10 @@ static _Noreturn void refuse_option(const rr_command *command, const char *word,
     rr_near_offer(&near, "help");
     for (const rr_option *option = options; option->name; option++) {
         const char *long_name = strstr(option->name, "--");
-        if (long_name) rr_near_offer(&near, long_name + 2);
+        if (!long_name) continue;
+        if (size > 3 && strncmp(long_name, word, size) == 0)
+            rr_command_misuse(command, "unknown option %s; did you mean %s?", typed, long_name);
+        rr_near_offer(&near, long_name + 2);
     }
     if (near.count && strlen(near.wanted) > 1)
         rr_command_misuse(command, "unknown option %s; did you mean --%s?", typed, near.names[0]);

@@ -12,7 +12,12 @@ static int64_t read_clock(clockid_t clock) {
 }
 
 int64_t rr_clock_monotonic_ns(void) {
+#ifdef __APPLE__
+    /* There CLOCK_MONOTONIC counts whole microseconds, which is longer than most calls take. */
+    return read_clock(CLOCK_MONOTONIC_RAW);
+#else
     return read_clock(CLOCK_MONOTONIC);
+#endif
 }
 
 int64_t rr_clock_wall_ns(void) {

@@ -8,17 +8,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include <sys/event.h>
+#endif
+
 #if defined(__linux__) && !defined(RR_PORTABLE)
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
 /* A child with no exit signal raises no SIGCHLD and is hidden from a plain wait. Going round libc also skips
- * the fork handlers of the program's libraries. */
+ * the fork handlers of the program's libraries. qemu-user, which runs foreign containers, has no such child.
+ */
 static pid_t fork_unseen(void) {
-    return (pid_t)syscall(SYS_clone, 0, 0, 0, 0, 0);
+    long child = syscall(SYS_clone, 0, 0, 0, 0, 0);
+    return (pid_t)(child < 0 && errno == EINVAL ? syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) : child);
 }
 
-enum { WAIT_UNSEEN = (int)__WCLONE };
+enum { WAIT_UNSEEN = (int)__WCLONE, WAIT_EITHER = __WALL };
 
 static bool adopts_orphans(void) {
     int subreaper = 0;
@@ -46,7 +52,7 @@ static pid_t fork_unseen(void) {
     return fork();
 }
 
-enum { WAIT_UNSEEN = 0 };
+enum { WAIT_UNSEEN = 0, WAIT_EITHER = 0 };
 
 static bool adopts_orphans(void) {
     return false;
@@ -57,10 +63,21 @@ static bool close_quickly_from(int first) {
     return false;
 }
 
+#ifdef __APPLE__
+int rr_process_watch(int pid) {
+    struct kevent ending;
+    EV_SET(&ending, (uintptr_t)pid, EVFILT_PROC, EV_ADD, NOTE_EXIT, 0, NULL);
+    int queue = kqueue();
+    if (queue < 0 || kevent(queue, &ending, 1, NULL, 0, NULL) == 0) return queue;
+    close(queue);
+    return -1;
+}
+#else
 int rr_process_watch(int pid) {
     (void)pid;
     return -1;
 }
+#endif
 #endif
 
 bool rr_process_alive(int pid, int watch) {
@@ -97,8 +114,7 @@ static _Noreturn void go_between(char *const argv[], const int *fds, size_t coun
     if (reader == 0) become(argv, fds, count);
     if (stay) {
         close_from(0);
-        waitpid(reader, NULL, 0);
-        waitpid(reader, NULL, WAIT_UNSEEN);
+        waitpid(reader, NULL, WAIT_EITHER);
     }
     _exit(0);
 }
@@ -115,7 +131,7 @@ bool rr_process_launch(char *const argv[], const int *fds, size_t count, rr_erro
     if (child < 0)
         rr_fail_errno(error, "cannot start %s", argv[0]);
     else if (!stay)
-        waitpid(child, NULL, WAIT_UNSEEN);
+        waitpid(child, NULL, WAIT_EITHER);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return child > 0;
 }

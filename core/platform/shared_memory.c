@@ -55,12 +55,21 @@ static bool map_segment(rr_shared *shared) {
     return shared->base != NULL;
 }
 
+/* Linux counts a memory descriptor as a file, and kills a process that sizes one past `ulimit -f`. */
+static bool exceeds_file_limit(size_t size) {
+#ifdef __linux__
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size;
+#else
+    (void)size;
+    return false;
+#endif
+}
+
 bool rr_shared_create(rr_shared *shared, size_t size, rr_error *error) {
     *shared = (rr_shared){.size = size, .fd = -1, .segment = -1};
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size) {
-        /* Sizing a descriptor past `ulimit -f` would kill the program. A segment is no file, and Linux lets
-         * the reader attach one that is already marked for removal. */
+    if (exceeds_file_limit(size)) {
+        /* A segment is no file, and Linux lets the reader attach one that is already marked for removal. */
         shared->segment = shmget(IPC_PRIVATE, size, IPC_CREAT | 0600);
         if (shared->segment >= 0 && map_segment(shared)) shmctl(shared->segment, IPC_RMID, NULL);
     } else {

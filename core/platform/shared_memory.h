@@ -17,7 +17,8 @@ typedef struct {
 /* Zeroed. Pages cost nothing until they are touched. */
 bool rr_shared_create(rr_shared *shared, size_t size, rr_error *error);
 
-/* Maps the `fd` or `segment` that another process passed, and closes the descriptor. */
+/* Maps the `fd` or `segment` that another process passed, and closes the descriptor. macOS rounds the
+ * size up to whole pages. */
 bool rr_shared_map(rr_shared *shared);
 
 void rr_shared_unmap(rr_shared *shared);

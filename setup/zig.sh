@@ -1,0 +1,5 @@
+#!/bin/bash
+# Installs zig, whose C compiler carries the headers and the library stubs of macOS.
+set -euo pipefail
+prefix="$HOME/.cache/rrtrace/zig"
+[ -x "$prefix/bin/zig" ] || micromamba create -q -y -p "$prefix" -c conda-forge zig=0.13.0

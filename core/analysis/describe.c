@@ -92,3 +92,46 @@ void rr_describe_json(rr_buffer *out, const rr_trace *trace, rr_bytes details) {
 void rr_describe_value(rr_buffer *out, const rr_trace *trace, const rr_detail *detail) {
     write_value(out, trace, detail, false);
 }
+
+rr_bytes rr_describe_text(rr_bytes details, const char *label) {
+    rr_detail detail;
+    return rr_details_find(details, label, RR_DETAIL_TEXT, &detail) ? detail.bytes : (rr_bytes){0};
+}
+
+rr_bytes rr_describe_directory(const rr_trace *trace) {
+    if (trace->processes.count == 0) return (rr_bytes){0};
+    return rr_describe_text(trace->processes.items[0].details, "directory");
+}
+
+void rr_mention_thread(rr_buffer *out, const rr_thread *thread) {
+    if (thread->name[0])
+        rr_buffer_printf(out, "thread \"%s\"", thread->name);
+    else
+        rr_buffer_printf(out, "thread %" PRIu32, thread->number);
+}
+
+void rr_json_number(rr_buffer *out, const char *label, int64_t value) {
+    rr_buffer_printf(out, ",\"%s\":%" PRId64, label, value);
+}
+
+void rr_json_text(rr_buffer *out, const char *label, const char *text) {
+    rr_buffer_printf(out, ",\"%s\":", label);
+    rr_text_json(out, rr_bytes_of(text));
+}
+
+void rr_json_item(rr_buffer *out, rr_bytes name) {
+    bool first = out->size && out->data[out->size - 1] == '[';
+    rr_buffer_string(out, first ? "{\"name\":" : ",{\"name\":");
+    rr_text_json(out, name);
+}
+
+void rr_json_place(rr_buffer *out, const rr_name *name) {
+    if (name->path[0])
+        rr_json_text(out, "path", name->path);
+    else
+        rr_buffer_string(out, ",\"path\":null");
+    if (name->line)
+        rr_json_number(out, "line", name->line);
+    else
+        rr_buffer_string(out, ",\"line\":null");
+}

@@ -1,5 +1,7 @@
 #include "analysis/origin.h"
 
+#include "base/glob.h"
+
 static const char DIGITS_AND_DOTS[] = "0123456789.";
 
 static const char *after(const char *text, const char *start) {
@@ -81,4 +83,13 @@ void rr_origin_short_path(rr_buffer *out, const char *path, rr_bytes directory) 
         rest += directory.size + 1;
     }
     rr_buffer_string(out, rest);
+}
+
+bool rr_origin_matches(const char *glob, const char *path, rr_bytes directory) {
+    if (!path[0]) return false;
+    rr_buffer shortened = {0};
+    rr_origin_short_path(&shortened, path, directory);
+    bool matched = rr_glob_match(glob, path) || rr_glob_match(glob, rr_buffer_terminated(&shortened));
+    rr_buffer_free(&shortened);
+    return matched;
 }

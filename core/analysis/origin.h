@@ -28,4 +28,7 @@ rr_origin rr_origin_of(const char *path);
  * without `directory`, which may be empty. Not escaped. */
 void rr_origin_short_path(rr_buffer *out, const char *path, rr_bytes directory);
 
+/* Whether `glob` matches the path, or its short form. No glob matches an empty path. */
+bool rr_origin_matches(const char *glob, const char *path, rr_bytes directory);
+
 #endif

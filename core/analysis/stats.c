@@ -20,18 +20,13 @@ void rr_stats_enter(rr_stats *stats, const rr_span *span) {
         count_elsewhere(stats, name, span, 1);
 }
 
-/* Sums wrap instead of overflowing, which only a forged file can make them do. */
-static inline void add(int64_t *sum, int64_t ns) {
-    *sum = (int64_t)((uint64_t)*sum + (uint64_t)ns);
-}
-
 void rr_stats_leave(rr_stats *stats, const rr_span *span) {
     rr_name_stats *name = &stats->names.items[span->name];
     uint64_t outer = RR_LIKELY(name->open_track == span->track) ? --name->open_count
                                                                 : count_elsewhere(stats, name, span, -1);
     int64_t duration = span->end - span->start;
-    add(&name->total_ns, outer ? 0 : duration);
-    add(&name->self_ns, rr_span_self_ns(span));
+    rr_stats_add(&name->total_ns, outer ? 0 : duration);
+    rr_stats_add(&name->self_ns, rr_span_self_ns(span));
     if (RR_UNLIKELY(duration >= name->durations.max)) {
         name->slowest_start = span->start;
         name->slowest_track = span->track;

@@ -23,6 +23,11 @@ typedef struct {
     rr_map open;                   /* private */
 } rr_stats;
 
+/* Sums wrap instead of overflowing, which only a forged file can make them do. */
+static inline void rr_stats_add(int64_t *sum, int64_t ns) {
+    *sum = (int64_t)((uint64_t)*sum + (uint64_t)ns);
+}
+
 /* Call both for a span, or neither. */
 void rr_stats_enter(rr_stats *stats, const rr_span *span);
 void rr_stats_leave(rr_stats *stats, const rr_span *span);

@@ -5,6 +5,8 @@
 #include <unistd.h>
 #include <wchar.h>
 
+#include "analysis/describe.h"
+#include "analysis/origin.h"
 #include "base/text.h"
 
 enum {
@@ -84,6 +86,22 @@ void rr_table_cell(rr_table *table, const char *text) {
     rr_table_layout *column = &table->columns.items[index % table->columns.count];
     size_t width = width_of(cell_at(table, index));
     column->width = RR_MAX(column->width, width);
+}
+
+void rr_table_count(rr_table *table, uint64_t count) {
+    rr_table_cell(table, rr_text_count(count).text);
+}
+
+void rr_table_duration(rr_table *table, int64_t ns) {
+    rr_table_cell(table, rr_text_duration(ns).text);
+}
+
+void rr_table_place(rr_table *table, const rr_trace *trace, const rr_name *name) {
+    rr_buffer place = {0};
+    rr_origin_short_path(&place, name->path, rr_describe_directory(trace));
+    if (place.size && name->line) rr_buffer_printf(&place, ":%u", (unsigned)name->line);
+    rr_table_cell(table, rr_buffer_terminated(&place));
+    rr_buffer_free(&place);
 }
 
 void rr_table_column(rr_table *table, const char *title, rr_table_type type) {

@@ -11,8 +11,7 @@
 #ifndef RR_TABLE_H
 #define RR_TABLE_H
 
-#include "base/buffer.h"
-#include "base/memory.h"
+#include "trace/trace.h"
 
 typedef enum {
     RR_TABLE_NUMBER, /* to the right, never cut */
@@ -35,6 +34,11 @@ typedef struct {
 /* Add all columns before the first cell. */
 void rr_table_column(rr_table *table, const char *title, rr_table_type type);
 void rr_table_cell(rr_table *table, const char *text);
+
+void rr_table_count(rr_table *table, uint64_t count);
+void rr_table_duration(rr_table *table, int64_t ns);
+/* "path:line", with the path shortened (analysis/origin.h). */
+void rr_table_place(rr_table *table, const rr_trace *trace, const rr_name *name);
 
 /* Appends the table to `out`, and frees it. */
 void rr_table_finish(rr_table *table, rr_buffer *out);

@@ -1,0 +1,128 @@
+/* rrtrace report: where the time went, per method. */
+#include "cli/report.h"
+
+#include <unistd.h>
+
+#include "analysis/describe.h"
+#include "analysis/origin.h"
+#include "cli/command.h"
+
+enum { TERMINAL_ROWS = 25, SIDE_ROWS = 10 };
+
+typedef enum { BY_SELF, BY_TOTAL, BY_CALLS, BY_MAX } order;
+
+typedef struct {
+    uint32_t *of_name;
+    RR_ARRAY(rr_name) names;
+} gem_list;
+
+static order parse_order(const rr_command *command, const char *word) {
+    static const char *const words[] = {"self", "total", "calls", "max"};
+    for (size_t at = 0; at < RR_COUNT(words); at++)
+        if (strcmp(word, words[at]) == 0) return (order)at;
+    rr_command_misuse(command, "--sort needs self, total, calls or max, not \"%s\"", word);
+}
+
+static bool wanted(const rr_trace *trace, const rr_name *name, const char *glob) {
+    return !glob || rr_origin_matches(glob, name->path, rr_describe_directory(trace));
+}
+
+static gem_list find_gems(const rr_trace *trace, const char *glob) {
+    gem_list gems = {.of_name = rr_alloc(trace->names.count * sizeof *gems.of_name)};
+    rr_interner seen = {0};
+    for (size_t at = 0; at < trace->names.count; at++) {
+        const rr_name *name = &trace->names.items[at];
+        gems.of_name[at] = RR_NOBODY;
+        if (!rr_kind_is_call(name->kind) || !wanted(trace, name, glob)) continue;
+        rr_bytes gem = rr_origin_of(name->path).name;
+        gems.of_name[at] = rr_intern(&seen, gem);
+        if (gems.of_name[at] == gems.names.count)
+            *RR_PUSH(gems.names) = (rr_name){.text = rr_copy(gem.data, gem.size), .path = ""};
+    }
+    rr_interner_free(&seen);
+    return gems;
+}
+
+static void add_row(rr_report_list *list, const rr_name *name, const rr_name_stats *stats, order order) {
+    const int64_t ranks[] = {stats->self_ns, stats->total_ns, (int64_t)stats->durations.count, stats->durations.max};
+    if (stats->durations.count) *RR_PUSH(list->rows) = (rr_report_row){name, stats, ranks[order]};
+}
+
+static void choose_rows(rr_report *report, order order, const char *glob) {
+    const rr_trace *trace = report->trace;
+    for (size_t at = 0; at < trace->names.count; at++) {
+        const rr_name *name = &trace->names.items[at];
+        const rr_name_stats *stats = &report->profile.stats.names.items[at];
+        rr_report_list *other = name->kind == RR_KIND_SPAN      ? &report->spans
+                                : name->kind == RR_KIND_SYSCALL ? &report->syscalls
+                                : name->kind == RR_KIND_GC      ? &report->gc
+                                                                : NULL;
+        if (other) add_row(other, name, stats, order == BY_SELF ? BY_TOTAL : order);
+        if (name->kind == RR_KIND_SPAN && !glob) add_row(&report->slowest, name, stats, BY_MAX);
+        if (name->kind == RR_KIND_STALL) rr_stats_add(&report->stall_ns, stats->total_ns);
+        if (!rr_kind_is_call(name->kind)) continue;
+        rr_stats_add(&report->self_ns, stats->self_ns);
+        if (!wanted(trace, name, glob)) continue;
+        add_row(&report->methods, name, stats, order);
+        /* The longest C calls are the likes of Thread#join and Integer#times, which explain nothing. */
+        if (name->kind == RR_KIND_CALL) add_row(&report->slowest, name, stats, BY_MAX);
+    }
+}
+
+static int compare_rows(const void *left, const void *right) {
+    const rr_report_row *a = left, *b = right;
+    if (a->rank != b->rank) return a->rank > b->rank ? -1 : 1;
+    int by_name = strcmp(a->name->text, b->name->text);
+    return by_name ? by_name : (a->name > b->name) - (a->name < b->name);
+}
+
+static void rank(rr_report_list *list, size_t limit) {
+    if (list->rows.count) qsort(list->rows.items, list->rows.count, sizeof *list->rows.items, compare_rows);
+    list->shown = limit ? RR_MIN(list->rows.count, limit) : list->rows.count;
+}
+
+static int run(const rr_command *command, char **arguments) {
+    const char *json = NULL, *sort = "self", *glob = NULL, *group = NULL, *rows = NULL;
+    rr_option options[] = {
+        {"--sort", "KEY", "by self (the default), total, calls or max", &sort},
+        {"--path", "GLOB", "only methods in files that match", &glob},
+        {"--by", "gem", "a row for each gem in place of each method", &group},
+        {"--limit", "N", "rows in each table; 0 for all (default: 25 on a terminal, else all)", &rows},
+        {"--json", NULL, "print JSON", &json},
+        {0}};
+    rr_command_parse(command, arguments, options, 1, 1);
+    order order = parse_order(command, sort);
+    if (group && strcmp(group, "gem") != 0) rr_command_misuse(command, "--by needs gem, not \"%s\"", group);
+    size_t limit = rows ? rr_command_number(command, "--limit", rows) : !json && isatty(STDOUT_FILENO) ? TERMINAL_ROWS : 0;
+    size_t side_limit = !rows && limit ? SIDE_ROWS : limit;
+
+    rr_trace *trace = rr_command_open(arguments[0]);
+    rr_report report = {.trace = trace, .by_gem = group != NULL};
+    gem_list gems = group ? find_gems(trace, glob) : (gem_list){0};
+    rr_profile_collect(&report.profile, trace, gems.of_name);
+    choose_rows(&report, order, glob);
+    for (size_t at = 0; at < RR_MIN(gems.names.count, report.profile.groups.names.count); at++)
+        add_row(&report.gems, &gems.names.items[at], &report.profile.groups.names.items[at], order);
+    rr_report_list *lists[] = {&report.methods, &report.gems, &report.spans, &report.syscalls, &report.gc, &report.slowest};
+    const size_t limits[] = {limit, limit, side_limit, side_limit, 0, rows ? limit : SIDE_ROWS};
+    for (size_t at = 0; at < RR_COUNT(lists); at++) rank(lists[at], limits[at]);
+
+    rr_buffer out = {0};
+    (json ? rr_report_json : rr_report_text)(&report, &out);
+    rr_command_print(&out);
+
+    rr_buffer_free(&out);
+    for (size_t at = 0; at < RR_COUNT(lists); at++) free(lists[at]->rows.items);
+    for (size_t at = 0; at < gems.names.count; at++) free((void *)gems.names.items[at].text);
+    free(gems.names.items);
+    free(gems.of_name);
+    rr_profile_free(&report.profile);
+    rr_command_close(trace);
+    return RR_EXIT_OK;
+}
+
+RR_COMMAND(.name = "report", .operands = "FILE", .summary = "where the time went, per method",
+           .examples = "  rrtrace report app.rrtrace\n"
+                       "  rrtrace report app.rrtrace --sort calls --path '**/app/**'\n"
+                       "  rrtrace report app.rrtrace --by gem",
+           .run = run)

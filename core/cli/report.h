@@ -1,0 +1,34 @@
+/* A report's rows, chosen and sorted, and the two forms that it is printed in. */
+#ifndef RR_REPORT_H
+#define RR_REPORT_H
+
+#include "analysis/profile.h"
+
+typedef struct {
+    const rr_name *name;
+    const rr_name_stats *stats;
+    int64_t rank;
+} rr_report_row;
+
+typedef struct {
+    RR_ARRAY(rr_report_row) rows;
+    size_t shown; /* the first ones */
+} rr_report_list;
+
+typedef struct {
+    const rr_trace *trace;
+    rr_profile profile;
+    rr_report_list methods, gems, spans, syscalls, gc, slowest;
+    bool by_gem;
+    int64_t self_ns; /* of all methods, listed or not */
+    int64_t stall_ns;
+} rr_report;
+
+static inline const rr_split *rr_report_split(const rr_report *report, const rr_report_row *row) {
+    return &report->profile.slowest[row->name - report->trace->names.items];
+}
+
+void rr_report_text(const rr_report *report, rr_buffer *out);
+void rr_report_json(const rr_report *report, rr_buffer *out);
+
+#endif

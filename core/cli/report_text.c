@@ -1,0 +1,118 @@
+/* The report as tables. What may make the figures wrong comes first, so that `head` keeps it. */
+#include <stdio.h>
+
+#include "base/text.h"
+#include "cli/report.h"
+#include "cli/table.h"
+
+static void say_count(rr_buffer *out, uint64_t count, const char *one, const char *many) {
+    rr_buffer_printf(out, "%s %s", rr_text_count(count).text, count == 1 ? one : many);
+}
+
+static void write_heading(const rr_report *report, rr_buffer *out) {
+    const rr_trace *trace = report->trace;
+    say_count(out, trace->records, "event", "events");
+    rr_buffer_printf(out, " in %s, on ", rr_text_duration(trace->duration).text);
+    say_count(out, trace->threads.count, "thread", "threads");
+    if (trace->processes.count > 1) rr_buffer_printf(out, " of %s processes", rr_text_count(trace->processes.count).text);
+    if (trace->dropped)
+        rr_buffer_printf(out, "; %s dropped.\n", rr_text_count(trace->dropped).text);
+    else
+        rr_buffer_string(out, report->profile.caveats.gaps.count ? ".\n" : "; none dropped.\n");
+    rr_caveats_text(&report->profile.caveats, trace, "Note: ", out);
+    if (report->stall_ns)
+        rr_buffer_printf(out, "Note: the program waited %s for the recorder, and the times include that.\n",
+                         rr_text_duration(report->stall_ns).text);
+}
+
+static void add_columns(rr_table *table, const char *const *titles, size_t count) {
+    for (size_t at = 0; at < count; at++) rr_table_column(table, titles[at], RR_TABLE_NUMBER);
+}
+
+static void add_self(rr_table *table, const rr_report *report, const rr_name_stats *stats) {
+    char share[16];
+    double part = report->self_ns > 0 ? (double)stats->self_ns / (double)report->self_ns : 0;
+    snprintf(share, sizeof share, "%.1f%%", 100 * RR_MAX(0, RR_MIN(part, 1)));
+    rr_table_duration(table, stats->self_ns);
+    rr_table_cell(table, share);
+}
+
+static void finish(rr_table *table, size_t left_out, rr_buffer *out) {
+    rr_table_finish(table, out);
+    if (left_out == 0) return;
+    char line[80];
+    snprintf(line, sizeof line, "and %s more (--limit 0 lists all)", rr_text_count(left_out).text);
+    rr_styled(out, RR_STYLE_DIM, line);
+    rr_buffer_byte(out, '\n');
+}
+
+enum { SELF = 1, SPREAD = 2, PLACE = 4 };
+
+static void write_list(const rr_report *report, const rr_report_list *list, const char *counted, const char *title,
+                       unsigned columns, rr_buffer *out) {
+    if (list->shown == 0) return;
+    rr_table table = {0};
+    add_columns(&table, (const char *[]){counted, "total", "self", "self%"}, columns & SELF ? 4 : 2);
+    if (columns & SPREAD) add_columns(&table, (const char *[]){"p50", "p99", "max"}, 3);
+    rr_table_column(&table, title, RR_TABLE_TEXT);
+    if (columns & PLACE) rr_table_column(&table, "defined at", RR_TABLE_PLACE);
+    for (const rr_report_row *row = list->rows.items; row < list->rows.items + list->shown; row++) {
+        const rr_histogram *durations = &row->stats->durations;
+        rr_table_count(&table, durations->count);
+        rr_table_duration(&table, row->stats->total_ns);
+        if (columns & SELF) add_self(&table, report, row->stats);
+        if (columns & SPREAD) {
+            rr_table_duration(&table, rr_histogram_percentile(durations, 50));
+            rr_table_duration(&table, rr_histogram_percentile(durations, 99));
+            rr_table_duration(&table, durations->max);
+        }
+        rr_table_cell(&table, row->name->text);
+        if (columns & PLACE) rr_table_place(&table, report->trace, row->name);
+    }
+    rr_buffer_byte(out, '\n');
+    finish(&table, list->rows.count - list->shown, out);
+}
+
+static void add_part(rr_table *table, int64_t ns) {
+    rr_table_cell(table, ns ? rr_text_duration(ns).text : "-");
+}
+
+static void write_slowest(const rr_report *report, rr_buffer *out) {
+    const rr_report_list *list = &report->slowest;
+    if (list->shown == 0) return;
+    bool stalled = false, away = false;
+    for (size_t at = 0; at < list->shown; at++) {
+        stalled |= rr_report_split(report, &list->rows.items[at])->ns[RR_ACTIVITY_STALL] != 0;
+        away |= rr_report_split(report, &list->rows.items[at])->away_ns != 0;
+    }
+    rr_table table = {0};
+    add_columns(&table, (const char *[]){"took", "running", "GVL wait", "blocked", "GC", "tracer"}, stalled ? 6 : 5);
+    if (away) rr_table_column(&table, "away", RR_TABLE_NUMBER);
+    rr_table_column(&table, "slowest call of", RR_TABLE_TEXT);
+    for (const rr_report_row *row = list->rows.items; row < list->rows.items + list->shown; row++) {
+        const rr_split *split = rr_report_split(report, row);
+        rr_table_duration(&table, row->stats->durations.max);
+        for (size_t at = 0; at < (stalled ? RR_ACTIVITIES : RR_ACTIVITY_STALL); at++) add_part(&table, split->ns[at]);
+        if (away) add_part(&table, split->away_ns);
+        rr_table_cell(&table, row->name->text);
+    }
+    rr_buffer_byte(out, '\n');
+    finish(&table, 0, out);
+    if (report->profile.gvl_inferred) rr_buffer_printf(out, "%s\n", RR_GVL_INFERRED);
+    rr_styled(out, RR_STYLE_DIM, "`rrtrace explain FILE METHOD` says why a slowest call was slow.");
+    rr_buffer_byte(out, '\n');
+}
+
+void rr_report_text(const rr_report *report, rr_buffer *out) {
+    write_heading(report, out);
+    if (report->methods.shown == 0)
+        rr_buffer_string(out, report->self_ns ? "\nNo method's path matches.\n" : "\nThe trace holds no method calls.\n");
+    if (report->by_gem)
+        write_list(report, &report->gems, "calls", "gem", SELF, out);
+    else
+        write_list(report, &report->methods, "calls", "method", SELF | SPREAD | PLACE, out);
+    write_list(report, &report->spans, "count", "span", SPREAD, out);
+    write_list(report, &report->syscalls, "calls", "system call", SPREAD, out);
+    write_list(report, &report->gc, "pauses", "GC", SPREAD, out);
+    write_slowest(report, out);
+}

@@ -10,7 +10,7 @@ require_relative "jobs"
 # Development builds, which go through the Makefiles that the gem's own extconf.rb files write.
 module Build
   # A warning stops a developer's build, and never a user's.
-  CFLAGS = "-Werror -Wno-unknown-warning-option -Wno-error=maybe-uninitialized #{ENV["RRTRACE_CFLAGS"]}".strip
+  CFLAGS = "-Werror #{ENV["RRTRACE_CFLAGS"]}".strip
   CCACHE = "/usr/lib/ccache"
   INPUTS = "{core,ext,visualizer}/**/*"
 

@@ -4,6 +4,7 @@
 #define RR_CALL_WRITER_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "base/compiler.h"
 #include "platform/clock.h"
@@ -27,13 +28,17 @@ RR_INLINE bool rr_calls_ready(const void *owner) {
            rr_calls.head != rr_calls.limit;
 }
 
+RR_INLINE void rr_calls_store_record(rr_record record) {
+    uint64_t head = rr_calls.head;
+    _Atomic uint64_t *published = rr_calls.published;
+    *(rr_record *)(rr_calls.base + head * sizeof record) = record;
+    rr_calls.head = head + 1;
+    atomic_store_explicit(published, head + 1, memory_order_release);
+}
+
 /* Only straight after rr_calls_ready. */
 RR_INLINE void rr_calls_store(uint64_t word) {
-    uint64_t head = rr_calls.head;
-    *(rr_record *)(rr_calls.base + head * sizeof(rr_record)) =
-        (rr_record){rr_clock_ticks(rr_calls.clock), word};
-    rr_calls.head = head + 1;
-    atomic_store_explicit(rr_calls.published, head + 1, memory_order_release);
+    rr_calls_store_record((rr_record){rr_clock_ticks(rr_calls.clock), word});
 }
 
 /* Switches context, waits for room or counts a drop, and stores. Does nothing when not recording. In another

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "trace/flight.h"
+
 /* What a native thread knows of the Ruby thread that it is running. */
 typedef struct {
     uint32_t epoch, thread;
@@ -23,18 +25,25 @@ rr_context rr_context_ruby(void);
 
 bool rr_in_main_ractor(void);
 
-/* A place in the rings. */
+/* What is kept on a Fiber, out of the program's sight. */
 typedef struct {
-    uint64_t calls, side, ticks;
-} rr_position;
+    rr_context context;
+    rr_flight_start reset_point; /* all zero until it is set */
+    unsigned untraced;           /* while not 0, rrtrace's own code is running and its calls are left out */
+} rr_fiber;
 
-/* Where the current fiber's saves begin: all zero until it is set. Needs the GVL and may allocate. */
-rr_position *rr_context_reset_point(void);
+/* The current one. Needs the GVL and may allocate. */
+rr_fiber *rr_context_fiber(void);
 
-/* For threads.c. */
-uint32_t rr_context_number_of(VALUE thread, bool assign);
+/* Runs `work` with the current fiber's calls left out of the trace. */
+VALUE rr_untraced(VALUE (*work)(VALUE), VALUE argument);
+
+/* A Ruby thread's number. Before Ruby 3.3 it is 0 until the thread has been seen to run. */
+uint32_t rr_context_number_of(VALUE thread);
+
+/* This native thread now runs that Ruby thread, or a new one if `thread` is 0. */
 void rr_context_enter_thread(uint32_t thread);
-void rr_context_new_thread(void);
+
 void rr_context_new_epoch(void);
 
 #endif

@@ -18,4 +18,7 @@ bool rr_label_module(rr_buffer *out, VALUE module);
 /* "Foo#bar", "Foo.bar", or "#<Foo>.bar" for a method of one object. `owner` may be a singleton class. */
 bool rr_label_method(rr_buffer *out, VALUE owner, ID name);
 
+/* What those two would return, without making the text. */
+bool rr_label_is_final(VALUE module);
+
 #endif

@@ -22,10 +22,10 @@ void rr_note(const char *format, ...) RR_PRINTF(1, 2);
 
 void rr_name_thread(uint32_t thread, rr_bytes name);
 
-/* For the session: sends all names, this session's notes and the process's details to new rings, and from
+/* For the session: sends all names, and this session's notes, to new rings, and from
  * then on each new one. NULL ends that. */
 struct rr_region;
-void rr_names_publish_to(struct rr_region *region, rr_bytes process_details, bool keep_notes);
+void rr_names_publish_to(struct rr_region *region, bool keep_notes);
 
 /* For pthread_atfork. */
 void rr_names_lock(void);

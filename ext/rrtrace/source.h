@@ -5,6 +5,8 @@
 #include <ruby.h>
 #include <stdbool.h>
 
+#include "base/error.h"
+
 /* Any function may be NULL. All run with the GVL, in the main Ractor. */
 typedef struct rr_source {
     /* Once, when the extension loads: add methods to Rrtrace::Native, whose calls are never traced. */
@@ -12,7 +14,8 @@ typedef struct rr_source {
     /* The rings are ready. `options` is Rrtrace::Options#to_h. A source that is not asked for does nothing.
      */
     void (*start)(VALUE options);
-    /* Follows every `start`, while the rings are still there. */
+    /* Follows every `start`, even one that another source's error kept from running, while the rings are
+     * still there. */
     void (*stop)(void);
     /* A forked child has been given rings of its own. Must not call Ruby code. */
     void (*forked)(void);
@@ -27,7 +30,6 @@ void rr_source_register(rr_source *source);
         rr_source_register(&source);                                                                         \
     }
 
-void rr_sources_define(VALUE native);
 void rr_sources_start(VALUE options);
 void rr_sources_stop(void);
 void rr_sources_forked(void);
@@ -36,5 +38,8 @@ VALUE rr_setting(VALUE options, const char *key);
 
 /* Whether the option `key` is the symbol `value`, or an array that holds it: ("events", "gc"). */
 bool rr_setting_has(VALUE options, const char *key, const char *value);
+
+/* Raises Rrtrace::Error. */
+_Noreturn void rr_raise(const rr_error *error);
 
 #endif

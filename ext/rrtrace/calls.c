@@ -1,0 +1,91 @@
+/* The hook engine: one raw VM hook for calls and returns. Installing it switches YJIT off for good. */
+#include "call_writer.h"
+#include "context.h"
+#include "emit.h"
+#include "methods.h"
+#include "names.h"
+#include "source.h"
+#include "threads.h"
+#include "vm.h"
+
+enum {
+    RUBY_CALLS = RUBY_EVENT_CALL | RUBY_EVENT_RETURN,
+    C_CALLS = RUBY_EVENT_C_CALL | RUBY_EVENT_C_RETURN,
+    BLOCKS = RUBY_EVENT_B_CALL | RUBY_EVENT_B_RETURN,
+    RETURNS = RUBY_EVENT_RETURN | RUBY_EVENT_C_RETURN | RUBY_EVENT_B_RETURN,
+};
+
+static bool installed;
+
+static void stop(void);
+
+#if RR_VM_LAYOUT_KNOWN
+/* A C call is reported from its caller's frame, and a method made by define_method shares one with its block.
+ * Both go a little deeper than that frame, and short of the next. */
+RR_INLINE uint64_t word_for(const rr_vm_event *event, uint32_t name) {
+    uint32_t deeper = event->event & C_CALLS ? 2 : event->event & BLOCKS ? 1 : 0;
+    uint32_t level = (uint32_t)(~(uintptr_t)event->cfp / sizeof(VALUE)) + deeper;
+    return rr_record_word(event->event & RETURNS ? RR_RECORD_RETURN : RR_RECORD_CALL, level, name);
+}
+
+static void put(rb_trace_arg_t *event, uint32_t name) {
+    const rr_vm_event *raw = (const rr_vm_event *)event;
+    rr_calls_put(raw->ec, word_for(raw, name));
+}
+#else
+static void put(rb_trace_arg_t *event, uint32_t name) {
+    rr_record_type type = rb_tracearg_event_flag(event) & RETURNS ? RR_RECORD_LEAVE : RR_RECORD_ENTER;
+    rr_calls_put(&rr_native_context, rr_record_word(type, 0, name));
+}
+#endif
+
+static RR_NOINLINE void on_any_event(rb_trace_arg_t *event) {
+    if (!rr_is_recording()) {
+        stop(); /* the window was closed */
+        return;
+    }
+    rr_method method = rr_method_of(event);
+    if (!(method.flags & RR_METHOD_SKIPPED)) put(event, method.name);
+    if (method.flags & RR_METHOD_NAMES_THREAD && rb_tracearg_event_flag(event) == RUBY_EVENT_C_RETURN)
+        rr_threads_named(rb_tracearg_self(event), rb_tracearg_return_value(event));
+}
+
+static void on_event(VALUE data, rb_trace_arg_t *event) {
+    (void)data;
+#if RR_VM_LAYOUT_KNOWN
+    const rr_vm_event *raw = (const rr_vm_event *)event;
+    if (RR_LIKELY(!(raw->event & BLOCKS))) {
+        bool in_c = raw->event & C_CALLS;
+        VALUE key = in_c ? raw->klass : rr_vm_frame_entry(raw->cfp);
+        VALUE qualifier = in_c ? rr_c_method_qualifier(raw->id, raw->called_id) : 0;
+        const rr_method_slot *slot = rr_method_slot_for(key, qualifier);
+        if (RR_LIKELY(slot->key == key && slot->qualifier == qualifier)) {
+            if (RR_LIKELY(!slot->method.flags && rr_calls_ready(raw->ec))) {
+                rr_calls_store(word_for(raw, slot->method.name));
+                return;
+            }
+            if (slot->method.flags == RR_METHOD_SKIPPED) return;
+        }
+    }
+#endif
+    on_any_event(event);
+}
+
+static void start(VALUE options) {
+    rb_event_flag_t events = (rr_setting_has(options, "events", "calls") ? RUBY_CALLS : 0) |
+                             (rr_setting_has(options, "events", "c_calls") ? C_CALLS : 0) |
+                             (rr_setting_has(options, "events", "blocks") ? BLOCKS : 0);
+    installed = events && RTEST(rr_setting(options, "call_hooks"));
+    if (!installed) return;
+    if (!RR_VM_LAYOUT_KNOWN)
+        rr_note(
+            "On this Ruby, calls are paired by name: after a stack overflow, later ones may be shown too deep.");
+    rr_vm_add_hook(on_event, events);
+}
+
+static void stop(void) {
+    if (installed) rr_vm_remove_hook(on_event);
+    installed = false;
+}
+
+RR_SOURCE(.start = start, .stop = stop)

@@ -1,0 +1,10 @@
+/* What a stopping process says of the records that did not reach the file. */
+#ifndef RR_LOSSES_H
+#define RR_LOSSES_H
+
+#include "link.h"
+
+/* Says it on stderr and, if the reader cannot, in the file `output`, which may be NULL. */
+void rr_losses_tell(const rr_region *region, rr_link_ending ending, const char *output);
+
+#endif

@@ -1,0 +1,53 @@
+# frozen_string_literal: true
+
+require_relative "rrtrace/extension"
+require_relative "rrtrace/options"
+require_relative "rrtrace/session"
+require_relative "rrtrace/version"
+
+# The public API. `span`, `mark` and `reset` are defined by the extension.
+module Rrtrace
+  autoload :Answers, "#{__dir__}/rrtrace/answers"
+  autoload :Flight, "#{__dir__}/rrtrace/flight"
+  autoload :Listener, "#{__dir__}/rrtrace/listener"
+  autoload :Notifications, "#{__dir__}/rrtrace/notifications"
+  autoload :Rack, "#{__dir__}/rrtrace/rack"
+
+  class << self
+    # Returns true, or false if tracing had started already.
+    def start(**options) = !started? && Session.start(Options.new(**options))
+
+    # Returns true, or false if tracing had not started. The file is whole when it returns.
+    def stop = Session.stop
+
+    def started? = Session.started?
+
+    def visualizer_path = Programs::VISUALIZER
+
+    # Traces the block and returns its value. Inside a trace that is running already, it only runs the block.
+    def trace(**options)
+      started = start(**options)
+      yield
+    ensure
+      stop if started
+    end
+
+    # Writes what the flight recorder holds from this fiber's last `reset` on, and returns the path.
+    def save(path, whole: false) = Native.untraced { Flight.save(path, from: whole ? nil : Native.reset_point) }
+
+    # Runs the block under the flight recorder, saves it if it took `slower_than` seconds, and returns its value.
+    def capture(slower_than:, dir: "tmp/traces", name: "capture")
+      capture = Native.untraced { Flight::Capture.new(slower_than, dir, name) }
+      yield
+    ensure
+      Native.untraced { capture.finish } if capture
+    end
+
+    def listen = Listener.start
+
+    def ask(**options, &block) = Answers.collect(**options, &block)
+
+    # rrtrace's own words go to the process's stderr, whatever $stderr has become.
+    def say(text) = Native.say(text)
+  end
+end

@@ -1,0 +1,29 @@
+# frozen_string_literal: true
+
+require_relative "../options"
+
+module Rrtrace
+  module CLI
+    # The tracing flags. OptionParser would take longer to load than all the rest of a start.
+    module Flags
+      SINGLE = {"-o" => :output, "--output" => :output, "--events" => :events, "--engine" => :engine, "--renderer" => :renderer}.freeze
+      REPEATED = {"--only" => :only, "--except" => :except, "--target" => :target, "--watch" => :watch}.freeze
+
+      # Takes the leading flags off `argv`, up to "--" or the first other word, and returns keywords for Options.
+      def self.take(argv)
+        given = {}
+        while argv.first&.start_with?("-") && argv.first != "--"
+          flag, separator, inline = argv.shift.partition("=")
+          next given[:live] = true if flag == "--live"
+
+          key = SINGLE[flag] || REPEATED[flag] or raise UsageError, "unknown option #{flag} (see `rrtrace --help`)"
+          value = separator.empty? ? argv.shift : inline
+          raise UsageError, "#{flag} needs a value" if value.nil? || value.empty?
+
+          given[key] = REPEATED.key?(flag) ? [*given[key], value] : value
+        end
+        given
+      end
+    end
+  end
+end

@@ -1,0 +1,76 @@
+# frozen_string_literal: true
+
+require_relative "error"
+
+module Rrtrace
+  # What to trace and where to, checked and with the defaults filled in.
+  class Options
+    EVENTS = %i[calls c_calls blocks gc threads syscalls raises defines].freeze
+    CALL_EVENTS = %i[calls c_calls blocks].freeze
+    KEYS = %i[output live events engine only except target watch renderer mode buffer].freeze
+    BUFFER_RANGE = (1..(16 << 30))
+
+    attr_reader :output, :live, :events, :engine, :only, :except, :target, :watch, :renderer, :mode, :buffer
+
+    # Reads what `dump` wrote.
+    def self.load(text) = new(**Marshal.load(text.unpack1("m0").to_s))
+
+    def initialize(**given)
+      unknown = given.keys - KEYS
+      raise UsageError, "unknown option #{unknown.first}: the options are #{KEYS.join(", ")}" if unknown.any?
+
+      @output = given[:output] && path(given[:output])
+      @live = given[:live] ? true : false
+      @only, @except, @target, @watch = %i[only except target watch].map { |key| strings(given[key]) }
+      @engine = choice(:engine, given[:engine] || (probes_loaded? ? :probes : :hooks), %i[hooks probes])
+      @events = given[:events] ? event_list(given[:events]) : default_events
+      @renderer = given[:renderer] && choice(:renderer, given[:renderer], %i[vulkan sdl])
+      @mode = choice(:mode, given[:mode] || :stream, %i[stream flight])
+      @buffer = bytes(given[:buffer] || (64 << 20))
+      freeze
+    end
+
+    # Whether the VM's global call hooks are needed, which switch YJIT off for good.
+    def call_hooks? = engine == :hooks && target.empty? && events.intersect?(CALL_EVENTS)
+
+    def to_h = {output:, live:, events:, engine:, only:, except:, target:, watch:, renderer:, mode:, buffer:}
+
+    # As text for an environment variable.
+    def dump = [Marshal.dump(to_h)].pack("m0")
+
+    private
+
+    def probes_loaded? = Rrtrace.const_defined?(:Probes, false) && Rrtrace.const_get(:Probes).loaded?
+
+    def default_events
+      calls = if target.any? || watch.any? then []
+      elsif engine == :probes then %i[calls]
+      else %i[calls c_calls]
+      end
+      (calls + %i[gc threads syscalls raises]).freeze
+    end
+
+    def event_list(value)
+      Array(value).flat_map { |item| item.to_s.b.split(",") }.map { |word| choice(:event, word.strip, EVENTS) }.uniq.freeze
+    end
+
+    def choice(what, value, allowed)
+      allowed.find { |word| word.name == value.to_s } or
+        raise UsageError, "unknown #{what} #{value.to_s.inspect}: choose from #{allowed.join(", ")}"
+    end
+
+    def strings(value) = Array(value).map { |item| item.to_s.dup.freeze }.freeze
+
+    def path(value)
+      File.absolute_path(value)
+    rescue TypeError, ArgumentError => error
+      raise UsageError, "output is not a path: #{error.message}"
+    end
+
+    def bytes(value)
+      return value if value.is_a?(Integer) && BUFFER_RANGE.cover?(value)
+
+      raise UsageError, "buffer must be a number of bytes up to 16 GiB, not #{value.inspect}"
+    end
+  end
+end

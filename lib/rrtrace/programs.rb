@@ -1,0 +1,18 @@
+# frozen_string_literal: true
+
+module Rrtrace
+  # Where the reader programs are.
+  module Programs
+    LIBEXEC = File.expand_path("../../libexec", __dir__)
+    CORE = File.join(LIBEXEC, "rrtrace-core")
+    VISUALIZER = File.join(LIBEXEC, "rrtrace")
+
+    # Why there is no visualizer to run, or nil if there is one.
+    def self.visualizer_missing
+      return if File.executable?(VISUALIZER)
+
+      reason = File.join(LIBEXEC, "visualizer-missing.txt")
+      File.exist?(reason) ? File.read(reason).strip : "#{VISUALIZER} was not built"
+    end
+  end
+end

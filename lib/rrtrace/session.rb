@@ -1,0 +1,102 @@
+# frozen_string_literal: true
+
+require_relative "extension"
+require_relative "reader"
+
+module Rrtrace
+  # The one trace that a process can have running.
+  module Session
+    @options = nil
+    @companions = []
+
+    class << self
+      attr_reader :options
+
+      def started? = !@options.nil?
+
+      def flight? = @options&.mode == :flight
+
+      # Joins the reader at `address`, which writes `output`, or else starts one if the options call for it.
+      def start(options, address: nil, output: nil)
+        return false if @options
+
+        @options = options
+        Native.untraced do
+          companions = companions_for(options)
+          companions.each { |companion| companion.check(options) if companion.respond_to?(:check) }
+          stop_at_exit
+          reader = Reader.launch(options) unless address || flight?
+          Native.start({**options.to_h, call_hooks: options.call_hooks?}, address || reader&.address, output || reader&.output, facts(options))
+          companions.each do |companion|
+            companion.start(options)
+            @companions << companion
+          end
+          running = true
+        ensure
+          reader&.release
+          shut_down unless running
+        end
+      end
+
+      def stop
+        options = @options or return false
+
+        Native.untraced do
+          Native.read_thread_names
+          options.output&.then { |output| Flight.save(output, from: nil) if flight? }
+        ensure
+          shut_down
+        end
+        true
+      end
+
+      private
+
+      def shut_down
+        @companions.pop.stop while @companions.any?
+      ensure
+        @companions.clear
+        Native.stop
+        @options = nil
+      end
+
+      # The parts of a trace that are written in Ruby, loaded only when they are wanted.
+      def companions_for(options)
+        wanted = {Probes: options.engine == :probes, Targets: options.target.any?, Watches: options.watch.any?,
+                  Defines: options.events.include?(:defines)}
+        wanted.filter_map do |name, needed|
+          next unless needed
+
+          require_relative name.name.downcase
+          Rrtrace.const_get(name)
+        end
+      end
+
+      # An at_exit hook would run before those registered earlier, in which test runners do their work.
+      # Finalizers run after them all, but also after the other threads have gone, along with their names.
+      def stop_at_exit
+        @last_object ||= Object.new.tap do |object|
+          at_exit { Native.read_thread_names }
+          ObjectSpace.define_finalizer(object, proc { Native.untraced { stop_or_say } })
+        end
+      end
+
+      def stop_or_say
+        stop
+      rescue Error => error
+        Native.say(error.message)
+      end
+
+      def facts(options)
+        {ruby: RUBY_VERSION, engine: options.engine.name, events: options.events.join(","), mode: options.mode.name,
+         directory: directory, command: $PROGRAM_NAME}
+      end
+
+      def directory
+        Dir.pwd
+      rescue SystemCallError
+        "" # it has been deleted
+      end
+    end
+  end
+end

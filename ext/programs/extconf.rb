@@ -15,9 +15,10 @@ if window.missing.empty?
     ["-Iroot/visualizer", *window.flags], window.libraries)
   note = %(rm -f "$(LIBEXEC)/visualizer-missing.txt")
 else
-  excuse = "the window was not built: install the Debian packages #{window.missing.join(" ")}, then install rrtrace again"
+  excuse = "the window was not built: install the Debian packages #{window.missing.join(" ")}, then install rrtrace again " \
+    "(`rrtrace doctor` has the line for dnf and brew)"
   warn "rrtrace: #{excuse}"
-  note = %(rm -f "$(LIBEXEC)/rrtrace" && echo "#{excuse}" > "$(LIBEXEC)/visualizer-missing.txt")
+  note = %(rm -f "$(LIBEXEC)/rrtrace" && echo '#{excuse}' > "$(LIBEXEC)/visualizer-missing.txt")
 end
 
 shared = BuildSettings.core_sources
@@ -32,7 +33,7 @@ end
 names = programs.map(&:name).join(" ")
 BuildSettings.link_root
 File.write("Makefile", <<~MAKE)
-  LIBEXEC = root/libexec
+  LIBEXEC = #{BuildSettings.root}/libexec
   all: #{names}
   install: all
   \t@mkdir -p "$(LIBEXEC)" && for name in #{names}; do cmp -s $$name "$(LIBEXEC)/$$name" || install -m 755 $$name "$(LIBEXEC)"; done

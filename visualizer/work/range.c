@@ -11,6 +11,8 @@ rr_range rr_range_of(rr_timeline *timeline, int64_t from, int64_t to) {
     rr_range range = {.from = from, .to = to};
     rr_tiles tiles = {0};
     rr_map seen = {0};
+    /* Who sleeps into the range is known only once the timeline has come that far. */
+    while (from > timeline->end && rr_timeline_behind(timeline)) rr_timeline_update(timeline, 0);
     for (uint32_t process = 0; from > 0 && process < timeline->trace->processes.count; process++) {
         if (rr_timeline_process_end(timeline, process) < from) continue;
         /* No tile is as sharp as a grain of -1, so the tree is opened down to the chunk at `from`. */

@@ -95,21 +95,19 @@ static void step(maker *m, process *p) {
     track *t = calls_of(m, p);
     bool in_leaf = t->top >= 0 && m->made.spans.items[t->top].name >= LEAVES;
     size_t depth = t->stack.open.count;
-    unsigned roll = random_below(20000);
-    m->time += 1 + random_below(random_below(30000) ? 200 : 20000000);
-    if (in_leaf) {
-        leave(m, p, t);
-    } else if (roll < 2 && m->plan.threads > 1) {
+    uint64_t roll = random_below(20000);
+    m->time += 1 + (int64_t)random_below(random_one_in(30000) ? 20000000 : 200);
+    if (!in_leaf && roll < 2 && m->plan.threads > 1) {
         set_state(m, p, READY);
         p->thread = (p->thread + 1 + random_below(m->plan.threads - 1)) % m->plan.threads;
         set_state(m, p, RUNNING);
-    } else if (roll < 4 + m->plan.fibers && m->plan.fibers > 1) {
+    } else if (!in_leaf && roll < 4 + m->plan.fibers && m->plan.fibers > 1) {
         set_paused(m, p, true);
         p->fiber_of[p->thread] = random_below(m->plan.fibers);
         set_paused(m, p, false);
-    } else if (roll >= 19988) {
+    } else if (!in_leaf && roll >= 19988) {
         enter(m, p, t, RARE + random_below(roll == 19999 ? RUNNING - RARE : RUNNING - RARE - 1));
-    } else if (depth == 0 || (depth < m->plan.depth && random_below(m->plan.depth) >= depth * 3 / 4)) {
+    } else if (!in_leaf && depth < m->plan.depth && random_below(m->plan.depth) >= depth * 3 / 4) {
         enter(m, p, t, random_below(COMMON));
     } else {
         leave(m, p, t);

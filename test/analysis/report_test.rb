@@ -139,20 +139,7 @@ class ReportTest < SketchCase
 
   def test_random_calls_split_into_parts_that_add_up
     random = Random.new(7)
-    sketch do
-      3.times do
-        thread do
-          step = lambda do |depth|
-            next send(%i[work ready suspended].sample(random:), random.rand(9)) if depth > 12 || random.rand < 0.3
-            next send(%i[gc syscall stall].sample(random:), "leaf", random.rand(9)) if random.rand < 0.2
-            next other_fiber { step.call(depth + 1) } if random.rand < 0.1
-            mark("here")
-            call("m#{random.rand(30)}") { random.rand(5).times { step.call(depth + 1) } }
-          end
-          40.times { step.call(0) }
-        end
-      end
-    end
+    sketch { 3.times { thread { 40.times { improvise(random) } } } }
     calls = report("--limit", "0")["slowest"]
     assert_equal 30, calls.size
     calls.each { |call| assert_equal ms(call, "duration").first, ms(call, *PARTS).sum }

@@ -55,6 +55,20 @@ class Sketch
       event(@track = outer, :resume)
     end
 
+    # Anything that a thread can do, at random.
+    def improvise(random, depth = 0)
+      random.rand(5).times do
+        case random.rand((depth < 12) ? 10 : 6)
+        when 0..2 then send(%i[work ready suspended].sample(random:), random.rand(9))
+        when 3 then send(%i[gc syscall stall].sample(random:), "leaf", random.rand(9))
+        when 4 then mark("here")
+        when 5 then c_call("Thread::Mutex#synchronize") { suspended(random.rand(3)) }
+        when 6 then other_fiber { improvise(random, depth + 1) }
+        else call("m#{random.rand(30)}") { improvise(random, depth + 1) }
+        end
+      end
+    end
+
     def finish = event(@states, :leave)
 
     private

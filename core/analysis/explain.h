@@ -1,0 +1,34 @@
+/* Why a method's slowest call took longer than its median one.
+ *
+ *   rr_explanation explanation;
+ *   if (rr_explain(&explanation, trace, "Order#total", &error)) rr_explanation_text(&explanation, &out);
+ *   rr_explanation_free(&explanation);
+ */
+#ifndef RR_EXPLAIN_H
+#define RR_EXPLAIN_H
+
+#include "analysis/causes.h"
+#include "analysis/caveats.h"
+
+typedef struct {
+    const rr_trace *trace;
+    const rr_name *method;
+    uint64_t calls;
+    uint64_t outermost;      /* the calls that were not inside another; only these are compared */
+    rr_call slowest, median; /* the same call if there is only one */
+    rr_causes causes;
+    rr_caveats caveats;
+} rr_explanation;
+
+/* `method` is the name of a method or of a user's span; its class may be left out if only one has it. False
+ * if the trace has no such call, with near names in the error. Walks the trace twice with rr_trace_walk. */
+bool rr_explain(rr_explanation *explanation, rr_trace *trace, const char *method, rr_error *error);
+
+/* Both append, and need the trace still open. The text is a few unwrapped lines, safe for a terminal. */
+void rr_explanation_text(const rr_explanation *explanation, rr_buffer *out);
+void rr_explanation_json(const rr_explanation *explanation, rr_buffer *out);
+
+/* Also after a failure. */
+void rr_explanation_free(rr_explanation *explanation);
+
+#endif

@@ -61,20 +61,16 @@ static void on_leave(void *context, rr_span *span) {
     rr_stats_leave(&walk->profile.stats, span);
 }
 
-static void count_in_group(walk *walk, const rr_span *span, void (*count)(rr_stats *, const rr_span *)) {
-    rr_span renamed = *span;
-    renamed.name = walk->groups[span->name];
-    if (renamed.name != RR_NOBODY) count(&walk->profile.groups, &renamed);
-}
-
 static void on_enter_grouped(void *context, rr_span *span) {
-    on_enter(context, span);
-    count_in_group(context, span, rr_stats_enter);
+    walk *walk = context;
+    on_enter(walk, span);
+    rr_stats_enter_as(&walk->profile.groups, span, walk->groups[span->name]);
 }
 
 static void on_leave_grouped(void *context, rr_span *span) {
-    on_leave(context, span);
-    count_in_group(context, span, rr_stats_leave);
+    walk *walk = context;
+    on_leave(walk, span);
+    rr_stats_leave_as(&walk->profile.groups, span, walk->groups[span->name]);
 }
 
 static void on_instant(void *context, rr_span *span) {

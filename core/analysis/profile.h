@@ -22,7 +22,8 @@ typedef struct {
     bool gvl_inferred; /* some wait for the GVL was deduced, not recorded */
 } rr_profile;
 
-/* `groups` is NULL, or gives each name's group or RR_NOBODY. A group is counted like one recursive method. */
+/* `groups` is NULL, or gives each name's group or RR_STATS_SKIP. A group is counted like one recursive
+ * method. */
 void rr_profile_collect(rr_profile *profile, rr_trace *trace, const uint32_t *groups);
 
 void rr_profile_free(rr_profile *profile);

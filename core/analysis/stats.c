@@ -34,6 +34,16 @@ void rr_stats_leave(rr_stats *stats, const rr_span *span) {
     rr_histogram_add(&name->durations, duration);
 }
 
+void rr_stats_enter_as(rr_stats *stats, const rr_span *span, uint32_t id) {
+    if (id != RR_STATS_SKIP) rr_stats_enter(stats, &(rr_span){.name = id, .track = span->track});
+}
+
+void rr_stats_leave_as(rr_stats *stats, const rr_span *span, uint32_t id) {
+    rr_span renamed = *span;
+    renamed.name = id;
+    if (id != RR_STATS_SKIP) rr_stats_leave(stats, &renamed);
+}
+
 static void on_enter(void *stats, rr_span *span) {
     rr_stats_enter(stats, span);
 }

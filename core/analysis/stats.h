@@ -32,6 +32,11 @@ static inline void rr_stats_add(int64_t *sum, int64_t ns) {
 void rr_stats_enter(rr_stats *stats, const rr_span *span);
 void rr_stats_leave(rr_stats *stats, const rr_span *span);
 
+/* The same, counted under `id` in place of the span's name; or not at all, for RR_STATS_SKIP. */
+#define RR_STATS_SKIP UINT32_MAX
+void rr_stats_enter_as(rr_stats *stats, const rr_span *span, uint32_t id);
+void rr_stats_leave_as(rr_stats *stats, const rr_span *span, uint32_t id);
+
 /* Walks a whole trace into `stats`. */
 void rr_stats_collect(rr_stats *stats, rr_trace *trace);
 

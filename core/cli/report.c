@@ -1,13 +1,11 @@
 /* rrtrace report: where the time went, per method. */
 #include "cli/report.h"
 
-#include <unistd.h>
-
 #include "analysis/describe.h"
 #include "analysis/origin.h"
-#include "cli/command.h"
+#include "cli/list.h"
 
-enum { TERMINAL_ROWS = 25, SIDE_ROWS = 10 };
+enum { SIDE_ROWS = 10 };
 
 typedef enum { BY_SELF, BY_TOTAL, BY_CALLS, BY_MAX } order;
 
@@ -15,13 +13,6 @@ typedef struct {
     uint32_t *of_name;
     RR_ARRAY(rr_name) names;
 } gem_list;
-
-static order parse_order(const rr_command *command, const char *word) {
-    static const char *const words[] = {"self", "total", "calls", "max"};
-    for (size_t at = 0; at < RR_COUNT(words); at++)
-        if (strcmp(word, words[at]) == 0) return (order)at;
-    rr_command_misuse(command, "--sort needs self, total, calls or max, not \"%s\"", word);
-}
 
 static bool wanted(const rr_trace *trace, const rr_name *name, const char *glob) {
     return !glob || rr_origin_matches(glob, name->path, rr_describe_directory(trace));
@@ -32,7 +23,7 @@ static gem_list find_gems(const rr_trace *trace, const char *glob) {
     rr_interner seen = {0};
     for (size_t at = 0; at < trace->names.count; at++) {
         const rr_name *name = &trace->names.items[at];
-        gems.of_name[at] = RR_NOBODY;
+        gems.of_name[at] = RR_STATS_SKIP;
         if (!rr_kind_is_call(name->kind) || !wanted(trace, name, glob)) continue;
         rr_bytes gem = rr_origin_of(name->path).name;
         gems.of_name[at] = rr_intern(&seen, gem);
@@ -91,9 +82,9 @@ static int run(const rr_command *command, char **arguments) {
         {"--json", NULL, "print JSON", &json},
         {0}};
     rr_command_parse(command, arguments, options, 1, 1);
-    order order = parse_order(command, sort);
-    if (group && strcmp(group, "gem") != 0) rr_command_misuse(command, "--by needs gem, not \"%s\"", group);
-    size_t limit = rows ? rr_command_number(command, "--limit", rows) : !json && isatty(STDOUT_FILENO) ? TERMINAL_ROWS : 0;
+    order order = rr_list_choice(command, "--sort", sort, (const char *[]){"self", "total", "calls", "max", NULL});
+    if (group) rr_list_choice(command, "--by", group, (const char *[]){"gem", NULL});
+    size_t limit = rr_list_limit(command, rows, json);
     size_t side_limit = !rows && limit ? SIDE_ROWS : limit;
 
     rr_trace *trace = rr_command_open(arguments[0]);

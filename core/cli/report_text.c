@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "cli/list.h"
 #include "cli/report.h"
 #include "cli/table.h"
 
@@ -37,15 +38,6 @@ static void add_self(rr_table *table, const rr_report *report, const rr_name_sta
     rr_table_cell(table, share);
 }
 
-static void finish(rr_table *table, size_t left_out, rr_buffer *out) {
-    rr_table_finish(table, out);
-    if (left_out == 0) return;
-    char line[80];
-    snprintf(line, sizeof line, "and %s more (--limit 0 lists all)", rr_text_count(left_out).text);
-    rr_styled(out, RR_STYLE_DIM, line);
-    rr_buffer_byte(out, '\n');
-}
-
 enum { SELF = 1, SPREAD = 2, PLACE = 4 };
 
 static void write_list(const rr_report *report, const rr_report_list *list, const char *counted, const char *title,
@@ -70,7 +62,8 @@ static void write_list(const rr_report *report, const rr_report_list *list, cons
         if (columns & PLACE) rr_table_place(&table, report->trace, row->name);
     }
     rr_buffer_byte(out, '\n');
-    finish(&table, list->rows.count - list->shown, out);
+    rr_table_finish(&table, out);
+    rr_list_left_out(out, list->rows.count - list->shown);
 }
 
 static void add_part(rr_table *table, int64_t ns) {
@@ -97,7 +90,7 @@ static void write_slowest(const rr_report *report, rr_buffer *out) {
         rr_table_cell(&table, row->name->text);
     }
     rr_buffer_byte(out, '\n');
-    finish(&table, 0, out);
+    rr_table_finish(&table, out);
     if (report->profile.gvl_inferred) rr_buffer_printf(out, "%s\n", RR_GVL_INFERRED);
     rr_styled(out, RR_STYLE_DIM, "`rrtrace explain FILE METHOD` says why a slowest call was slow.");
     rr_buffer_byte(out, '\n');

@@ -3,16 +3,12 @@
 require "rake/extensiontask"
 require_relative "support/build"
 
-extconf = "ext/rrtrace/extconf.rb"
-
-if File.exist?(extconf)
-  Rake::ExtensionTask.new("rrtrace") do |extension|
-    extension.lib_dir = Build.extension_lib(Rubies.current)
-    extension.extra_sources = FileList["{core,ext}/**/*.{c,h}"]
-    extension.extra_options = []
-  end
-  file "#{Build.extension_dir(Rubies.current)}/Makefile" => Build.settings
+Rake::ExtensionTask.new("rrtrace") do |extension|
+  extension.lib_dir = Build.extension_lib(Rubies.current)
+  extension.extra_sources = FileList["{core,ext}/**/*.{c,h}"]
+  extension.extra_options = []
 end
+file "#{Build.extension_dir(Rubies.current)}/Makefile" => Build.settings
 
 desc "Compile the extension and the programs"
 task compile: "compile:programs"

@@ -7,8 +7,7 @@ C_FILES = Dir["{bench,core,ext,test,visualizer}/**/*.{c,h}"].freeze
 # clang-tidy sees each source with the flags that its own build gives it.
 def tidy_builds
   [UNIT_TESTS, FUZZERS].each(&:configure)
-  [Build.programs_dir, Build.extension_dir(Rubies.current), UNIT_TESTS.dir, FUZZERS.dir].select { |dir| File.directory?(dir) }
-    .map { |dir| [dir, Build.compile_flags(dir)] }
+  [Build.programs_dir, Build.extension_dir(Rubies.current), UNIT_TESTS.dir, FUZZERS.dir].map { |dir| [dir, Build.compile_flags(dir)] }
 end
 
 # For sources that a test or a benchmark builds for itself.

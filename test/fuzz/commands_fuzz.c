@@ -54,6 +54,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char *const lines[] = {
         "dump FILE",
+        "report FILE",
+        "report FILE --json",
+        "report FILE --by gem --sort max --limit 2 --path *.rb",
         "export FILE -o /dev/null --format perfetto",
         "export FILE -o /dev/null --format chrome",
         "export FILE -o /dev/null --format chrome --from 1us --to 1s --min-duration 50ns",

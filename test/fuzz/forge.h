@@ -7,17 +7,40 @@
 
 #include "support/traces.h"
 #include "trace/file.h"
+#include "trace/summary.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+
+/* The writer summarizes only long chunks, so the last chunk is repeated as a summary of itself. */
+static inline void forge_summary(rr_buffer *file) {
+    rr_trace *trace = open_bytes(rr_buffer_bytes(file), &(rr_error){0});
+    const rr_chunk *chunk = &trace->chunks.items[trace->chunks.count - 1];
+    rr_summary_meta meta = {chunk->meta.process, chunk->meta.sequence,
+                            .grain = 1 + (uint32_t)random_below(20)};
+    memcpy(meta.columns, chunk->meta.columns, sizeof meta.columns);
+    rr_buffer block = {0};
+    rr_buffer_append(&block, &(rr_block_header){0}, sizeof(rr_block_header));
+    rr_buffer_append(&block, &meta, sizeof meta);
+    rr_buffer_append(&block, file->data + chunk->block.body_offset, chunk->block.body_size);
+    rr_block_seal(&block, RR_BLOCK_SUMMARY, sizeof meta);
+    rr_buffer_append(file, block.data, block.size);
+    rr_buffer_free(&block);
+    rr_trace_close(trace);
+}
 
 /* Short columns are stored unpacked, which keeps them open to mutation. */
 static inline size_t forge_example(uint8_t *data, size_t room) {
     int fd = scratch_file();
     write_random_trace(fd, (trace_shape){1 + random_below(2), 1 + random_below(3), random_below(60), 12},
                        NULL);
-    ssize_t size = pread(fd, data, room, 0);
+    rr_buffer file = {0};
+    read_file(fd, &file);
     close(fd);
-    return (size_t)RR_MAX(size, 0);
+    if (random_one_in(2)) forge_summary(&file);
+    size_t size = RR_MIN(file.size, room);
+    memcpy(data, file.data, size);
+    rr_buffer_free(&file);
+    return size;
 }
 
 static inline void forge_checksums(uint8_t *data, size_t size) {

@@ -47,7 +47,8 @@ class Comparison
 
   def added_per_event(tool) = Bench.duration(added(tool) / events)
 
-  def over_floor = added("rrtrace") / added("empty hooks")
+  # Infinite where noise hid the floor, so that it cannot pass for a met target.
+  def over_floor = added("rrtrace") / [added("empty hooks"), 0.0].max
 
   def bytes_per_event = traced.median(:bytes) / events
 

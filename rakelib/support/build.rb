@@ -17,6 +17,7 @@ module Build
   ENV["RRTRACE_CFLAGS"] = CFLAGS
   ENV["MAKEFLAGS"] ||= "-s -j#{Jobs::WIDTH}"
   ENV["PATH"] = "#{CCACHE}:#{ENV["PATH"]}" if File.directory?(CCACHE)
+  ENV["CCACHE_NOHASHDIR"] = "1" # so that checkouts share objects
 
   class << self
     # Leaves an unchanged file alone, so that what depends on it is not built again.
@@ -76,7 +77,7 @@ module Build
     def installed_libraries = Dir["/usr/{,local/}{lib,lib/*,share}/pkgconfig/*.pc"]
 
     def run(ruby, dir, *command)
-      env = ruby.env.merge(ENV.slice("RRTRACE_CFLAGS", "MAKEFLAGS"))
+      env = ruby.env.merge(ENV.slice("RRTRACE_CFLAGS", "MAKEFLAGS", "CCACHE_NOHASHDIR"))
       system(env, *command, chdir: dir, unsetenv_others: true) || abort("`#{command.shelljoin}` failed in #{dir}")
     end
   end

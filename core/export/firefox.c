@@ -6,7 +6,7 @@
 #include "export/format.h"
 #include "export/spool.h"
 
-enum { MILLISECOND_DIGITS = 6, MOST_REMEMBERED_STACKS = 1 << 19 };
+enum { MILLISECOND_DIGITS = 6, MOST_REMEMBERED_STACKS = 250000 };
 enum { PHASE_INSTANT, PHASE_INTERVAL };
 
 /* The spool's arrays: two for the stack table, and then these for each row. */

@@ -1,6 +1,6 @@
 #include "export/tree.h"
 
-enum { MOST_NODES = 1 << 19 };
+enum { MOST_NODES = 250000 };
 
 /* A root stands for a thread, and is no frame. */
 #define ROOT UINT32_MAX

@@ -35,7 +35,8 @@ module Rrtrace
     end
 
     class << self
-      # `from` is a Native.position, or nil for the whole buffer. The file appears whole or not at all.
+      # `from` is a Native.position, or nil for the whole buffer. The ending of `path` picks the format, and
+      # the file appears whole or not at all.
       def save(path, from:)
         raise Error, "saving needs the flight recorder: call Rrtrace.start(mode: :flight) first" unless Session.flight?
 
@@ -44,7 +45,8 @@ module Rrtrace
         Native.read_thread_names
         beside(path) do |trace|
           Native.write_trace(from, trace.fileno)
-          File.rename(trace.path, path)
+          format = Native.export_format(path)
+          format ? export(trace.path, format, path) : File.rename(trace.path, path)
         end
         path
       rescue SystemCallError => error
@@ -55,6 +57,14 @@ module Rrtrace
       def unique = Random.urandom(4).unpack1("H*").to_s
 
       private
+
+      def export(trace, format, path)
+        beside(path) do |file|
+          warnings = Native.export(trace, format, file.fileno)
+          File.rename(file.path, path)
+          warnings.each { |warning| Native.say("warning: #{path.b}: #{warning.b}") }
+        end
+      end
 
       # FileUtils is a gem, which only the program may activate.
       def make_folder(path)

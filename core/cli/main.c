@@ -22,11 +22,8 @@ int main(int argc, char **argv) {
         rr_say("unknown command %s", argv[1]);
         return RR_EXIT_USAGE;
     }
-    /* With no command, it prints its part of `rrtrace --help`. */
-    for (const rr_command *command = commands; command; command = command->next) {
-        if (!command->summary) continue;
-        int width = printf("  rrtrace %s %s", command->name, command->operands);
-        printf("%*s%s\n", RR_MAX(42 - width, 2), "", command->summary);
-    }
+    /* With no command, it lists them all for `rrtrace --help`. */
+    for (const rr_command *command = commands; command; command = command->next)
+        if (command->summary) printf("%s %s\n", command->name, command->summary);
     return RR_EXIT_OK;
 }

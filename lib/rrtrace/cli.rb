@@ -7,32 +7,83 @@ module Rrtrace
   # The `rrtrace` command. It only dispatches, and then becomes the program that does the work.
   module CLI
     CORE_COMMANDS = %w[report explain diff raises callers defines assigns dump export].freeze
+    COMMANDS = ["attach", "view", *CORE_COMMANDS, "doctor"].freeze
+    HELP_FLAGS = %w[-h --help].freeze
+
+    # Whatever meets a help flag raises this, and the command's help is printed.
+    class HelpWanted < StandardError; end
 
     autoload :Attach, "#{__dir__}/cli/attach"
     autoload :Doctor, "#{__dir__}/cli/doctor"
     autoload :Flags, "#{__dir__}/cli/flags"
+    autoload :Help, "#{__dir__}/cli/help"
     autoload :Trace, "#{__dir__}/cli/trace"
 
     class << self
       # Returns the exit status, unless the process is replaced.
       def run(argv)
+        $stdout.sync = true
+        dispatch(argv)
+      rescue Errno::EPIPE
+        0
+      rescue Error, SystemCallError => error
+        say(error.message)
+        error.is_a?(UsageError) ? 2 : 1
+      end
+
+      def say(text)
+        require_relative "extension"
+        Native.say(text)
+      rescue LoadError
+        warn "rrtrace: #{text.dump[1..-2]}"
+      end
+
+      # "; did you mean ...?" if `word` is close to one of `known`.
+      def suggestion(word, known, prefix: "")
+        require "did_you_mean/spell_checker"
+        DidYouMean::SpellChecker.new(dictionary: known).correct(word.scrub[0, 64].to_s).first&.then { |near| "; did you mean #{prefix}#{near}?" }
+      rescue LoadError
+        nil
+      end
+
+      private
+
+      def dispatch(argv)
         case argv.first
-        when *CORE_COMMANDS then exec(Programs::CORE, *argv)
+        when nil then usage
+        when "help" then help(argv[1])
+        when "--version" then version
+        when *CORE_COMMANDS then exec(Programs.core, *argv)
         when "view" then view(argv)
         when "attach" then Attach.run(argv.drop(1))
         when "doctor" then Doctor.run(argv.drop(1))
         else Trace.run(argv)
         end
-      rescue Error, SystemCallError => error
-        require_relative "extension"
-        Native.say(error.message)
-        error.is_a?(UsageError) ? 2 : 1
+      rescue HelpWanted
+        print Help.for(argv.first)
+        0
       end
 
-      private
+      def usage
+        $stderr.write(Help.overview)
+        2
+      end
+
+      def help(command)
+        raise UsageError, "unknown command #{command}#{suggestion(command, COMMANDS)}" if command && !COMMANDS.include?(command)
+
+        dispatch([*command, "--help"])
+      end
+
+      def version
+        require_relative "version"
+        puts "rrtrace #{VERSION}"
+        0
+      end
 
       def view(argv)
         missing = Programs.visualizer_missing
+        raise HelpWanted if missing && argv.intersect?(HELP_FLAGS)
         raise Error, "cannot draw the trace: #{missing}" if missing
 
         exec(Programs::VISUALIZER, *argv)

@@ -1,11 +1,17 @@
 # frozen_string_literal: true
 
+require_relative "error"
+
 module Rrtrace
   # Where the reader programs are.
   module Programs
     LIBEXEC = File.expand_path("../../libexec", __dir__)
     CORE = File.join(LIBEXEC, "rrtrace-core")
     VISUALIZER = File.join(LIBEXEC, "rrtrace")
+
+    def self.core = File.executable?(CORE) ? CORE : raise(Error, "#{CORE} was not built (`rrtrace doctor` says what it takes)")
+
+    def self.display? = RUBY_PLATFORM.include?("darwin") || %w[DISPLAY WAYLAND_DISPLAY].any? { |name| !ENV[name].to_s.empty? }
 
     # Why there is no visualizer to run, or nil if there is one.
     def self.visualizer_missing

@@ -33,8 +33,7 @@ module Rrtrace
       end
 
       def window_problem
-        display = RUBY_PLATFORM.include?("darwin") || %w[DISPLAY WAYLAND_DISPLAY].any? { |name| !ENV[name].to_s.empty? }
-        return "there is no display" unless display
+        return "there is no display" unless Programs.display?
 
         Programs.visualizer_missing&.then { |reason| "cannot open a window: #{reason}" }
       end
@@ -76,5 +75,8 @@ module Rrtrace
     end
 
     def release = @hold.close
+
+    # Turns readable when the reader has ended.
+    def to_io = @hold
   end
 end

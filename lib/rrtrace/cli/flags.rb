@@ -8,15 +8,18 @@ module Rrtrace
     module Flags
       SINGLE = {"-o" => :output, "--output" => :output, "--events" => :events, "--engine" => :engine, "--renderer" => :renderer}.freeze
       REPEATED = {"--only" => :only, "--except" => :except, "--target" => :target, "--watch" => :watch}.freeze
+      NAMES = [*SINGLE.keys, *REPEATED.keys, "--live"].freeze
 
       # Takes the leading flags off `argv`, up to "--" or the first other word, and returns keywords for Options.
       def self.take(argv)
         given = {}
         while argv.first&.start_with?("-") && argv.first != "--"
           flag, separator, inline = argv.shift.partition("=")
+          raise HelpWanted if HELP_FLAGS.include?(flag)
+          raise UsageError, "--live takes no value" if flag == "--live" && !separator.empty?
           next given[:live] = true if flag == "--live"
 
-          key = SINGLE[flag] || REPEATED[flag] or raise UsageError, "unknown option #{flag} (see `rrtrace --help`)"
+          key = SINGLE[flag] || REPEATED[flag] or refuse(flag)
           value = separator.empty? ? argv.shift : inline
           raise UsageError, "#{flag} needs a value" if value.nil? || value.empty?
 
@@ -24,6 +27,14 @@ module Rrtrace
         end
         given
       end
+
+      # The dashes are left out of the comparison, since all flags share them.
+      def self.refuse(flag)
+        names = [*NAMES, "--help", "--version"].grep(/\A--/).map { |name| name.delete_prefix("--") }
+        near = CLI.suggestion(flag.scrub.sub(/\A-+/, ""), names, prefix: "--")
+        raise UsageError, "unknown option #{flag}#{near} (see `rrtrace --help`)"
+      end
+      private_class_method :refuse
     end
   end
 end

@@ -1,0 +1,49 @@
+# frozen_string_literal: true
+
+module Rrtrace
+  module CLI
+    module Doctor
+      # The commands that get what a machine lacks.
+      module Remedies
+        INSTALLERS = {"apt-get" => "sudo apt-get install", "dnf" => "sudo dnf install", "brew" => "brew install"}.freeze
+
+        PACKAGES = {
+          build: {"apt-get" => "gcc libc6-dev make ruby-dev", "dnf" => "gcc make redhat-rpm-config ruby-devel"},
+          zstd: {"apt-get" => "libzstd1", "dnf" => "libzstd", "brew" => "zstd"},
+          vulkan: {
+            "apt-get" => "libvulkan1 mesa-vulkan-drivers",
+            "dnf" => "vulkan-loader mesa-vulkan-drivers",
+            "brew" => "vulkan-loader molten-vk"
+          },
+          window: {
+            "apt-get" => "pkg-config libglfw3-dev libsdl2-dev libfreetype-dev libfontconfig-dev libharfbuzz-dev libpng-dev " \
+              "libvulkan-dev libvulkan-volk-dev fonts-lato",
+            "dnf" => "pkgconf-pkg-config glfw-devel SDL2-devel freetype-devel fontconfig-devel harfbuzz-devel libpng-devel " \
+              "vulkan-loader-devel vulkan-volk-devel lato-fonts",
+            "brew" => "pkgconf glfw sdl2 freetype fontconfig harfbuzz libpng vulkan-headers vulkan-loader vulkan-volk"
+          }
+        }.freeze
+
+        class << self
+          def commands(remedy)
+            bundled = ENV.key?("BUNDLE_GEMFILE")
+            return [bundled ? "bundle add prism" : "gem install prism"] if remedy == :prism
+
+            packages = PACKAGES.fetch(remedy)
+            lines = managers.filter_map { |manager| "#{INSTALLERS[manager]} #{packages[manager]}" if packages.key?(manager) }
+            lines << "#{bundled ? "bundle" : "gem"} pristine rrtrace" if %i[build window].include?(remedy)
+            lines
+          end
+
+          private
+
+          # The one that is here, or else all, for the user to translate.
+          def managers
+            found = INSTALLERS.keys.find { |name| Trace.command?(name) }
+            found ? [found] : INSTALLERS.keys
+          end
+        end
+      end
+    end
+  end
+end

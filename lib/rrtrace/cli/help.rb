@@ -1,0 +1,87 @@
+# frozen_string_literal: true
+
+require_relative "../programs"
+
+module Rrtrace
+  module CLI
+    # The help of the commands that are written in Ruby. The others print their own.
+    module Help
+      TRACE_OPTIONS = <<~TEXT
+        Options:
+          -o, --output FILE       record to FILE, usually NAME.rrtrace, and open no window
+          --live                  open a window as well
+          --events LIST           any of calls,c_calls,blocks,gc,threads,syscalls,
+                                  raises,defines; default: all but blocks and defines
+          --engine hooks|probes   how calls are captured; probes keep YJIT at work
+          --only GLOB             keep only calls in these source files; may repeat
+          --except GLOB           leave out calls in these source files; may repeat
+          --target METHOD         trace this method alone, with its callers; may repeat
+          --watch VARIABLE        record assignments to @bar, Foo@bar or @@n; may repeat
+          --renderer vulkan|sdl   default: Vulkan where there is a GPU, else SDL2
+      TEXT
+
+      PAGES = {
+        "attach" => <<~TEXT,
+          Usage: rrtrace attach PID [options]
+
+          Trace a running process that has called Rrtrace.listen. Ctrl-C leaves it.
+
+          #{TRACE_OPTIONS}
+          Examples:
+            rrtrace attach 4242
+            rrtrace attach 4242 -o worker.rrtrace --events gc,threads,syscalls
+        TEXT
+        "doctor" => <<~TEXT,
+          Usage: rrtrace doctor
+
+          Try each feature on this machine, and say how to get those that are missing.
+          The exit status is 0 if recording works.
+
+          Examples:
+            rrtrace doctor
+            bundle exec rrtrace doctor
+        TEXT
+        "view" => <<~TEXT
+          Usage: rrtrace view FILE [options]
+
+          Open a trace in a window. It was not built here: see `rrtrace doctor`.
+
+          Examples:
+            rrtrace view app.rrtrace
+            rrtrace view app.rrtrace --screenshot app.png
+        TEXT
+      }.freeze
+
+      def self.for(command) = PAGES.fetch(command.to_s) { overview }
+
+      def self.overview = <<~TEXT
+        Usage: rrtrace [options] SCRIPT [ARGS...]       trace a Ruby script
+               rrtrace [options] -- COMMAND [ARGS...]   trace a command that starts Ruby
+               rrtrace --help | --version
+
+        #{TRACE_OPTIONS}
+        Commands, each with a --help of its own:
+          attach    trace a running process that has called Rrtrace.listen
+          view      open a trace in a window, or save a picture of it
+        #{core_commands}\
+          doctor    what works on this machine, and how to get the rest
+
+        Examples:
+          rrtrace app.rb
+          rrtrace -o specs.rrtrace --only '**/app/**' -- bundle exec rspec
+          rrtrace report specs.rrtrace
+          rrtrace explain specs.rrtrace 'Order#total'
+          rrtrace ./report          # a script that is named like a command
+      TEXT
+
+      def self.core_commands
+        listing = File.executable?(Programs::CORE) ? IO.popen([Programs::CORE], &:read) : ""
+        summaries = listing.lines.to_h { |line| line.chomp.partition(" ").then { |name, _, summary| [name, summary] } }
+        summaries.slice(*CORE_COMMANDS).map do |name, summary|
+          "  #{name.ljust(10)}#{summary.scan(/\S.{0,67}(?= |\z)/).join("\n#{" " * 12}")}\n"
+        end.join
+      end
+      private_class_method :core_commands
+    end
+  end
+end

@@ -1,0 +1,66 @@
+# frozen_string_literal: true
+
+# What the debugging questions cost a program that seldom gives them anything to record.
+require_relative "support/bench"
+
+File.write(Bench.path("ledger.rb"), <<~'RUBY')
+  class Ledger
+    attr_accessor :state
+
+    def fib(n)
+      return n if n < 2
+      fib(n - 1) + fib(n - 2)
+    end
+
+    def words(n) = Array.new(n) { |at| "entry #{at}" }.group_by(&:size).sum { |_, group| group.join.size }
+
+    def round
+      @state = :busy
+      fib(22) + words(3000) + (Integer("none") rescue 0)
+    ensure
+      self.state = :idle
+    end
+
+    def close = nil
+  end
+
+  ledger = Ledger.new
+  10.times { ledger.round }
+  Measure.time { Integer(ENV.fetch("ROUNDS")).times { ledger.round } }
+  ledger.close
+RUBY
+
+File.write(Bench.path("ask.rb"), <<~RUBY)
+  require "rrtrace"
+  case ARGV.first
+  when "raises" then Rrtrace.start(output: "t.rrtrace", events: [:raises])
+  when "a cold target" then Rrtrace.start(output: "t.rrtrace", events: [], target: "Ledger#close")
+  when "watch" then Rrtrace.start(output: "t.rrtrace", events: [], watch: "@state")
+  when "a :line TracePoint"
+    last = nil
+    changes = []
+    TracePoint.new(:line) do |event|
+      next unless event.self.instance_variable_defined?(:@state)
+      value = event.self.instance_variable_get(:@state)
+      changes << [event.path, event.lineno, last = value] unless value.equal?(last)
+    end.enable
+  end
+  load "./ledger.rb"
+RUBY
+
+def measure(ruby, yjit, variants, rounds:, repeats:)
+  env = {"ROUNDS" => Bench.size(rounds, 2).to_s}
+  Bench.interleave(variants.to_h { |name| [name, Bench.ruby("ask.rb", name, on: ruby, yjit: yjit, env: env)] }, rounds: repeats).transform_values(&:min)
+end
+
+rows = Bench.rubies.flat_map do |ruby|
+  yjit = ruby.series >= "3.3"
+  label = "Ruby #{ruby.series}#{" with YJIT" if yjit}"
+  light = measure(ruby, yjit, ["untraced", "raises", "a cold target", "watch"], rounds: 100, repeats: 7)
+  heavy = measure(ruby, yjit, ["untraced", "watch", "a :line TracePoint"], rounds: 25, repeats: 3)
+  ["raises", "a cold target"].each { |name| Bench.target("#{label}: #{name}, times untraced", light[name] / light["untraced"], at_most: 1.05) } if yjit
+  Bench.target("#{label}: a :line TracePoint, times --watch", heavy["a :line TracePoint"] / heavy["watch"], at_least: 10)
+  ratios = light.except("untraced").transform_values { |seconds| seconds / light["untraced"] }
+  ratios.merge("a :line TracePoint" => heavy["a :line TracePoint"] / heavy["untraced"]).map { |name, ratio| [label, name, ratio] }
+end
+Bench.table("The debugging questions", ["Ruby", "question", "times untraced"], rows)

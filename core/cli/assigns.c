@@ -1,0 +1,81 @@
+/* rrtrace assigns: the history of the watched variables. It is printed as it is read, however long. */
+#include <inttypes.h>
+
+#include "analysis/near.h"
+#include "base/text.h"
+#include "cli/groups.h"
+#include "cli/table.h"
+
+typedef struct {
+    rr_inquiry inquiry;
+    rr_bytes class_name;  /* empty for any */
+    const char *variable; /* likewise */
+    rr_buffer chain;
+    uint64_t shown, total;
+} search;
+
+static bool is_wanted(const search *search, const rr_span *span) {
+    const rr_inquiry *inquiry = &search->inquiry;
+    if (search->variable[0] && strcmp(search->variable, rr_inquiry_name(inquiry, span->name)->text) != 0)
+        return false;
+    return search->class_name.size == 0 ||
+           rr_bytes_equal(search->class_name, rr_inquiry_text(inquiry, span, "class")) ||
+           rr_bytes_equal(search->class_name, rr_inquiry_text(inquiry, span, "watched_class"));
+}
+
+static void add_aside(rr_buffer *out, const char *word, rr_bytes text) {
+    if (text.size == 0) return;
+    rr_styled(out, RR_STYLE_DIM, word);
+    rr_text_terminal(out, text);
+}
+
+static void on_instant(void *context, rr_span *span) {
+    search *search = context;
+    rr_inquiry *inquiry = &search->inquiry;
+    const rr_name *name = rr_inquiry_name(inquiry, span->name);
+    if (name->kind != RR_KIND_ASSIGN) return;
+    search->total++;
+    if (!is_wanted(search, span)) return;
+    search->shown++;
+    rr_buffer *out = &inquiry->out;
+    rr_short_text time = rr_text_duration(span->start);
+    /* "µ" takes two bytes and one column. */
+    rr_buffer_printf(out, "%*s  ", strstr(time.text, "µ") ? 10 : 9, time.text);
+    rr_text_terminal(out, rr_inquiry_text(inquiry, span, "class"));
+    rr_styled(out, RR_STYLE_BOLD, name->text);
+    add_aside(out, " = ", rr_inquiry_text(inquiry, span, "value"));
+    rr_buffer_string(out, "\n" RR_GROUP_INDENT "at ");
+    rr_inquiry_add_site(inquiry, span->name, rr_inquiry_text(inquiry, span, "method"));
+    add_aside(out, " by ", rr_inquiry_text(inquiry, span, "via"));
+    if (inquiry->trace->processes.count > 1)
+        rr_buffer_printf(out, ", pid %" PRIu32, rr_trace_process_of(inquiry->trace, span->track)->pid);
+    rr_buffer_byte(out, '\n');
+    rr_inquiry_chain(inquiry, span, &search->chain);
+    rr_inquiry_add_chain(inquiry, rr_buffer_bytes(&search->chain), RR_GROUP_INDENT "  ");
+    if (out->size >= 1 << 16) rr_command_print(out);
+}
+
+static int run(const rr_command *command, char **arguments) {
+    const char *all_frames = NULL;
+    rr_command_parse(command, arguments, (rr_option[]){RR_ALL_FRAMES_OPTION(&all_frames), {0}}, 1, 2);
+    const char *filter = arguments[1] ? arguments[1] : "";
+    size_t class_size = strcspn(filter, "@");
+    search search = {.inquiry = rr_inquiry_open(arguments[0], all_frames),
+                     .class_name = {(const uint8_t *)filter, class_size},
+                     .variable = filter + class_size};
+    rr_trace_walk(search.inquiry.trace, &(rr_visitor){.instant = on_instant}, &search);
+    bool missing = search.total && !search.shown;
+    if (missing) rr_inquiry_say_missing(&search.inquiry, "assignment to", filter, RR_KINDS(RR_KIND_ASSIGN));
+    if (!search.total)
+        rr_buffer_string(&search.inquiry.out,
+                         "No assignments. They are recorded for the variables of --watch.\n");
+    rr_inquiry_close(&search.inquiry);
+    rr_buffer_free(&search.chain);
+    return missing ? RR_EXIT_FAILURE : RR_EXIT_OK;
+}
+
+RR_COMMAND(.name = "assigns", .operands = "FILE [VARIABLE]",
+           .summary = "the history of the variables that were traced with --watch",
+           .examples = "  rrtrace assigns app.rrtrace\n"
+                       "  rrtrace assigns app.rrtrace 'Order@total'",
+           .run = run)

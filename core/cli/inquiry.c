@@ -1,0 +1,158 @@
+#include "cli/inquiry.h"
+
+#include <inttypes.h>
+
+#include "analysis/near.h"
+#include "analysis/origin.h"
+#include "base/text.h"
+#include "cli/table.h"
+
+enum { SEARCHED_MOST = 512, FOLDED_MOST = 8, FOREIGN_MOST = 3 };
+
+rr_inquiry rr_inquiry_open(const char *path, bool all_frames) {
+    rr_trace *trace = rr_command_open(path);
+    return (rr_inquiry){
+        .trace = trace, .all_frames = all_frames, .origins = rr_alloc(trace->names.count + 1)};
+}
+
+void rr_inquiry_close(rr_inquiry *inquiry) {
+    rr_command_print(&inquiry->out);
+    if (inquiry->trace->dropped)
+        rr_say("warning: %s records were dropped, so this may not be all",
+               rr_text_count(inquiry->trace->dropped).text);
+    rr_buffer_free(&inquiry->out);
+    free(inquiry->origins);
+    rr_command_close(inquiry->trace);
+}
+
+bool rr_inquiry_recorded(const rr_inquiry *inquiry, const char *event) {
+    for (size_t at = 0; at < inquiry->trace->processes.count; at++) {
+        rr_detail events;
+        if (!rr_details_find(inquiry->trace->processes.items[at].details, "events", RR_DETAIL_TEXT,
+                             &events) ||
+            memmem(events.bytes.data, events.bytes.size, event, strlen(event)))
+            return true;
+    }
+    return false;
+}
+
+rr_bytes rr_inquiry_text(const rr_inquiry *inquiry, const rr_span *span, const char *label) {
+    rr_detail detail;
+    if (rr_details_find(span->details, label, RR_DETAIL_TEXT, &detail)) return detail.bytes;
+    bool named = rr_details_find(span->details, label, RR_DETAIL_NAME, &detail);
+    return rr_bytes_of(named ? rr_inquiry_name(inquiry, (uint32_t)detail.number)->text : "");
+}
+
+static bool is_applications(rr_inquiry *inquiry, uint32_t name) {
+    uint8_t *origin = &inquiry->origins[name];
+    if (!*origin) *origin = (uint8_t)(1 + rr_origin_of(rr_inquiry_name(inquiry, name)->path).kind);
+    return *origin == 1 + RR_ORIGIN_APPLICATION;
+}
+
+static size_t list_callers(const rr_inquiry *inquiry, const rr_span *span, uint32_t *frames) {
+    size_t count = 0;
+    rr_detail callers;
+    if (rr_details_find(span->details, "callers", RR_DETAIL_FRAMES, &callers)) {
+        for (rr_cursor cursor = rr_cursor_over(callers.bytes);
+             rr_cursor_more(&cursor) && count < SEARCHED_MOST;)
+            frames[count++] = rr_cursor_below(&cursor, inquiry->trace->names.count);
+        return count;
+    }
+    for (uint32_t up = 1; up <= RR_MIN(span->depth, (uint32_t)SEARCHED_MOST); up++)
+        if (rr_kind_is_call(rr_inquiry_name(inquiry, (span - up)->name)->kind))
+            frames[count++] = (span - up)->name;
+    return count;
+}
+
+void rr_inquiry_chain(rr_inquiry *inquiry, const rr_span *span, rr_buffer *chain) {
+    uint32_t frames[SEARCHED_MOST];
+    size_t count = list_callers(inquiry, span, frames);
+    bool folded = false;
+    for (size_t at = 0; at < count && !folded && !inquiry->all_frames; at++)
+        folded = is_applications(inquiry, frames[at]);
+    size_t room = inquiry->all_frames ? count : folded ? FOLDED_MOST : FOREIGN_MOST;
+    chain->size = 0;
+    /* Folding also shows a recursion once, and a block once with its method if they share a line. */
+    const rr_name *previous = NULL;
+    for (size_t at = 0; at < count && room; at++) {
+        const rr_name *name = rr_inquiry_name(inquiry, frames[at]);
+        if (folded && (!is_applications(inquiry, frames[at]) || name == previous ||
+                       (previous && name->kind == RR_KIND_FRAME && name->line == previous->line &&
+                        strcmp(name->path, previous->path) == 0)))
+            continue;
+        rr_buffer_varint(chain, frames[at]);
+        previous = name;
+        room--;
+    }
+}
+
+void rr_inquiry_add_place(rr_inquiry *inquiry, uint32_t name) {
+    const rr_name *named = rr_inquiry_name(inquiry, name);
+    rr_detail directory = {0};
+    if (inquiry->trace->processes.count)
+        rr_details_find(inquiry->trace->processes.items[0].details, "directory", RR_DETAIL_TEXT, &directory);
+    rr_buffer place = {0};
+    rr_origin_short_path(&place, named->path[0] ? named->path : "(C)", directory.bytes);
+    if (named->line) rr_buffer_printf(&place, ":%" PRIu32, named->line);
+    rr_text_terminal(&inquiry->out, rr_buffer_bytes(&place));
+    rr_buffer_free(&place);
+}
+
+void rr_inquiry_add_site(rr_inquiry *inquiry, uint32_t name, rr_bytes method) {
+    rr_inquiry_add_place(inquiry, name);
+    if (method.size == 0) return;
+    rr_styled(&inquiry->out, RR_STYLE_DIM, " in ");
+    rr_text_terminal(&inquiry->out, method);
+}
+
+void rr_inquiry_add_chain(rr_inquiry *inquiry, rr_bytes chain, const char *indent) {
+    for (rr_cursor cursor = rr_cursor_over(chain); rr_cursor_more(&cursor);) {
+        uint32_t name = rr_cursor_below(&cursor, inquiry->trace->names.count);
+        rr_buffer_string(&inquiry->out, indent);
+        rr_styled(&inquiry->out, RR_STYLE_DIM, "from ");
+        rr_inquiry_add_site(inquiry, name, rr_bytes_of(rr_inquiry_name(inquiry, name)->text));
+        rr_buffer_byte(&inquiry->out, '\n');
+    }
+}
+
+/* "Post::GeneratedAssociationMethods#author" for "Post#author". */
+static bool is_generated_for(const char *wanted, const char *name) {
+    size_t owner_size = strcspn(wanted, "#.");
+    if (!wanted[owner_size] || strncmp(name, wanted, owner_size) != 0) return false;
+    const char *inner = name + owner_size;
+    if (strncmp(inner, "::", 2) != 0) return false;
+    return strcmp(inner + 2 + strcspn(inner + 2, ":#."), wanted + owner_size) == 0;
+}
+
+typedef enum { UNLIKE, CONTAINS, ABBREVIATED, GENERATED, EXACT } likeness;
+
+static likeness compare(const char *wanted, const rr_name *name, uint32_t kinds) {
+    if (!(RR_KINDS(name->kind) & kinds)) return UNLIKE;
+    if (strcmp(wanted, name->text) == 0) return EXACT;
+    if (is_generated_for(wanted, name->text)) return GENERATED;
+    return rr_near_abbreviates(wanted, name->text) ? ABBREVIATED
+           : strstr(name->text, wanted)            ? CONTAINS
+                                                   : UNLIKE;
+}
+
+bool *rr_inquiry_find_methods(const rr_inquiry *inquiry, const char *wanted, uint32_t kinds) {
+    size_t count = inquiry->trace->names.count;
+    likeness best = CONTAINS;
+    for (uint32_t at = 0; at < count; at++) {
+        likeness found = compare(wanted, rr_inquiry_name(inquiry, at), kinds);
+        best = RR_MAX(best, found);
+    }
+    bool *chosen = rr_alloc(count + 1);
+    for (uint32_t at = 0; at < count; at++)
+        chosen[at] = compare(wanted, rr_inquiry_name(inquiry, at), kinds) == best;
+    return chosen;
+}
+
+void rr_inquiry_say_missing(const rr_inquiry *inquiry, const char *what, const char *wanted, uint32_t kinds) {
+    rr_near near = {.wanted = wanted};
+    rr_near_offer_trace(&near, inquiry->trace, kinds);
+    rr_buffer suggestion = {0};
+    rr_near_suggest(&near, &suggestion);
+    rr_say("the trace has no %s %s%s", what, wanted, rr_buffer_terminated(&suggestion));
+    rr_buffer_free(&suggestion);
+}

@@ -1,0 +1,42 @@
+/* Counts things that fall under other things: the raises of one site, and under each its messages and its
+ * chains of callers. A zeroed one is empty. */
+#ifndef RR_TALLY_H
+#define RR_TALLY_H
+
+#include "base/map.h"
+
+/* Entries are numbered from 1, and 0 is the root. */
+enum { RR_TALLY_ROOT = 0 };
+
+typedef struct {
+    uint64_t count;
+    uint32_t parent, facet;
+} rr_tally_entry;
+
+typedef struct {
+    rr_interner keys;
+    RR_ARRAY(rr_tally_entry) entries;
+    rr_buffer scratch;
+    uint32_t *order;
+} rr_tally;
+
+/* Counts one more `key` among the `facet` of `parent`, and gives its number. Below the top level, new keys
+ * are left out once there are a million, and then it gives 0. */
+uint32_t rr_tally_add(rr_tally *tally, uint32_t parent, uint32_t facet, rr_bytes key);
+
+/* The entries of one facet, the most frequent first and otherwise the earliest. Add nothing afterwards. */
+const uint32_t *rr_tally_ranked(rr_tally *tally, uint32_t parent, uint32_t facet, size_t *count);
+
+rr_bytes rr_tally_key(const rr_tally *tally, uint32_t entry);
+
+static inline uint64_t rr_tally_count(const rr_tally *tally, uint32_t entry) {
+    return tally->entries.items[entry].count;
+}
+
+/* Counts under a key of a name and some text, and takes such a key apart. */
+uint32_t rr_tally_add_named(rr_tally *tally, uint32_t parent, uint32_t facet, uint32_t name, rr_bytes text);
+uint32_t rr_tally_name(const rr_tally *tally, uint32_t entry, rr_bytes *text);
+
+void rr_tally_free(rr_tally *tally);
+
+#endif

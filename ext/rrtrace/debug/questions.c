@@ -1,0 +1,62 @@
+#include "questions.h"
+
+#include <sys/mman.h>
+
+#include "../source.h"
+#include "analysis/near.h"
+
+void rr_questions_set(rr_questions *questions, VALUE list) {
+    rr_questions_finish(questions);
+    Check_Type(list, T_ARRAY);
+    size_t count = (size_t)RARRAY_LEN(list);
+    if (count == 0) return;
+    void *matched =
+        mmap(NULL, count * sizeof(atomic_bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (matched == MAP_FAILED) rb_sys_fail("mmap");
+    *questions = (rr_questions){rr_alloc(count * sizeof(rr_question)), count, matched};
+    for (size_t at = 0; at < count; at++) {
+        VALUE question = rb_Array(rb_ary_entry(list, (long)at));
+        VALUE owner = rb_ary_entry(question, 0);
+        rr_question *item = &questions->items[at];
+        if (RB_TYPE_P(owner, T_STRING)) item->owner = rr_copy(RSTRING_PTR(owner), (size_t)RSTRING_LEN(owner));
+        item->name = rb_sym2id(rb_ary_entry(question, 1));
+        item->singleton = RTEST(rb_ary_entry(question, 2));
+    }
+}
+
+VALUE rr_questions_finish(rr_questions *questions) {
+    VALUE matched = rb_ary_new();
+    for (size_t at = 0; at < questions->count; at++) {
+        rb_ary_push(matched, questions->matched[at] ? Qtrue : Qfalse);
+        free(questions->items[at].owner);
+    }
+    if (questions->count) munmap((void *)questions->matched, questions->count * sizeof(atomic_bool));
+    free(questions->items);
+    *questions = (rr_questions){0};
+    return matched;
+}
+
+/* Native.suggest(wanted, names): "; did you mean ...?", or "". */
+static VALUE suggest(VALUE self, VALUE wanted, VALUE names) {
+    (void)self;
+    Check_Type(names, T_ARRAY);
+    rr_near near = {.wanted = StringValueCStr(wanted)};
+    /* The best names are borrowed until the end, so nothing here may allocate a Ruby object. */
+    for (long at = 0; at < RARRAY_LEN(names); at++) {
+        VALUE name = rb_ary_entry(names, at);
+        if (RB_TYPE_P(name, T_STRING) && RSTRING_PTR(name)[RSTRING_LEN(name)] == '\0')
+            rr_near_offer(&near, RSTRING_PTR(name));
+    }
+    rr_buffer out = {0};
+    rr_near_suggest(&near, &out);
+    VALUE text = rb_utf8_str_new((const char *)out.data, (long)out.size);
+    rr_buffer_free(&out);
+    RB_GC_GUARD(wanted);
+    return text;
+}
+
+static void define(VALUE native) {
+    rb_define_singleton_method(native, "suggest", suggest, 2);
+}
+
+RR_SOURCE(.define = define)

@@ -1,0 +1,28 @@
+/* A session's targets, or its watches: what each asks for, and whether anything has matched it. */
+#ifndef RR_QUESTIONS_H
+#define RR_QUESTIONS_H
+
+#include <ruby.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+typedef struct {
+    char *owner; /* a module's name, or NULL for any */
+    ID name;
+    bool singleton;
+} rr_question;
+
+/* A zeroed one is empty. */
+typedef struct {
+    rr_question *items;
+    size_t count;
+    atomic_bool *matched; /* shared with forked children, which often do all of the work */
+} rr_questions;
+
+/* `list` holds [owner or nil, name as a Symbol, singleton] for each question. */
+void rr_questions_set(rr_questions *questions, VALUE list);
+
+/* Empties `questions`, and gives an Array that tells for each whether it matched. */
+VALUE rr_questions_finish(rr_questions *questions);
+
+#endif

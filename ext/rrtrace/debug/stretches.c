@@ -1,0 +1,184 @@
+#include "stretches.h"
+
+#include "../names.h"
+#include "../source.h"
+#include "base/memory.h"
+
+enum { OPEN_MOST = 4096 };
+
+typedef struct {
+    rr_variable variable;
+    VALUE last;     /* the value that is accounted for */
+    VALUE outcomes; /* see the header */
+    VALUE fiber;    /* keeps `stack` readable */
+    VALUE owner, method;
+    const rr_vm_stack *stack;
+    const rr_stack_frame *frame;
+    const rr_vm_code *code;
+    rr_site *site; /* taken at the opening if the frame may be gone by the close */
+    long recorded; /* how many of its writes */
+    /* A write that another fiber noticed. It is recorded once this one runs, and has its callers at hand. */
+    VALUE owed_write, owed_value;
+} stretch;
+
+static RR_ARRAY(stretch) stretches;
+
+static bool is_running(const stretch *open) {
+    return rr_vm_stack_holds(open->stack, open->frame) && open->frame->code == open->code;
+}
+
+static VALUE outcome_of(const stretch *open) {
+    VALUE outcome = Qundef;
+    if (is_running(open)) {
+        long position = rr_stack_frame_position(open->frame);
+        outcome = rb_hash_lookup2(open->outcomes, LONG2FIX(position - 1), Qundef);
+        if (outcome == Qundef) outcome = rb_hash_lookup2(open->outcomes, LONG2FIX(position), Qundef);
+    }
+    return outcome == Qundef ? rb_hash_lookup(open->outcomes, Qnil) : outcome;
+}
+
+static void record(const stretch *open, const rr_vm_stack *stack, VALUE write, VALUE value) {
+    rr_site site = {0};
+    if (open->site)
+        site = *open->site;
+    else if (open->stack == stack && is_running(open))
+        rr_site_capture_all(&site, stack, open->frame);
+    site.code = (VALUE)open->code;
+    site.line = (uint32_t)RR_MAX(FIX2LONG(rb_ary_entry(write, 0)), 0L);
+    rr_assignment_record(&(rr_assignment){open->variable, value, open->owner, open->method, false}, &site);
+}
+
+static void pay_debt(stretch *open, const rr_vm_stack *stack) {
+    if (NIL_P(open->owed_write)) return;
+    record(open, stack, open->owed_write, open->owed_value);
+    open->owed_write = Qnil;
+}
+
+/* Records the writes that the stretch has made so far. */
+static void settle(stretch *open, const rr_vm_stack *stack, bool closing) {
+    bool can_record = closing || open->stack == stack || open->site;
+    if (can_record) pay_debt(open, stack);
+    VALUE outcome = outcome_of(open);
+    VALUE value = rr_variable_read(open->variable);
+    if (!RTEST(outcome) || value == Qundef) return;
+    VALUE writes = rb_ary_entry(outcome, 1);
+    long count = RARRAY_LEN(writes);
+    bool certain = RTEST(rb_ary_entry(outcome, 0)) && !RB_OBJ_FROZEN(open->variable.holder);
+    if (value == open->last && !(certain && open->recorded < count)) return;
+
+    VALUE last_write = rb_ary_entry(writes, -1);
+    if (can_record) {
+        for (long at = open->recorded; at < count - 1; at++) {
+            VALUE write = rb_ary_entry(writes, at);
+            record(open, stack, write, RARRAY_LEN(write) > 1 ? rb_ary_entry(write, 1) : Qundef);
+        }
+        record(open, stack, last_write, value);
+    } else {
+        open->owed_write = last_write;
+        open->owed_value = value;
+    }
+    open->recorded = count;
+    rr_stretches_after_write(open->variable);
+}
+
+static void forget(size_t at) {
+    free(stretches.items[at].site);
+    memmove(&stretches.items[at], &stretches.items[at + 1], (--stretches.count - at) * sizeof(stretch));
+}
+
+static bool is_about(const stretch *open, rr_variable variable) {
+    return open->variable.holder == variable.holder && open->variable.name == variable.name;
+}
+
+/* The newest stretch is the one that ran last. */
+void rr_stretches_before_write(const rr_vm_stack *stack, rr_variable variable) {
+    for (size_t at = stretches.count; at--;) {
+        stretch *open = &stretches.items[at];
+        if (!is_about(open, variable)) continue;
+        bool ended = !is_running(open);
+        settle(open, stack, ended);
+        if (ended) forget(at);
+    }
+}
+
+void rr_stretches_after_write(rr_variable variable) {
+    VALUE value = rr_variable_read(variable);
+    for (size_t at = 0; at < stretches.count; at++)
+        if (is_about(&stretches.items[at], variable)) stretches.items[at].last = value;
+}
+
+static bool is_over(const stretch *open, const rr_vm_stack *stack, bool top_too) {
+    return !is_running(open) || (top_too && open->stack == stack && open->frame == stack->top);
+}
+
+void rr_stretches_close(const rr_vm_stack *stack, bool top_too) {
+    for (size_t end = stretches.count; end;) {
+        if (!is_over(&stretches.items[--end], stack, top_too)) continue;
+        /* Those of one frame were opened in the order of their writes. */
+        size_t start = end;
+        while (start && stretches.items[start - 1].frame == stretches.items[end].frame &&
+               is_over(&stretches.items[start - 1], stack, top_too))
+            start--;
+        for (size_t left = end - start + 1; left; left--) {
+            settle(&stretches.items[start], stack, true);
+            forget(start);
+        }
+        end = start;
+    }
+}
+
+void rr_stretch_open(rb_trace_arg_t *event, rr_variable variable, VALUE outcomes, bool tail) {
+    const rr_vm_stack *stack = rr_vm_stack_of(event);
+    rr_stretches_before_write(stack, variable);
+    if (stretches.count == OPEN_MOST) {
+        rr_note("More than %d assignments were under way at once; the oldest were not followed.", OPEN_MOST);
+        forget(0);
+    }
+    stretch open = {
+        .variable = variable,
+        .last = rr_variable_read(variable),
+        .outcomes = outcomes,
+        .fiber = rb_fiber_current(),
+        .owner = rb_tracearg_defined_class(event),
+        .method = rb_tracearg_method_id(event),
+        .stack = stack,
+        .frame = stack->top,
+        .code = stack->top->code,
+        .owed_write = Qnil,
+        .owed_value = Qnil,
+    };
+    if (tail) {
+        open.site = rr_alloc(sizeof *open.site);
+        rr_site_capture_all(open.site, stack, NULL);
+    }
+    *RR_PUSH(stretches) = open;
+}
+
+static void forget_all(void) {
+    while (stretches.count) forget(stretches.count - 1);
+}
+
+void rr_stretches_finish(void) {
+    for (size_t at = stretches.count; at--;) settle(&stretches.items[at], rr_vm_stack_current(), true);
+    forget_all();
+}
+
+static void mark(void *unused) {
+    (void)unused;
+    for (size_t at = 0; at < stretches.count; at++) {
+        const stretch *open = &stretches.items[at];
+        const VALUE objects[] = {open->variable.holder, open->last,       open->outcomes,
+                                 open->fiber,           open->owner,      open->method,
+                                 (VALUE)open->code,     open->owed_write, open->owed_value};
+        for (size_t object = 0; object < RR_COUNT(objects); object++) rb_gc_mark(objects[object]);
+    }
+}
+
+static void define(VALUE native) {
+    (void)native;
+    static const rb_data_type_t type = {.wrap_struct_name = "rrtrace/stretches", .function = {.dmark = mark}};
+    rr_vm_watch_gc(&type);
+}
+
+/* The parent records what was under way at a fork. */
+RR_SOURCE(.define = define, .forked = forget_all)

@@ -1,0 +1,71 @@
+# frozen_string_literal: true
+
+require_relative "aims"
+require_relative "replacements"
+
+module Rrtrace
+  module Defines
+    # Tells subscribers of the methods that get defined; ext/rrtrace/debug/definitions.c says how.
+    module Feed
+      HOOKS = %i[method_added singleton_method_added].freeze
+
+      @subscribers = {}
+      @names = {}
+      @aims = Aims.new
+      @replacements = Replacements.new
+
+      class << self
+        # Calls `subscriber.added(owner, name, receiver)` for each later definition of one of the names.
+        def subscribe(subscriber, names)
+          start if @subscribers.empty?
+          @subscribers[subscriber] = names
+          names.each { |name| @names[name] = true }
+        end
+
+        def unsubscribe(subscriber)
+          stop if @subscribers.delete(subscriber) && @subscribers.empty?
+        end
+
+        def added(owner, name, receiver)
+          follow_override(owner, name) if HOOKS.include?(name)
+          @subscribers.each { |subscriber, names| subscriber.added(owner, name, receiver) if names.include?(name) }
+        end
+
+        private
+
+        def start
+          @names = HOOKS.to_h { |name| [name, true] }
+          Native.hear_definitions(self, @names)
+          @replacements.replace_built_in(Module, :method_added, Native::DefinitionHooks)
+          @replacements.replace_built_in(BasicObject, :singleton_method_added, Native::DefinitionHooks)
+          Loaded.owners.product(HOOKS) { |owner, name| follow_override(owner, name) }
+          # Only `def self.singleton_method_added` itself hears of its definition.
+          @compiled = Loaded.on_compiled([:singleton_method_added]) { |code| follow_overrides_in(code) }
+          Native.running_code.each { |code| follow_overrides_in(code) }
+        end
+
+        def stop
+          @compiled&.disable
+          @aims.release
+          @replacements.restore
+          Native.hear_definitions(nil, {})
+        end
+
+        # An override with no named parameter can only hand the name on to `super`.
+        def follow_override(owner, name)
+          method = Loaded.own(owner, name) or return
+          _, parameter = method.parameters.first
+          @aims.at_method(method) { Native.override_tracepoint(parameter) } if local?(parameter)
+        end
+
+        def follow_overrides_in(code)
+          parameter = code.to_a[10].first if code.label == "singleton_method_added"
+          @aims.at(code) { Native.override_tracepoint(parameter) } if local?(parameter)
+          code.each_child { |child| follow_overrides_in(child) }
+        end
+
+        def local?(parameter) = parameter.is_a?(Symbol) && !parameter.start_with?("*", "&", ".") && !parameter.match?(/\A_\d\z/)
+      end
+    end
+  end
+end

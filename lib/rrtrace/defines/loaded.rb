@@ -1,0 +1,65 @@
+# frozen_string_literal: true
+
+module Rrtrace
+  module Defines
+    # Looks at the program's modules and code. A module may override `name` or `instance_method`, so only
+    # Ruby's own versions are called.
+    module Loaded
+      REFLECTION = %i[name instance_method instance_methods private_instance_methods method_defined? private_method_defined?
+        protected_method_defined? singleton_class? singleton_class frozen? define_method private protected public]
+        .to_h { |name| [name, Module.instance_method(name)] }.freeze
+
+      class << self
+        def ask(mod, question, *arguments) = REFLECTION.fetch(question).bind_call(mod, *arguments)
+
+        # Nil until the module has its lasting name.
+        def name_of(mod) = ask(mod, :name)&.then { |name| name unless name.start_with?("#") }
+
+        def modules = ObjectSpace.each_object(Module).to_a
+
+        # All that can have methods. ObjectSpace hides most singleton classes of classes.
+        def owners
+          found = {}.compare_by_identity #: Hash[Module, true]
+          modules.each do |mod|
+            found[mod] = true
+            found[ask(mod, :singleton_class)] = true unless ask(mod, :singleton_class?)
+          end
+          found.keys
+        end
+
+        def method_names(owner) = ask(owner, :instance_methods, false) + ask(owner, :private_instance_methods, false)
+
+        # The method that a call would reach, or nil.
+        def reached(owner, name)
+          ask(owner, :instance_method, name) if ask(owner, :method_defined?, name) || ask(owner, :private_method_defined?, name)
+        end
+
+        # The module's own method, also behind prepended ones, or nil.
+        def own(owner, name)
+          return unless ask(owner, :method_defined?, name, false) || ask(owner, :private_method_defined?, name, false)
+
+          first = method = reached(owner, name)
+          method = method.super_method until method.nil? || owner.equal?(method.owner)
+          method || first # an alias of an inherited method may name the ancestor as its owner
+        end
+
+        def code_of(method) = RubyVM::InstructionSequence.of(method)
+
+        # An enabled TracePoint that yields each file or string that is compiled from now on, if its source has
+        # one of the words in it. Searching the source is many times cheaper than searching the code.
+        def on_compiled(words)
+          needles = words.map(&:name)
+          TracePoint.new(:script_compiled) do |event|
+            code = event.instruction_sequence
+            source = needles.all?(&:ascii_only?) && (event.eval_script&.b || source_of(code))
+            yield code, event if !source || needles.any? { |needle| source.include?(needle) }
+          end.tap(&:enable)
+        end
+
+        private
+
+        def source_of(code) = code.absolute_path&.then { |path| Native.source_text(path) }
+      end
+    end
+  end
+end

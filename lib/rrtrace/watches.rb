@@ -1,0 +1,84 @@
+# frozen_string_literal: true
+
+require_relative "defines/feed"
+require_relative "watches/planner"
+require_relative "watches/writers"
+
+module Rrtrace
+  # `--watch`: finds the code and the writers that can assign each variable, and traces those alone.
+  module Watches
+    Loaded = Defines::Loaded
+    private_constant :Loaded
+
+    # One variable, of any object or of those of one class.
+    class Watch
+      FORM = /\A(?:(?:::)?([[:upper:]][[:word:]]*(?:::[[:upper:]][[:word:]]*)*)[#.]?)?(@@?(?!\d)(?:\w|[^[:ascii:]])+)\z/
+
+      attr_reader :text, :module_name, :name
+
+      def initialize(given)
+        @text = given.dup.force_encoding(Encoding::UTF_8).scrub
+        @module_name, name = FORM.match(@text)&.captures
+        raise UsageError, "watch #{@text.inspect} is not a variable's name, such as @total, Order@total or @@count" unless name
+
+        @name = name.to_sym
+      end
+    end
+
+    @watches = []
+
+    class << self
+      def check(options)
+        options.watch.each { |text| Watch.new(text) }
+        raise Error, "this build of rrtrace cannot watch variables on Ruby #{RUBY_VERSION}" unless Native::CAN_WATCH
+      end
+
+      def start(options)
+        @pid = Process.pid
+        @watches = options.watch.uniq.map { |text| Watch.new(text) }
+        names = @watches.map(&:name).uniq
+        Native.start_watches(@watches.map { |watch| [watch.module_name, watch.name, false] })
+        planner = @planner = Planner.new(names)
+        writers = @writers = Writers.new(names)
+        @compiled = Loaded.on_compiled(names) { |code, event| planner.plan_script(code, Native.compiling_code(event)) }
+        loaded_code(writers).each { |code| planner.plan(code) }
+      end
+
+      def stop
+        @compiled&.disable
+        @writers&.release
+        @planner&.release
+        @watches.zip(Native.stop_watches) { |watch, matched| report(watch) if !matched && Process.pid == @pid }
+        @watches = []
+      end
+
+      private
+
+      def loaded_code(writers)
+        methods = Loaded.owners.flat_map do |owner|
+          Loaded.method_names(owner).filter_map do |name|
+            Loaded.own(owner, name)&.tap { |method| writers.consider(owner, name, method) }
+          end
+        end
+        (Native.running_code + (methods + ObjectSpace.each_object(Proc).to_a).filter_map { |body| Loaded.code_of(body) }).uniq
+      end
+
+      def report(watch)
+        text = "watch #{watch.text} never matched: #{why_not(watch)}"
+        Native.note(text)
+        Rrtrace.say(text)
+      end
+
+      def why_not(watch)
+        module_name = watch.module_name
+        modules = Loaded.modules.filter_map { |mod| Loaded.name_of(mod) }
+        if module_name && !modules.include?(module_name)
+          return "no class or module is called #{module_name}#{Native.suggest(module_name, modules)}"
+        end
+
+        others = Symbol.all_symbols.select { |symbol| symbol.name.getbyte(0) == "@".ord } - [watch.name]
+        "nothing assigned it#{Native.suggest(watch.name.name, others.map(&:name))}"
+      end
+    end
+  end
+end

@@ -1,0 +1,136 @@
+# frozen_string_literal: true
+
+require "test_helper"
+
+# The commands that answer the debugging questions, and `Rrtrace.ask`.
+class DebugCommandsTest < TestCase
+  def run_command(word, *arguments) = execute(CORE, word, "t.rrtrace", *arguments)
+
+  def answer(...) = succeed(run_command(...)).out.force_encoding("UTF-8")
+
+  def test_raises_groups_filters_and_hides_routine_control_flow
+    write("lib/pay.rb", "def pay(n) = raise(ArgumentError, \"card \#{n} \\e[31m\")\n")
+    trace(<<~'RUBY', "--events", "raises")
+      require "./lib/pay"
+      def checkout(n) = (pay(n) rescue nil)
+      [1, 1, 2].each { |n| checkout(n) }
+      {}.fetch(:a) rescue nil
+      items = [].each
+      loop { items.next }
+      begin; require "not/here"; rescue LoadError; end
+    RUBY
+    text = answer("raises")
+    assert_match(/\A +3  ArgumentError\n +2× card 1 \\\S+\[31m\n +1× card 2 .*\n +raised at lib\/pay.rb:1 in Object#pay\n +from program.rb:2 in Object#checkout\n/, text)
+    assert_match(/1  KeyError: key not found: :a\n/, text)
+    assert_match(/^4 raises, and \d+ of routine control flow/, text)
+    refute_match(/StopIteration|LoadError|\e/, text)
+    assert_match(/StopIteration.*LoadError|LoadError.*StopIteration/m, answer("raises", "--all"))
+    {%w[StopIteration] => "StopIteration", %w[Key] => "KeyError", %w[lib/] => "ArgumentError", %w[--path lib/*.rb] => "ArgumentError",
+     %w[--class Key] => "KeyError", %w[-n 1] => "ArgumentError"}.each do |filter, expected|
+      assert_equal [expected], answer("raises", *filter).scan(/^ +\d+  (\w+)/).flatten.uniq
+    end
+    assert_equal "No matching raises.\n", answer("raises", "--class", "Key", "--path", "lib/")
+  end
+
+  def test_raises_says_where_one_was_rescued_on_a_ruby_that_tells
+    require_relative "../../setup/rubies"
+    write("program.rb", "def pay = raise('no')\ndef checkout\n  pay\nrescue\n  nil\nend\ncheckout\n")
+    newest = Rubies.all.last
+    succeed(execute(newest.path, EXE, "-o", "t.rrtrace", "--events", "raises", "program.rb", env: newest.env))
+    assert_match(/rescued at program.rb:[45] in Object#checkout/, answer("raises"))
+  end
+
+  def test_callers_works_on_a_trace_of_all_calls
+    trace(<<~RUBY)
+      module Shop
+        def self.total = 1
+        def self.often = 3.times { total }
+        def self.seldom = total
+      end
+      Shop.seldom; Shop.often; Shop.total
+    RUBY
+    assert_equal <<~TEXT, answer("callers", "total")
+      5 calls of Shop.total
+              3  Shop.often  program.rb:3
+              1  Shop.seldom  program.rb:4
+              1  (the top level, or no traced method)
+    TEXT
+    missing = run_command("callers", "Shop.totl")
+    assert_equal 1, missing.code
+    assert_match(/no call of Shop.totl; did you mean Shop.total/, missing.err)
+    assert_match(/--events defines/, run_command("defines", "Shop.total").err)
+    assert_match(/--watch/, answer("assigns"))
+  end
+
+  def test_assigns_filters_by_variable_and_class
+    trace(<<~'RUBY', "--watch", "Base@a", "--watch", "@b")
+      class Base; def set(value) = (@a = @b = value); def inspect = abort; end
+      class Sub < Base; end
+      Base.new.set(Base.new)
+      Sub.new.set("\e" + "x" * 500)
+    RUBY
+    assert_equal %w[Base@b Base@a Sub@b Sub@a], answer("assigns").scan(/\w+@\w/)
+    assert_equal %w[Base@a Sub@a], answer("assigns", "Base@a").scan(/\w+@\w/)
+    assert_match(/Base@b = #<Base>\n.*Sub@b = "\\[^\n]*x{195}…\n/m, answer("assigns", "@b"))
+    assert_equal 1, run_command("assigns", "@c").code
+  end
+
+  def test_says_what_never_matched
+    found = trace(<<~RUBY, *%w[--target Order#totl --target Order#total --target Order#tax --watch @totl --watch Ordr@total --watch @tax])
+      class Order; def total = @total = 1; def tax = @tax = 1; end
+      Process.wait(fork { Order.new.tax })
+    RUBY
+    said = found.result.err.lines(chomp: true).map { |line| line.delete_prefix("rrtrace: ") }
+    assert_equal said.sort, found.notes.grep(/never matched/).sort
+    [/target Order#totl never matched: no such method was defined; did you mean Order#total/, /target Order#total never matched: it was never called/,
+      /watch @totl never matched: nothing assigned it; did you mean @total/, /watch Ordr@total never matched: .* did you mean Order/]
+      .each { |expected| assert_match expected, said.join("\n") }
+    assert_equal 4, said.size
+  end
+
+  def test_refuses_a_malformed_question_before_the_program_runs
+    write("program.rb", "puts 'ran'")
+    [%w[--target total], %w[--target Order#], %w[--watch bar], %w[--watch @1], ["--watch", "@a b"], ["--target", "\xff".b]].each do |flags|
+      result = rrtrace("-o", "t.rrtrace", *flags, "program.rb")
+      assert_equal [2, "", 1], [result.code, result.out, result.err.lines.size], result.err
+      assert_match(/such as/, result.err)
+    end
+  end
+
+  def test_ask_gives_objects_and_leaves_no_file_or_gem
+    FileUtils.mkdir(path("tmp"))
+    result = api(<<~'RUBY', env: {"TMPDIR" => path("tmp")})
+      class Cart; def add = (@size = 1; raise "full" rescue nil); end
+      gems = Gem.loaded_specs.keys
+      answers = Rrtrace.ask(events: %i[raises defines], target: "Cart#add", watch: "@size") { def extra; end; Cart.new.add; :done }
+      p answers, answers.value, answers.raises[0].message, answers.calls[0].name, answers.defines[0].name, answers.assigns[0].value
+      p((Rrtrace.ask { raise IOError } rescue $!.class), Rrtrace.started?, Gem.loaded_specs.keys - gems)
+      Rrtrace.trace(mode: :flight) { p((Rrtrace.ask {} rescue $!.class)) }
+    RUBY
+    assert_equal <<~TEXT, result.out
+      #<Rrtrace::Answers raises: 1, calls: 1, defines: 1, assigns: 1>
+      :done
+      "full"
+      "Cart#add"
+      "Object#extra"
+      "1"
+      IOError
+      false
+      []
+      Rrtrace::Error
+    TEXT
+    assert_empty Dir.children(path("tmp"))
+  end
+
+  def test_a_flight_recorder_stays_flat_under_endless_messages_and_classes
+    result = api(<<~'RUBY')
+      Rrtrace.start(mode: :flight, buffer: 1 << 20, events: [:raises])
+      20_000.times { |n| Class.new { def go(n) = raise("message #{n}") }.new.go(n) rescue nil }
+      Rrtrace.save("t.rrtrace")
+    RUBY
+    assert_empty result.err
+    assert_equal "message 19999", read("t.rrtrace").of("raise").last["message"]
+    assert_operator File.size(path("t.rrtrace")), :<, 1 << 20
+    assert_equal 1, read("t.rrtrace").of("raise").map { |row| row["method"] }.uniq.size
+  end
+end

@@ -6,9 +6,11 @@
 #   rrtrace -o api.rrtrace examples/api_handler.rb
 #   rrtrace explain api.rrtrace api_handler
 
+SLOW = Float(ARGV.fetch(0, 0.1))
+
 def a = sleep(0.001)
 
-def b = sleep(0.1)
+def b = sleep(SLOW)
 
 def api_handler(request)
   a

@@ -9,32 +9,32 @@ static const struct {
 } KNOWN[] = {
     {RR_KIND_STATE, RR_ROLE_READY, "ready"},
     {RR_KIND_STATE, RR_ROLE_SUSPENDED, "suspended"},
-    {RR_KIND_C_CALL, RR_ROLE_SYNCHRONIZE, "Thread::Mutex#synchronize"},
-    {RR_KIND_C_CALL, RR_ROLE_SYNCHRONIZE, "Monitor#synchronize"},
-    {RR_KIND_C_CALL, RR_ROLE_SYNCHRONIZE, "Monitor#mon_synchronize"},
-    {RR_KIND_C_CALL, RR_ROLE_LOCK, "Thread::Mutex#lock"},
-    {RR_KIND_C_CALL, RR_ROLE_LOCK, "Monitor#enter"},
-    {RR_KIND_C_CALL, RR_ROLE_LOCK, "Monitor#mon_enter"},
-    {RR_KIND_C_CALL, RR_ROLE_UNLOCK, "Thread::Mutex#unlock"},
-    {RR_KIND_C_CALL, RR_ROLE_UNLOCK, "Monitor#exit"},
-    {RR_KIND_C_CALL, RR_ROLE_UNLOCK, "Monitor#mon_exit"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Kernel#sleep"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Kernel.sleep"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Thread#join"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Thread#value"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Thread.stop"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Thread::Mutex#sleep"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Thread::ConditionVariable#wait"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Thread::Queue#pop"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Thread::SizedQueue#pop"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Thread::SizedQueue#push"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Process.wait"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Process.wait2"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Process.waitall"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Process.waitpid"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Process.waitpid2"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Kernel#system"},
-    {RR_KIND_C_CALL, RR_ROLE_WAITER, "Kernel#`"},
+    {RR_KIND_CALL, RR_ROLE_SYNCHRONIZE, "Thread::Mutex#synchronize"},
+    {RR_KIND_CALL, RR_ROLE_SYNCHRONIZE, "Monitor#synchronize"},
+    {RR_KIND_CALL, RR_ROLE_SYNCHRONIZE, "Monitor#mon_synchronize"},
+    {RR_KIND_CALL, RR_ROLE_LOCK, "Thread::Mutex#lock"},
+    {RR_KIND_CALL, RR_ROLE_LOCK, "Monitor#enter"},
+    {RR_KIND_CALL, RR_ROLE_LOCK, "Monitor#mon_enter"},
+    {RR_KIND_CALL, RR_ROLE_UNLOCK, "Thread::Mutex#unlock"},
+    {RR_KIND_CALL, RR_ROLE_UNLOCK, "Monitor#exit"},
+    {RR_KIND_CALL, RR_ROLE_UNLOCK, "Monitor#mon_exit"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Kernel#sleep"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Kernel.sleep"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Thread#join"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Thread#value"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Thread.stop"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Thread::Mutex#sleep"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Thread::ConditionVariable#wait"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Thread::Queue#pop"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Thread::SizedQueue#pop"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Thread::SizedQueue#push"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Process.wait"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Process.wait2"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Process.waitall"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Process.waitpid"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Process.waitpid2"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Kernel#system"},
+    {RR_KIND_CALL, RR_ROLE_WAITER, "Kernel#`"},
     {RR_KIND_CALL, RR_ROLE_WAITER, "Ractor#take"},
     {RR_KIND_CALL, RR_ROLE_WAITER, "Ractor.receive"},
     {RR_KIND_CALL, RR_ROLE_WAITER, "Ractor.select"},
@@ -54,9 +54,13 @@ static bool does_io(const char *name) {
     return strstr(name, "Socket") != NULL;
 }
 
-static rr_role role_of(const rr_name *name, bool sees_syscalls) {
+/* Methods move between C and Ruby from one version to the next, so either kind fits. In a trace without C
+ * calls, a lock's block can sleep with no callee to show that it has got the lock, so no method is known
+ * there. */
+static rr_role role_of(const rr_name *name, bool sees_c_calls, bool sees_syscalls) {
+    rr_kind kind = !rr_kind_is_call(name->kind) ? name->kind : sees_c_calls ? RR_KIND_CALL : RR_KIND_UNKNOWN;
     for (size_t at = 0; at < RR_COUNT(KNOWN); at++)
-        if (KNOWN[at].kind == name->kind && strcmp(KNOWN[at].text, name->text) == 0) return KNOWN[at].role;
+        if (KNOWN[at].kind == kind && strcmp(KNOWN[at].text, name->text) == 0) return KNOWN[at].role;
     switch (name->kind) {
     case RR_KIND_STATE: return RR_ROLE_RUNNING;
     case RR_KIND_SYSCALL: return RR_ROLE_SYSCALL;
@@ -89,7 +93,7 @@ void rr_activities_init(rr_activities *all, const rr_trace *trace, rr_wait_callb
         all->sees_c_calls |= trace->names.items[at].kind == RR_KIND_C_CALL;
     }
     for (size_t at = 0; at < trace->names.count; at++) {
-        all->roles[at] = (uint8_t)role_of(&trace->names.items[at], sees_syscalls);
+        all->roles[at] = (uint8_t)role_of(&trace->names.items[at], all->sees_c_calls, sees_syscalls);
         sees_gvl |= all->roles[at] == RR_ROLE_READY;
     }
     for (size_t at = 0; at < trace->threads.count; at++)

@@ -55,8 +55,8 @@ static void choose_rows(rr_report *report, order order, const char *glob) {
         rr_stats_add(&report->self_ns, stats->self_ns);
         if (!wanted(trace, name, glob)) continue;
         add_row(&report->methods, name, stats, order);
-        /* The longest C calls are the likes of Thread#join and Integer#times, which explain nothing. */
-        if (name->kind == RR_KIND_CALL) add_row(&report->slowest, name, stats, BY_MAX);
+        /* The longest calls into Ruby's core are the likes of Thread#join and Integer#times, which explain nothing. */
+        if (name->kind == RR_KIND_CALL && rr_origin_of(name->path).kind != RR_ORIGIN_CORE) add_row(&report->slowest, name, stats, BY_MAX);
     }
 }
 

@@ -80,8 +80,13 @@ void rr_activities_free(rr_activities *all);
 
 void rr_activities_change(rr_activities *all, rr_span *span, bool entering);
 
+/* Whether entering or leaving the span only moves the top of its stack. */
+RR_INLINE bool rr_activities_quiet(const rr_activities *all, const rr_span *span) {
+    return RR_LIKELY(span->track == all->quiet_track && all->roles[span->name] == RR_ROLE_PLAIN);
+}
+
 RR_INLINE void rr_activities_enter(rr_activities *all, rr_span *span) {
-    if (RR_LIKELY(span->track == all->quiet_track && all->roles[span->name] == RR_ROLE_PLAIN))
+    if (rr_activities_quiet(all, span))
         all->tops[span->track] = span;
     else
         rr_activities_change(all, span, true);
@@ -89,7 +94,7 @@ RR_INLINE void rr_activities_enter(rr_activities *all, rr_span *span) {
 
 /* The span's last wait has been reported when this returns. */
 RR_INLINE void rr_activities_leave(rr_activities *all, rr_span *span) {
-    if (RR_LIKELY(span->track == all->quiet_track && all->roles[span->name] == RR_ROLE_PLAIN))
+    if (rr_activities_quiet(all, span))
         all->tops[span->track] = span->depth ? span - 1 : NULL;
     else
         rr_activities_change(all, span, false);

@@ -2,16 +2,13 @@
 
 #include <string.h>
 
-#include "base/compiler.h"
+enum { STEPS = 1 << RR_HISTOGRAM_BITS, OCTAVES = 64 - RR_HISTOGRAM_BITS };
 
-/* Octave 0 counts each value below STEPS. Every later one splits a doubling into STEPS buckets. */
-enum { STEP_BITS = 6, STEPS = 1 << STEP_BITS, OCTAVES = 64 - STEP_BITS };
-
-RR_INLINE void count_in_bucket(rr_histogram *histogram, uint64_t ns) {
-    unsigned shift = 63 - STEP_BITS - (unsigned)__builtin_clzll(ns | STEPS);
-    uint64_t **octave = &histogram->octaves[shift + (ns >= STEPS)];
-    if (RR_UNLIKELY(!*octave)) *octave = rr_alloc(STEPS * sizeof **octave);
-    (*octave)[(ns >> shift) & (STEPS - 1)]++;
+static void count_in_bucket(rr_histogram *histogram, uint64_t ns) {
+    size_t bucket;
+    uint64_t **octave = rr_histogram_octave(histogram, ns, &bucket);
+    if (!*octave) *octave = rr_alloc(STEPS * sizeof **octave);
+    (*octave)[bucket]++;
 }
 
 static RR_NOINLINE void add_exactly(rr_histogram *histogram, int64_t ns) {

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/compiler.h"
 #include "base/memory.h"
 
 enum { RR_HISTOGRAM_EXACT = 128 };
@@ -21,6 +22,29 @@ typedef struct {
 
 /* `ns` is not negative. */
 void rr_histogram_add(rr_histogram *histogram, int64_t ns);
+
+/* Octave 0 counts each value below 1 << RR_HISTOGRAM_BITS. Every later one splits a doubling into as many
+ * buckets. */
+enum { RR_HISTOGRAM_BITS = 6 };
+
+RR_INLINE uint64_t **rr_histogram_octave(const rr_histogram *histogram, uint64_t ns, size_t *bucket) {
+    enum { STEPS = 1 << RR_HISTOGRAM_BITS };
+    unsigned shift = (63 ^ (unsigned)__builtin_clzll(ns | STEPS)) - RR_HISTOGRAM_BITS;
+    *bucket = (ns >> shift) & (STEPS - 1);
+    return &histogram->octaves[shift + (ns >= STEPS)];
+}
+
+/* Adds a value that sets no record and needs no memory, as nearly all do. Otherwise false, and nothing is
+ * done. */
+RR_INLINE bool rr_histogram_add_usual(rr_histogram *histogram, int64_t ns) {
+    if (RR_UNLIKELY(ns >= histogram->max || ns < histogram->min || !histogram->octaves)) return false;
+    size_t bucket;
+    uint64_t *octave = *rr_histogram_octave(histogram, (uint64_t)ns, &bucket);
+    if (RR_UNLIKELY(!octave)) return false;
+    octave[bucket]++;
+    histogram->count++;
+    return true;
+}
 
 /* The smallest value that `percent` of the values do not exceed, or 0 if there are none. */
 int64_t rr_histogram_percentile(const rr_histogram *histogram, unsigned percent);

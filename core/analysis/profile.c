@@ -41,24 +41,36 @@ static void pass_to_parent(rr_span *span) {
     free(split_of(span));
 }
 
-static RR_NOINLINE void leave_notable(walk *walk, rr_span *span, bool slowest) {
-    if (slowest) keep_slowest(&walk->profile.slowest[span->name], span);
-    if (span->flags) rr_caveats_span(&walk->profile.caveats, walk->activities.trace, span);
-    if (span->user) pass_to_parent(span);
-}
-
-static void on_enter(void *context, rr_span *span) {
-    walk *walk = context;
+static RR_NOINLINE void enter_any(walk *walk, rr_span *span) {
     rr_activities_enter(&walk->activities, span);
     rr_stats_enter(&walk->profile.stats, span);
 }
 
+static RR_NOINLINE void leave_any(walk *walk, rr_span *span) {
+    rr_activities_leave(&walk->activities, span);
+    if (span->end - span->start >= walk->profile.stats.names.items[span->name].durations.max)
+        keep_slowest(&walk->profile.slowest[span->name], span);
+    if (span->flags) rr_caveats_span(&walk->profile.caveats, walk->activities.trace, span);
+    if (span->user) pass_to_parent(span);
+    rr_stats_leave(&walk->profile.stats, span);
+}
+
+/* These two run for every event. Their usual paths call nothing, so they save no registers. */
+static void on_enter(void *context, rr_span *span) {
+    walk *walk = context;
+    if (rr_activities_quiet(&walk->activities, span) && rr_stats_enter_usual(&walk->profile.stats, span))
+        walk->activities.tops[span->track] = span;
+    else
+        enter_any(walk, span);
+}
+
 static void on_leave(void *context, rr_span *span) {
     walk *walk = context;
-    rr_activities_leave(&walk->activities, span);
-    bool slowest = span->end - span->start >= walk->profile.stats.names.items[span->name].durations.max;
-    if (RR_UNLIKELY(slowest || span->user || span->flags)) leave_notable(walk, span, slowest);
-    rr_stats_leave(&walk->profile.stats, span);
+    if (rr_activities_quiet(&walk->activities, span) && !(span->user | span->flags) &&
+        rr_stats_leave_usual(&walk->profile.stats, span))
+        walk->activities.tops[span->track] = span->depth ? span - 1 : NULL;
+    else
+        leave_any(walk, span);
 }
 
 static void on_enter_grouped(void *context, rr_span *span) {

@@ -45,11 +45,11 @@ void rr_stats_leave_as(rr_stats *stats, const rr_span *span, uint32_t id) {
 }
 
 static void on_enter(void *stats, rr_span *span) {
-    rr_stats_enter(stats, span);
+    if (!rr_stats_enter_usual(stats, span)) rr_stats_enter(stats, span);
 }
 
 static void on_leave(void *stats, rr_span *span) {
-    rr_stats_leave(stats, span);
+    if (!rr_stats_leave_usual(stats, span)) rr_stats_leave(stats, span);
 }
 
 void rr_stats_collect(rr_stats *stats, rr_trace *trace) {

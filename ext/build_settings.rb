@@ -32,7 +32,7 @@ module BuildSettings
 
   def self.link_root
     File.delete("root") if File.symlink?("root")
-    File.symlink(ROOT, "root")
+    File.symlink(ROOT, "root") if root == "root"
   end
 
   # A rule for each source, which compiles it into obj/ and notes the headers that it read. In `command`,

@@ -1,0 +1,47 @@
+# frozen_string_literal: true
+
+module Rrtrace
+  class Rack
+    # Stands for a response's body, to time the sending of it. Servers choose how to send a body by the methods
+    # that it has, so this has exactly those of the original, and `close`.
+    class Body
+      def initialize(body, request)
+        @body = body
+        @request = request
+        @parts = nil
+        @closed = false
+      end
+
+      def close
+        return if @closed
+        @closed = true
+        begin
+          @body.close if @body.respond_to?(:close)
+        ensure
+          @request.close
+        end
+      end
+
+      def respond_to_missing?(name, _private = false) = Native.untraced { name != :to_str && @body.respond_to?(name) }
+
+      def method_missing(name, ...)
+        return super unless respond_to_missing?(name)
+        case name
+        when :each then @request.send_body { (@parts || @body).each(...) }
+        when :call then @request.send_body { @body.call(...) }
+        when :to_ary then to_array
+        else @body.public_send(name, ...)
+        end
+      end
+
+      private
+
+      # Rack 3 has `to_ary` close the body. Rack::Lint calls `each` after it all the same.
+      def to_array
+        @parts = @body.to_ary
+      ensure
+        @request.close
+      end
+    end
+  end
+end

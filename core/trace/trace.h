@@ -96,6 +96,11 @@ typedef struct rr_trace {
     bool recording;     /* a recorder still has the file open */
     uint64_t forgotten; /* chunks that rr_trace_forget took out of `chunks` */
 
+    /* If set, rr_trace_walk calls it after each chunk, and ends early on false. It lets a caller follow and
+     * cancel an analysis that makes its own walks. */
+    bool (*watcher)(void *context);
+    void *watcher_context;
+
     /* The rest is private to trace/. */
     int fd;
     char *path;

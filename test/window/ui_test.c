@@ -147,6 +147,11 @@ TEST(the_table_leads_to_the_slowest_call) {
     CHECK(ui->selected.bar.end - ui->selected.bar.start < slowest);
     press_key('x');
     CHECK_EQ(ui->selected.bar.end - ui->selected.bar.start, slowest);
+    click_on(RR_DO_EXPLAIN, 0);
+    CHECK(strstr(rr_buffer_terminated(&ui->reasons->text), "Array#each"));
+    press_key(RR_KEY_UP);
+    press_key(RR_KEY_ESCAPE);
+    CHECK(ui->reasons == NULL);
     tear_down();
 }
 

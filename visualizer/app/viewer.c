@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "app/waker.h"
 #include "platform/clock.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc's headers have it */
@@ -26,22 +27,15 @@ static struct {
     rr_window_size drawn_size;
 } viewer;
 
-/* These are shared with other threads. The lock keeps them from waking a window that is being closed. */
+/* Other threads set these. */
 static atomic_bool grown, woken;
-static pthread_mutex_t window_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static void wake_window(void) {
-    pthread_mutex_lock(&window_lock);
-    if (viewer.window) viewer.window->wake();
-    pthread_mutex_unlock(&window_lock);
-}
 
 static void wake(void) {
-    if (!atomic_exchange(&woken, true)) wake_window();
+    if (!atomic_exchange(&woken, true)) rr_waker_ring();
 }
 
 void rr_viewer_grown(void) {
-    if (!atomic_exchange(&grown, true)) wake_window();
+    if (!atomic_exchange(&grown, true)) rr_waker_ring();
 }
 
 rr_renderer rr_renderer_named(const rr_command *command, const char *name) {
@@ -148,6 +142,7 @@ static bool draw(rr_window_size size, rr_error *error) {
 bool rr_viewer_run(rr_error *error) {
     const rr_window *window = viewer.window;
     bool drawing = true;
+    rr_waker_start(window);
     while (drawing && !viewer.closing) {
         if (rr_clock_monotonic_ns() >= next_look()) look();
         rr_window_size size = window->size();
@@ -156,9 +151,7 @@ bool rr_viewer_run(rr_error *error) {
         int64_t left = next - rr_clock_monotonic_ns();
         if (drawing) window->wait(next == INT64_MAX ? -1 : RR_MAX(left, 0));
     }
-    pthread_mutex_lock(&window_lock);
-    viewer.window = NULL;
-    pthread_mutex_unlock(&window_lock);
+    rr_waker_stop();
     window->close();
     rr_ui_free(viewer.ui);
     rr_font_free(viewer.font);

@@ -32,6 +32,21 @@ static void frame_times(rr_ui *ui, int64_t from, int64_t to, double margin) {
     rr_set_view(ui, ((double)from + (double)to - span) / 2, span);
 }
 
+static void stop_explaining(rr_ui *ui) {
+    rr_task_free(ui->reasons);
+    ui->reasons = NULL;
+}
+
+static void toggle_explanation(rr_ui *ui) {
+    if (ui->reasons || !ui->selecting) {
+        stop_explaining(ui);
+        return;
+    }
+    ui->reasons = rr_reasons_start(ui->trace, ui->selected.bar.name, ui->wake);
+    ui->owes_slowest = true;
+    ui->panel = RR_PANEL_SPAN;
+}
+
 static void refresh_totals(rr_ui *ui) {
     if (ui->totals && (!rr_task_done(ui->totals) || ui->totals->task.trace.records == ui->trace->records))
         return;
@@ -43,6 +58,7 @@ void rr_select(rr_ui *ui, const rr_place *place) {
     rr_task_free(ui->inspection);
     ui->inspection = NULL;
     ui->selecting = place != NULL;
+    if (ui->reasons && (!place || place->bar.name != ui->reasons->name)) stop_explaining(ui);
     ui->owes_slowest = false;
     if (!place) {
         if (ui->panel == RR_PANEL_SPAN) ui->panel = RR_PANEL_NONE;
@@ -255,7 +271,7 @@ static void act_on_view(rr_ui *ui, rr_action action, int64_t number) {
         ui->following ? rr_set_view(ui, ui->from, ui->span) : ui->trace->recording ? go_live(ui) : (void)0;
         break;
     case RR_DO_GO_LIVE: go_live(ui); break;
-    case RR_DO_SHOW_ALL: frame_times(ui, ui->timeline->begin, ui->edge, 0.01); break;
+    case RR_DO_SHOW_ALL: ui->following = ui->moved = false; break;
     case RR_DO_ZOOM_TO_SELECTION: zoom_to_selection(ui); break;
     case RR_DO_ZOOM:
         rr_zoom(ui, (double)number,
@@ -294,6 +310,7 @@ void rr_act(rr_ui *ui, rr_action action, int64_t number) {
     case RR_DO_SAVE: save(ui); break;
     case RR_DO_TABLE: toggle_table(ui); break;
     case RR_DO_SLOWEST: ui->owes_slowest = ui->selecting; break;
+    case RR_DO_EXPLAIN: toggle_explanation(ui); break;
     case RR_DO_PANEL: ui->panel = (rr_panel)number; break;
     case RR_DO_OVERLAY:
         ui->overlay = ui->overlay == number ? RR_OVERLAY_NONE : (rr_overlay)number;

@@ -29,6 +29,7 @@ const rr_binding rr_bindings[] = {
     {"Left  Right", "Select the sibling before or after", RR_KEY_LEFT, RR_DO_MOVE, RR_TO_PREVIOUS},
     {NULL, NULL, RR_KEY_RIGHT, RR_DO_MOVE, RR_TO_NEXT},
     {"x", "Go to the selected method's slowest call", 'x', RR_DO_SLOWEST, 0},
+    {"e", "Explain why that call was slow", 'e', RR_DO_EXPLAIN, 0},
     {"t", "Method table and flame graph", 't', RR_DO_TABLE, 0},
     {"g  c", "Fold gem frames, or C calls", 'g', RR_DO_FOLD, RR_FOLD_GEMS},
     {NULL, NULL, 'c', RR_DO_FOLD, RR_FOLD_C},

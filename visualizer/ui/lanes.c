@@ -3,8 +3,9 @@
 #include "ui/state.h"
 
 enum {
-    FEWEST_ROWS = 6, /* that an open lane is cut to, so that the others fit on the screen */
-    MANY_FIBERS = 6, /* a thread with more starts with them closed */
+    FEWEST_ROWS = 6,          /* that an open lane is cut to, so that the others fit on the screen */
+    ROWS_WHEN_SCROLLING = 20, /* if they do not fit even so */
+    MANY_FIBERS = 6,          /* a thread with more starts with them closed */
 };
 
 typedef struct {
@@ -94,8 +95,9 @@ void rr_lanes_arrange(rr_ui *ui) {
     /* Deep lanes share the screen. One alone has no need to. */
     size_t deep = 0;
     for (size_t i = 0; i < ui->lanes.count; i++) deep += ui->lanes.items[i].calls != RR_NO_TRACK;
-    uint32_t low = deep > 1 ? FEWEST_ROWS : UINT32_MAX / 2;
-    uint32_t high = deep > 1 && stack_lanes(ui, low) < ui->lanes_room ? (uint32_t)ui->list.height : low;
+    bool fit = deep > 1 && stack_lanes(ui, FEWEST_ROWS) <= ui->lanes_room;
+    uint32_t low = fit ? FEWEST_ROWS : deep > 1 ? ROWS_WHEN_SCROLLING : UINT32_MAX / 2;
+    uint32_t high = fit ? (uint32_t)ui->list.height : low;
     while (low < high) {
         uint32_t middle = (low + high + 1) / 2;
         if (stack_lanes(ui, middle) <= ui->lanes_room)

@@ -92,8 +92,8 @@ void rr_draw_overview(rr_ui *ui) {
     draw_peaks(ui, area);
     int left = RR_MIN(x_of(ui, ui->from), area.w - 3),
         right = RR_MAX(x_of(ui, ui->from + ui->span), left + 3);
-    rr_fill(ui, (rr_rect){0, area.y, left, area.h}, rr_color_alpha(theme->canvas, 130));
-    rr_fill(ui, (rr_rect){right, area.y, area.w - right, area.h}, rr_color_alpha(theme->canvas, 130));
+    rr_fill(ui, (rr_rect){0, area.y, left, area.h}, rr_color_alpha(theme->canvas, 100));
+    rr_fill(ui, (rr_rect){right, area.y, area.w - right, area.h}, rr_color_alpha(theme->canvas, 100));
     draw_matches(ui, area);
     if (ui->measuring) {
         int from = x_of(ui, (double)ui->range_from);

@@ -76,6 +76,33 @@ static void draw_source(rr_ui *ui, rr_rect column) {
     rr_scrolled(ui, RR_IN_SOURCE, column, line.y);
 }
 
+static void draw_reasons(rr_ui *ui, rr_rect column) {
+    rr_rect line = begin_column(ui, &column, RR_IN_SOURCE, "Why the slowest call was slow");
+    if (!rr_task_done(ui->reasons)) {
+        rr_draw_progress(ui, line, ui->reasons->task.doing, atomic_load(&ui->reasons->task.progress));
+        return;
+    }
+    /* The text lines its figures up, which takes a fixed width. A long line goes on under its indent. */
+    line.h = rr_px(ui, 17);
+    int letter = RR_MAX(rr_font_width(ui->font, RR_FONT_CODE, rr_bytes_of("0123456789")), 1);
+    size_t most = (size_t)RR_MAX(line.w * 10 / letter - 4, 8);
+    for (rr_bytes rest = rr_buffer_bytes(&ui->reasons->text); rest.size;) {
+        rr_bytes text = rr_next_line(&rest);
+        int x = line.x;
+        do {
+            rr_bytes part = rr_utf8_prefix(text, most);
+            size_t word_end = part.size;
+            while (part.size < text.size && word_end > most / 2 && part.data[word_end - 1] != ' ') word_end--;
+            if (word_end > most / 2) part.size = word_end;
+            rr_font_draw(ui->font, &ui->list, RR_FONT_CODE, x, line.y + line.h / 2, part, ui->theme->text);
+            text = (rr_bytes){text.data + part.size, text.size - part.size};
+            line.y += text.size || part.size ? line.h : line.h / 2;
+            x = line.x + letter * 4 / 10;
+        } while (text.size);
+    }
+    rr_scrolled(ui, RR_IN_SOURCE, column, line.y);
+}
+
 /* Durations go on a logarithmic axis. */
 typedef struct {
     double low, width;
@@ -138,17 +165,28 @@ static void draw_spread(rr_ui *ui, rr_rect column) {
              rr_text_duration(durations->min).text);
     rr_print_right(ui, column.x + column.w, axis + height / 2 + 1, ui->theme->muted,
                    rr_text_duration(durations->max).text);
-    rr_button(ui, column.x, bottom - height * 2 / 3, "Go to the slowest", false, RR_DO_SLOWEST, 0);
+    int middle = bottom - height * 2 / 3,
+        x = rr_button(ui, column.x, middle, "Go to the slowest", false, RR_DO_SLOWEST, 0);
+    rr_kind kind = ui->trace->names.items[name].kind;
+    if (rr_kind_is_call(kind) || kind == RR_KIND_SPAN)
+        rr_button(ui, x, middle, "Explain it", ui->reasons, RR_DO_EXPLAIN, 0);
+}
+
+/* `from` and `to` are percent of the panel. */
+static void draw_column(rr_ui *ui, rr_rect rect, int from, int to, void (*draw)(rr_ui *, rr_rect)) {
+    int gap = rr_px(ui, 16), left = (rect.w + gap) * from / 100, right = (rect.w + gap) * to / 100 - gap;
+    rr_rect column = {rect.x + left, rect.y, right - left, rect.h}, before = rr_clip(ui, column);
+    draw(ui, column);
+    ui->list.clip = before;
 }
 
 void rr_draw_span_panel(rr_ui *ui, rr_rect rect) {
-    static const int percent[] = {0, 24, 46, 79, 100};
-    void (*const columns[])(rr_ui *, rr_rect) = {draw_facts, draw_callers, draw_source, draw_spread};
-    int gap = rr_px(ui, 16);
-    for (size_t i = 0; i < RR_COUNT(columns); i++) {
-        int left = (rect.w + gap) * percent[i] / 100, right = (rect.w + gap) * percent[i + 1] / 100 - gap;
-        rr_rect column = {rect.x + left, rect.y, right - left, rect.h}, before = rr_clip(ui, column);
-        columns[i](ui, column);
-        ui->list.clip = before;
+    draw_column(ui, rect, 0, 24, draw_facts);
+    if (ui->reasons) {
+        draw_column(ui, rect, 24, 79, draw_reasons);
+    } else {
+        draw_column(ui, rect, 24, 46, draw_callers);
+        draw_column(ui, rect, 46, 79, draw_source);
     }
+    draw_column(ui, rect, 79, 100, draw_spread);
 }

@@ -10,6 +10,7 @@
 #include "ui/ui.h"
 #include "work/inspect.h"
 #include "work/profile.h"
+#include "work/reasons.h"
 #include "work/save.h"
 #include "work/search.h"
 
@@ -134,7 +135,9 @@ struct rr_ui {
     RR_ARRAY(rr_style) styles;
     rr_buffer labels;
     rr_interner libraries;
-    RR_ARRAY(uint64_t) library_pixels; /* in this frame */
+    RR_ARRAY(uint8_t) library_colors;
+    uint64_t color_loads[RR_LIBRARY_COLORS]; /* how many names have each */
+    RR_ARRAY(uint64_t) library_pixels;       /* in this frame */
 
     rr_query query;
     rr_tiles tiles;
@@ -187,14 +190,14 @@ struct rr_ui {
     rr_order_by order;
     bool reversed, sorted;
     uint32_t focus; /* the flame graph's root */
-    bool owes_slowest, owes_reveal, refolded, explaining;
+    bool owes_slowest, owes_reveal, refolded;
     rr_buffer source; /* lines around the selected method's */
     uint32_t source_line;
 
     rr_search *search;
     rr_inspection *inspection;
     rr_profile *totals, *profile; /* of the whole trace, and of the range */
-    struct rr_reasons *reasons;
+    rr_reasons *reasons;
     rr_save *save;
 };
 

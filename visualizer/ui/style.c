@@ -2,6 +2,8 @@
 #include "analysis/origin.h"
 #include "ui/state.h"
 
+enum { MOST_RANKED = 256 }; /* libraries; the rest take their colours in turn */
+
 /* The standard library is too large for one colour, so each of its parts, such as "net", counts as a gem. */
 static uint32_t library_of(rr_ui *ui, const char *path) {
     rr_origin origin = rr_origin_of(path);
@@ -12,17 +14,46 @@ static uint32_t library_of(rr_ui *ui, const char *path) {
     return RR_FIRST_LIBRARY + rr_intern(&ui->libraries, origin.name);
 }
 
-/* Libraries are numbered in the order of the trace's names, so a file always gets the same colours. */
+/* There are more libraries than colours. New ones choose, the largest first, the colour that is least used.
+ * So a file always gets the same colours, and a live trace keeps them. */
+static void choose_colors(rr_ui *ui, uint64_t *new_names) {
+    size_t known = ui->library_colors.count, count = ui->libraries.ends.count;
+    for (size_t i = 0; i < known; i++) ui->color_loads[ui->library_colors.items[i]] += new_names[i];
+    for (size_t round = known; round < count; round++) {
+        size_t largest = round;
+        uint8_t color = 0;
+        for (size_t i = known; i < count && round < known + MOST_RANKED; i++)
+            if (new_names[i] > new_names[largest]) largest = i;
+        for (int i = 1; i < RR_LIBRARY_COLORS; i++)
+            if (ui->color_loads[i] < ui->color_loads[color]) color = (uint8_t)i;
+        if (new_names[largest]) *RR_AT(ui->library_colors, largest) = color;
+        ui->color_loads[color] += new_names[largest];
+        new_names[largest] = 0;
+    }
+    RR_RESERVE(ui->library_colors, count);
+    ui->library_colors.count = count;
+}
+
+static void clear_pixels(rr_ui *ui) {
+    ui->library_pixels.count = RR_FIRST_LIBRARY + ui->libraries.ends.count;
+    RR_RESERVE(ui->library_pixels, ui->library_pixels.count);
+    memset(ui->library_pixels.items, 0, ui->library_pixels.count * sizeof(uint64_t));
+}
+
 void rr_styles_update(rr_ui *ui) {
-    for (size_t id = ui->styles.count; id < ui->trace->names.count; id++) {
+    size_t first = ui->styles.count;
+    for (size_t id = first; id < ui->trace->names.count; id++) {
         const rr_name *name = &ui->trace->names.items[id];
         bool ruby = name->kind == RR_KIND_CALL || name->kind == RR_KIND_BLOCK;
         uint32_t library = ruby ? library_of(ui, name->path) : RR_NO_LIBRARY;
         *RR_PUSH(ui->styles) = (rr_style){.library = library, .kind = (uint8_t)name->kind};
     }
-    ui->library_pixels.count = RR_FIRST_LIBRARY + ui->libraries.ends.count;
-    RR_RESERVE(ui->library_pixels, ui->library_pixels.count);
-    memset(ui->library_pixels.items, 0, ui->library_pixels.count * sizeof(uint64_t));
+    clear_pixels(ui);
+    if (first == ui->styles.count) return;
+    uint64_t *new_names = rr_alloc(ui->library_pixels.count * sizeof *new_names);
+    for (size_t id = first; id < ui->styles.count; id++) new_names[ui->styles.items[id].library]++;
+    choose_colors(ui, new_names + RR_FIRST_LIBRARY);
+    free(new_names);
 }
 
 void rr_styles_reset(rr_ui *ui) {
@@ -33,7 +64,7 @@ void rr_styles_reset(rr_ui *ui) {
 
 rr_color rr_library_color(const rr_ui *ui, uint32_t library) {
     if (library == RR_OWN_CODE) return ui->theme->own;
-    return ui->theme->libraries[(library - RR_FIRST_LIBRARY) % RR_LIBRARY_COLORS];
+    return ui->theme->libraries[ui->library_colors.items[library - RR_FIRST_LIBRARY]];
 }
 
 static rr_color base_color(const rr_ui *ui, const rr_style *style, const char *text) {

@@ -20,7 +20,8 @@ const rr_theme rr_theme_dark = {
     .running = 0xff45b79a,
     .ready = 0xfff07a3c,
     .mark = 0xfff3e9a8,
-    .libraries = {0xff3d6c9e, 0xff2f7a7a, 0xff6a5fa3, 0xff52794f, 0xff2f5380, 0xff85587f, 0xff3f86a6},
+    .libraries = {0xff3f73ad, 0xff2c807c, 0xff7262b0, 0xff557d48, 0xff8f5680, 0xff7fb2cf, 0xff364a8c,
+                  0xffa39fd0},
 };
 
 const rr_theme rr_theme_light = {
@@ -43,7 +44,8 @@ const rr_theme rr_theme_light = {
     .running = 0xff1a9677,
     .ready = 0xffe0620d,
     .mark = 0xff75610a,
-    .libraries = {0xffa3c4e8, 0xff9bd2ce, 0xffc2b9e8, 0xffb4d4aa, 0xff8aa9d6, 0xffdab8d4, 0xffb0def0},
+    .libraries = {0xff9fc3ec, 0xff8fd1cb, 0xffc3b7ee, 0xffb6d6a4, 0xffe0b6d6, 0xffbde4f4, 0xff4f6cb3,
+                  0xff7d6cad},
 };
 
 rr_color rr_theme_ink(const rr_theme *theme, rr_color fill) {

@@ -6,7 +6,7 @@
 
 #include "draw/list.h"
 
-enum { RR_LIBRARY_COLORS = 7 };
+enum { RR_LIBRARY_COLORS = 8 };
 
 typedef struct {
     rr_color canvas, chrome, raised, line, grid;

@@ -45,6 +45,7 @@ void rr_ui_free(rr_ui *ui) {
                       ui->lane_of.items,
                       ui->styles.items,
                       ui->library_pixels.items,
+                      ui->library_colors.items,
                       ui->tiles.items,
                       ui->pieces.items,
                       ui->bars.items,

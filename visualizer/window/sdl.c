@@ -135,9 +135,10 @@ static void set_title(const char *title) {
 #endif
 }
 
+/* SDL2 wakes itself over a second X connection, and a wake-up that arrives after the window was destroyed is
+ * a fatal X error. So the window is only hidden, and goes with the process. */
 static void close_window(void) {
-    if (sdl.handle) SDL_DestroyWindow(sdl.handle);
-    SDL_Quit();
+    SDL_HideWindow(sdl.handle);
 }
 
 const rr_window *rr_window_open_sdl(const rr_window_options *options, double scale, rr_error *error) {
@@ -168,6 +169,6 @@ const rr_window *rr_window_open_sdl(const rr_window_options *options, double sca
                                   SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     if (sdl.handle) return &window;
     rr_fail(error, "cannot open a window: %s", SDL_GetError());
-    close_window();
+    SDL_Quit();
     return NULL;
 }

@@ -1,0 +1,105 @@
+# frozen_string_literal: true
+
+require_relative "../test_helper"
+require_relative "support/screen"
+
+# A program traced into a live window.
+class LiveTest < TestCase
+  include Screen
+
+  # Runs until the test makes the file `stop`, then prints how often it called `tick`.
+  TICKING = <<~RUBY
+    def tick = sleep(0.01)
+    ticks = 0
+    until File.exist?("stop")
+      tick
+      ticks += 1
+    end
+    puts ticks
+  RUBY
+
+  def start(source, *flags, env: {}) = launch(RUBY, EXE, *flags, write("program.rb", source), env: display.merge(env))
+
+  def finish(program)
+    write("stop", "")
+    succeed(program.finish)
+  end
+
+  def report(name) = JSON.parse(succeed(execute(CORE, "report", name, "--json")).out)
+
+  def calls(report, method) = report["methods"].find { |row| row["name"] == method }&.fetch("calls")
+
+  def save_and_close(shown)
+    pid = pid_of(shown)
+    press(shown, "ctrl+s", "ctrl+q")
+    wait_until("the window to end") { !running?(pid) }
+    Dir.glob("rrtrace-*.rrtrace", base: dir).fetch(0)
+  end
+
+  def lanes(picture) = picture.bytes.byteslice(picture.width * 3 * 80, picture.width * 3 * 22)
+
+  %w[vulkan sdl].each do |renderer|
+    define_method("test_#{renderer}_follows_pauses_and_outlives_the_program") do
+      program = start(TICKING, "--renderer", renderer)
+      shown = window("\\(live\\)$")
+      xdotool("windowsize", shown, 800, 400)
+      picture_where(shown, "calls") { |seen| (FIRST_ROW..FIRST_ROW + 60).step(6).any? { |y| seen.own_code_in_row(y) > 20 } }
+      press(shown, "space")
+      window("\\(paused\\)$")
+      paused = lanes(grab(shown))
+      sleep 0.3
+      assert paused == lanes(grab(shown)), "the ruler moved while paused"
+      press(shown, "l")
+      picture_where(shown, "the ruler to move again") { |seen| lanes(seen) != paused }
+
+      ticks = Integer(finish(program).out)
+      window("program.rb$")
+      saved = report(save_and_close(shown))
+      assert_equal [ticks, 0], [calls(saved, "Object#tick"), saved["dropped"]]
+    end
+  end
+
+  def test_closing_the_window_leaves_the_program_running
+    program = start(TICKING)
+    shown = window
+    pid = pid_of(shown)
+    press(shown, "ctrl+q")
+    wait_until("the window to end") { !running?(pid) }
+    assert program.waiter.alive?
+    assert_equal "", finish(program).err
+  end
+
+  def test_the_file_is_finished_even_if_the_display_goes_away
+    program = start(TICKING, "-o", "t.rrtrace", "--live")
+    window
+    close_display
+    ticks = Integer(finish(program).out)
+    assert_equal ticks, calls(report("t.rrtrace"), "Object#tick")
+  end
+
+  def test_past_the_disk_cap_the_oldest_part_goes
+    program = start(<<~RUBY, env: {"RRTRACE_DISK_CAP" => "1"})
+      def first = nil
+      def fib(n) = (n < 2) ? n : fib(n - 1) + fib(n - 2)
+      def last = nil
+      first
+      fib(28)
+      last
+    RUBY
+    succeed(program.finish)
+    shown = window("program.rb$")
+    scratch = Dir["/proc/#{pid_of(shown)}/fd/*"].map { |fd| File.stat(fd) }.select(&:file?).max_by(&:size)
+    assert_operator scratch.size, :>, 2 << 20
+    assert_operator scratch.blocks * 512, :<, 1.3 * (1 << 20)
+    saved = report(save_and_close(shown))
+    assert_equal [nil, 1, 0], [calls(saved, "Object#first"), calls(saved, "Object#last"), saved["dropped"]]
+  end
+
+  def test_with_a_display_that_does_not_answer_it_says_so_and_records_to_a_file
+    dead = display
+    close_display
+    result = succeed(rrtrace(write("program.rb", "def once = nil\nonce"), env: dead))
+    assert_includes result.err, "cannot open the display #{dead["DISPLAY"]}"
+    assert_equal 1, calls(report(Dir.glob("*.rrtrace", base: dir).fetch(0)), "Object#once")
+  end
+end

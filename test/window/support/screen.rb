@@ -1,0 +1,72 @@
+# frozen_string_literal: true
+
+# A display of the test's own, with Vulkan on lavapipe, and the tools to drive a window on it.
+module Screen
+  VIEWER = File.join(TestCase::ROOT, "libexec/rrtrace")
+
+  # Rows of pixels, each [red, green, blue].
+  Picture = Struct.new(:width, :height, :bytes) do
+    def self.parse(ppm)
+      header = ppm.b.match(/\AP6\s(\d+) (\d+)\s255\s/)
+      new(Integer(header[1]), Integer(header[2]), header.post_match)
+    end
+
+    def at(x, y) = bytes.unpack("C3", offset: (y * width + x) * 3)
+
+    # Whether the pixel has the amber of the user's own code.
+    def own_code?(x, y) = at(x, y).then { |red, green, blue| red > 160 && green.between?(110, 190) && blue < 100 }
+
+    def own_code_in_row(y) = (0...width).count { |x| own_code?(x, y) }
+
+    def greatest_difference(other) = bytes.each_byte.zip(other.bytes.each_byte).map { |a, b| (a - b).abs }.max
+
+    def inspect = "#<picture #{width}x#{height} #{bytes.hash}>"
+  end
+
+  # The middle of the first lane's first row, at a scale of 1.
+  FIRST_ROW = 137
+
+  def display
+    @display ||= begin
+      @xvfb = launch("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset")
+      {"DISPLAY" => ":#{wait_until("Xvfb") { @xvfb.out[/\A(\d+)\n/, 1] }}", "XDG_RUNTIME_DIR" => dir}
+    end
+  end
+
+  # A window whose display has gone ends by itself, even one that was detached from the test.
+  def close_display
+    Process.kill(:TERM, @xvfb.pid) if @xvfb&.waiter&.alive?
+    @xvfb&.finish
+  end
+
+  def before_teardown
+    close_display
+    super
+  end
+
+  def xdotool(*words) = succeed(execute("xdotool", *words.map(&:to_s), env: display)).out.chomp
+
+  def windows(title = "^rrtrace") = execute("xdotool", "search", "--onlyvisible", "--name", title, env: display).out.split
+
+  def window(title = "^rrtrace - ") = wait_until("a window called #{title}") { windows(title).first }
+
+  def pid_of(window) = Integer(xdotool("getwindowpid", window))
+
+  def press(window, *keys) = xdotool("windowfocus", "--sync", window, "key", "--delay", 0, *keys)
+
+  def type(window, text) = xdotool("windowfocus", "--sync", window, "type", "--delay", 0, text)
+
+  def point(window, x, y, *words) = xdotool("mousemove", "--window", window, x, y, *words)
+
+  def grab(window) = Picture.parse(succeed(execute("import", "-silent", "-window", window, "-depth", "8", "ppm:-", env: display)).out)
+
+  def picture(png) = Picture.parse(succeed(execute("convert", png, "-depth", "8", "ppm:-")).out)
+
+  def picture_where(window, what) = wait_until(what) { grab(window).then { |seen| seen if yield(seen) } }
+
+  def running?(pid)
+    !File.read("/proc/#{pid}/stat").match?(/\) Z /)
+  rescue Errno::ENOENT, Errno::ESRCH
+    false
+  end
+end

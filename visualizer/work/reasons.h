@@ -1,0 +1,17 @@
+/* `rrtrace explain` as a task: why a method's slowest call was slower than its usual one. */
+#ifndef RR_REASONS_H
+#define RR_REASONS_H
+
+#include "work/task.h"
+
+typedef struct rr_reasons {
+    rr_task task;
+    uint32_t name;
+    rr_buffer text; /* safe lines: the explanation, or why there is none */
+
+    size_t chunks_walked; /* private */
+} rr_reasons;
+
+rr_reasons *rr_reasons_start(const rr_trace *trace, uint32_t name, rr_wake wake);
+
+#endif

@@ -1,0 +1,54 @@
+# frozen_string_literal: true
+
+# What probes cost under YJIT, with the flight recorder on and every method probed.
+require_relative "support/bench"
+
+RUBY = Bench.rubies("4.0").last
+WORKLOADS = %w[activerecord_n_plus_one erb_pages http_threads yaml_roundtrip].freeze
+FIB_ROUNDS = Bench.size(100, 1)
+FIB_CALLS = FIB_ROUNDS * 57_313
+
+FLIGHT = "require 'rrtrace/probes'; Rrtrace.start(mode: :flight)"
+SETUPS = {
+  "untraced" => "",
+  "probes" => FLIGHT,
+  "tiny leaves skipped" => "ENV['RRTRACE_SKIP_TINY'] = '1'; #{FLIGHT}",
+  "stopped" => "require 'rrtrace/probes'"
+}.freeze
+
+def run(setup, script, env = {})
+  Bench.ruby("-e", "#{setup}; Measure.time { load ARGV.shift }", script, on: RUBY, yjit: true, gems: true,
+    env: {"RRTRACE_CACHE" => Bench.path("cache"), **env})
+end
+
+def agree!(runs)
+  outputs = runs.values.flat_map { |samples| samples.values(:out) }.uniq
+  abort "The variants printed different results: #{outputs}" unless outputs.one?
+end
+
+def geometric_mean(ratios) = ratios.reduce(:*)**(1.0 / ratios.size)
+
+fib = Bench.workload("fib")
+size = {"ROUNDS" => FIB_ROUNDS.to_s}
+run(FLIGHT, fib, "ROUNDS" => "1").call
+runs = Bench.interleave({
+  **SETUPS.except("tiny leaves skipped").transform_values { |setup| run(setup, fib, size) },
+  "empty hooks" => Bench.under("empty hooks", fib, on: RUBY, yjit: true, env: {"C_CALLS" => "0", **size})
+})
+agree!(runs)
+added = runs.except("untraced").transform_values { |samples| (samples.min - runs["untraced"].min) / FIB_CALLS }
+Bench.table("fib on Ruby #{RUBY.version} with YJIT", ["variant", "added to a call"], added.map { |name, seconds| [name, Bench.duration(seconds)] })
+Bench.target("fib: time that probes add, over what empty hooks add", added["probes"] / added["empty hooks"], at_most: 0.25)
+
+ratios = WORKLOADS.to_h do |name|
+  script = Bench.workload(name)
+  SETUPS.slice("probes", "tiny leaves skipped").each_value { |setup| run(setup, script, "ROUNDS" => "1").call }
+  runs = Bench.interleave(SETUPS.transform_values { |setup| run(setup, script, Bench.size({}, {"ROUNDS" => "1"})) }, rounds: 4)
+  agree!(runs)
+  [name, runs.except("untraced").transform_values { |samples| samples.min / runs["untraced"].min }]
+end
+limits = {"probes" => 1.10, "tiny leaves skipped" => 1.05, "stopped" => 1.03}
+means = limits.to_h { |variant, _| [variant, geometric_mean(ratios.values.map { |row| row[variant] })] }
+Bench.table("Workloads on Ruby #{RUBY.version} with YJIT, as multiples of the untraced time", ["workload", *limits.keys],
+  ratios.merge("geometric mean" => means).map { |name, row| [name, *row.values_at(*limits.keys)] })
+limits.each { |variant, limit| Bench.target("workloads, #{variant}", means[variant], at_most: limit) }

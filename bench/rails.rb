@@ -1,0 +1,70 @@
+# frozen_string_literal: true
+
+# The Rails app in bench/rails: how long it takes to boot with probes, and how it serves under puma and wrk on
+# loopback, beside two sampling profilers at their default rates.
+require "net/http"
+require "socket"
+require_relative "support/bench"
+
+RUBY = Bench.rubies("4.0").last
+APP = File.join(__dir__, "rails")
+FLIGHT = "require 'rrtrace/probes'; Rrtrace.start(mode: :flight)"
+SETUPS = {
+  "untraced" => "",
+  "probes" => FLIGHT,
+  "stackprof" => "require 'stackprof'; after_boot = -> { StackProf.start(mode: :wall, raw: true) }",
+  "vernier" => "require 'vernier'; after_boot = -> { Vernier.start_profile }"
+}.freeze
+UNITS = {"us" => 1e-6, "ms" => 1e-3, "s" => 1}.freeze
+
+def ruby(code) = Bench.ruby("-e", code, on: RUBY, yjit: true, gems: true, env: {"RRTRACE_CACHE" => Bench.path("cache")})
+
+def boot(setup) = ruby("#{setup}; require #{"#{APP}/config/environment".dump}")
+
+# Yields the URL of a server that stays up for the block.
+def serve(setup)
+  port = Addrinfo.tcp("127.0.0.1", 0).bind { |socket| socket.local_address.ip_port }
+  command = ruby(<<~RUBY)
+    after_boot = nil
+    #{setup}
+    require #{"#{APP}/config/environment".dump}
+    require "puma/cli"
+    after_boot&.call
+    Puma::CLI.new(["-C", "-", "-b", "tcp://127.0.0.1:#{port}", "-t", "3:3", #{"#{APP}/config.ru".dump}]).run
+  RUBY
+  log = Bench.path("puma-#{port}.log")
+  server = Process.detach(spawn(command.env, *command.argv, :unsetenv_others => true, :chdir => Bench.path, %i[out err] => log))
+  begin
+    Net::HTTP.start("127.0.0.1", port, nil) { |http| http.get("/posts").value }
+  rescue Errno::ECONNREFUSED
+    abort "puma did not start:\n#{File.read(log)}" if server.join(0.1)
+    retry
+  end
+  yield "http://127.0.0.1:#{port}/posts"
+ensure
+  Process.kill(:KILL, server.pid).then { server.join } if server&.alive?
+end
+
+def wrk(url, seconds)
+  out = Bench.command("wrk", "--latency", "-t1", "-c3", "-d#{Bench.size(seconds, 1)}s", url).call[:out]
+  abort "Some requests failed:\n#{out}" if out.include?("Non-2xx")
+  latency = ->(percent) { out.match(/^\s+#{percent}%\s+([\d.]+)(\w+)/).then { |found| Float(found[1]) * UNITS.fetch(found[2]) } }
+  {rate: Float(out[%r{Requests/sec:\s+(\S+)}, 1]), p50: latency[50], p99: latency[99]}
+end
+
+boot("").call
+cold = boot(FLIGHT).call
+boots = Bench.interleave(SETUPS.slice("untraced", "probes").transform_values { |setup| boot(setup) }, rounds: 4)
+times = {"untraced" => boots["untraced"].min, "probes, warm cache" => boots["probes"].min, "probes, empty cache" => cold[:seconds]}
+Bench.table("Booting Rails on Ruby #{RUBY.version}", %w[variant time ratio],
+  times.map { |name, seconds| [name, Bench.duration(seconds), seconds / times["untraced"]] })
+Bench.target("warm boot with probes", times["probes, warm cache"] / times["untraced"], at_most: 1.1)
+
+# One server at a time: an idle one's sampler would take time from the others. The first run warms YJIT up.
+runs = Bench.interleave(SETUPS.transform_values { |setup| -> { serve(setup) { |url| wrk(url, 3).then { wrk(url, 5) } } } }, rounds: 1)
+Bench.table("Rails under puma (3 threads) and wrk (3 connections), Ruby #{RUBY.version} with YJIT",
+  ["variant", "requests a second", "of untraced", "p50", "p99"],
+  runs.map do |name, samples|
+    rate = samples.max(:rate)
+    [name, rate.round, rate / runs["untraced"].max(:rate), Bench.duration(samples.min(:p50)), Bench.duration(samples.min(:p99))]
+  end)

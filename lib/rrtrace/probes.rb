@@ -1,0 +1,89 @@
+# frozen_string_literal: true
+
+require_relative "../rrtrace"
+require_relative "probes/loader"
+require_relative "probes/main_script"
+
+module Rrtrace
+  # The engine that leaves the JIT on. Files loaded after this one have two calls compiled into each method,
+  # which record while a session with `engine: :probes` is on.
+  module Probes
+    # Arming or disarming throws away the machine code of every probed method, and YJIT's memory is limited. So a
+    # program that starts and stops more often than this stays armed, and its probes return at once.
+    MOST_DISARMS = 4
+
+    # A program with more unprobed files than this does not name the rest in a trace.
+    MOST_NOTES = 100
+
+    @skip_tiny = ENV["RRTRACE_SKIP_TINY"] == "1"
+    @unprobed = {}
+    @disarms = 0
+
+    class << self
+      # Whether files that load from now on leave their tiny leaf methods without probes.
+      attr_accessor :skip_tiny
+
+      def loaded? = Loader.installed?
+
+      # The files that had to load as they are, each with the reason.
+      def unprobed = @unprobed.dup
+
+      # `start` and `stop` are for Session.
+      def start(options)
+        @filtered = options.only.any? || options.except.any?
+        return unless Native.probes_active?
+        Native.arm_probes(true) unless PROBE_ENTRY
+        @listed = 0
+        note_limits(options)
+        @unprobed.each { |path, reason| note_unprobed(path, reason) }
+      end
+
+      def stop
+        @filtered = false
+        Native.arm_probes(false) if PROBE_ENTRY && (@disarms += 1) <= MOST_DISARMS
+      end
+
+      # The rest is for Loader.
+      def wanted?(path)
+        return true unless @filtered
+        return true if Native.filter_keeps?(path)
+        @left_out = true
+        false
+      end
+
+      def list(path, reason)
+        note_unprobed(path, reason) if Native.probes_active? && !@unprobed.key?(path)
+        @unprobed[path] = reason
+        nil
+      end
+
+      # For what spoils the whole trace: said once on stderr, and in every session's notes.
+      def complain(text)
+        return if (@complaints ||= []).include?(text)
+        @complaints << text
+        Rrtrace.say(text)
+        Native.note(text) if Native.probes_active?
+      end
+
+      private
+
+      def note_limits(options)
+        Native.note("Probes cannot see C calls, blocks, methods made by define_method or attr_accessor, code in " \
+          "evaluated strings, or files loaded before the probes (#{Loader.loaded_earlier} in this process).")
+        Native.note("C calls and blocks were asked for in vain: the probes engine installs no call hook.") if options.events.intersect?(%i[c_calls blocks])
+        Native.note("Tiny leaf methods have no probes.") if skip_tiny
+        Native.note("Files that the only and except options of an earlier session left out have no probes.") if @left_out
+        @complaints&.each { |text| Native.note(text) }
+      end
+
+      def note_unprobed(path, reason)
+        @listed += 1
+        Native.note("No probes in #{path.b}: #{reason.b}.") if @listed <= MOST_NOTES
+        Native.note("More files have no probes: Rrtrace::Probes.unprobed lists them.") if @listed == MOST_NOTES + 1
+      end
+    end
+
+    Loader.install
+    MainScript.await
+  end
+end

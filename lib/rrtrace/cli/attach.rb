@@ -1,0 +1,106 @@
+# frozen_string_literal: true
+
+require_relative "../extension"
+require_relative "../listener/line"
+require_relative "../options"
+require_relative "../reader"
+require_relative "flags"
+
+module Rrtrace
+  module CLI
+    # `rrtrace attach PID`. It starts the reader here, where the display is, and asks the process to join it.
+    class Attach
+      USAGE = "usage: rrtrace attach PID [options]"
+
+      # The flags that concern the reader. The others are the process's.
+      READER_KEYS = %i[output live renderer].freeze
+
+      # A process that does not greet in this time is stopped, or stuck in C with the GVL.
+      GREETING_SECONDS = 10
+
+      def self.run(argv)
+        argv = argv.dup
+        given = Flags.take(argv)
+        pid = argv.shift
+        given.merge!(Flags.take(argv)) { |_, before, after| after.is_a?(Array) ? before + after : after }
+        raise UsageError, USAGE unless pid && argv.empty?
+        raise UsageError, "#{pid} is not a process id (#{USAGE})" unless pid.b.match?(/\A[1-9]\d{0,8}\z/)
+        new(Integer(pid), given).run
+      end
+
+      def initialize(pid, given)
+        @pid = pid
+        @options = Options.new(**given)
+        @choices = given.except(*READER_KEYS)
+      end
+
+      def run
+        @socket = connect
+        flight, title = reply
+        caution, = ask(:check, @choices)
+        Native.say(caution) if caution
+        (flight && @options.output && !@options.live) ? save : follow(title)
+        0
+      ensure
+        @socket&.close
+      end
+
+      private
+
+      def connect
+        socket = UNIXSocket.new(Listener::Line.address(@pid))
+        refuse("it belongs to another user") unless [Process.euid, 0].include?(socket.getpeereid.first)
+        IO.select([socket], nil, nil, GREETING_SECONDS) ? socket : refuse("it does not answer")
+      rescue Errno::ECONNREFUSED, Errno::ENOENT
+        refuse(why_not_listening)
+      end
+
+      def why_not_listening
+        Process.kill(0, @pid)
+        "it has not called Rrtrace.listen"
+      rescue Errno::ESRCH
+        "there is no such process"
+      rescue Errno::EPERM
+        "it belongs to another user"
+      end
+
+      def save
+        path, = ask(:save, @options.output)
+        Native.say("saved the flight buffer of process #{@pid} to #{path}")
+      end
+
+      # Stays until the window closes, the process ends, or a signal comes.
+      def follow(title)
+        signalled, signal = IO.pipe
+        %w[INT TERM HUP].each { |name| trap(name) { signal.write_nonblock(".", exception: false) } }
+        reader = Reader.launch(@options, title: title)
+        ask(:follow, reader.address, reader.output)
+        Native.say("attached to process #{@pid}; Ctrl-C leaves it")
+        IO.select([signalled, @socket, reader.to_io])
+        %w[INT TERM HUP].each { |name| trap(name, "SYSTEM_DEFAULT") }
+        leave
+      ensure
+        reader&.release
+      end
+
+      def leave
+        Listener::Line.say(@socket, :leave)
+        Listener::Line.hear(@socket)
+      rescue Errno::EPIPE, Errno::ECONNRESET
+        nil # the process has ended
+      end
+
+      def ask(*request)
+        Listener::Line.say(@socket, *request)
+        reply
+      end
+
+      def reply
+        status, *values = Listener::Line.hear(@socket)
+        (status == :ok) ? values : refuse(values.first || "it ended")
+      end
+
+      def refuse(reason) = raise(Error, "cannot attach to process #{@pid}: #{reason}")
+    end
+  end
+end

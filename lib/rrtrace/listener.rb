@@ -1,0 +1,76 @@
+# frozen_string_literal: true
+
+require_relative "listener/line"
+require_relative "listener/visit"
+
+module Rrtrace
+  # Lets `rrtrace attach` in: one sleeping thread on a Unix socket, in this process and in each that it forks.
+  module Listener
+    # Process.daemon does not go through Process._fork.
+    module Forks
+      def _fork = super.tap { |pid| Listener.forked if pid.zero? }
+
+      def daemon(...) = super.tap { Listener.forked }
+    end
+
+    @server = nil
+    @visits = {}
+
+    class << self
+      # Returns true, or false if the process was listening already.
+      def start
+        return false if @server
+        listen
+        Process.singleton_class.prepend(Forks)
+        at_exit { Line.remove(Process.pid) }
+        true
+      end
+
+      def forked
+        Native.untraced do
+          @server&.close
+          @visits.each_key(&:abandon).clear
+          listen
+        end
+      rescue Error, IOError, SystemCallError => error
+        Rrtrace.say(error.message)
+      end
+
+      private
+
+      def listen
+        Line.remove(Process.pid)
+        server = @server = UNIXServer.new(Line.address(Process.pid))
+        in_thread { accept(server) }
+      rescue SystemCallError => error
+        raise Error, "process #{Process.pid} cannot listen for `rrtrace attach`: #{error.class.new.message}"
+      end
+
+      def accept(server)
+        visit(server.accept) until server.closed?
+      rescue IOError, Errno::EBADF
+        nil # the program closed the socket
+      rescue SystemCallError, ThreadError
+        sleep 1 # out of descriptors or threads, which can pass
+        retry
+      end
+
+      def visit(socket)
+        visit = Visit.new(socket)
+        @visits[visit] = true
+        in_thread do
+          visit.serve
+        ensure
+          @visits.delete(visit)
+        end
+      end
+
+      # Puma warns of threads that were running before its fork, unless they carry that mark.
+      def in_thread(&work)
+        thread = Thread.new { Native.untraced(&work) }
+        thread.name = "rrtrace listener"
+        thread.thread_variable_set(:fork_safe, true)
+      end
+    end
+  end
+end

@@ -1,0 +1,34 @@
+# frozen_string_literal: true
+
+require "socket"
+
+module Rrtrace
+  module Listener
+    # The Unix socket between `rrtrace attach` and a listening process. Each message is one line.
+    module Line
+      ABSTRACT = RUBY_PLATFORM.include?("linux")
+      LONGEST = 1 << 20
+
+      class << self
+        # An abstract name needs no folder and leaves nothing behind. Containers can share those names without
+        # sharing their pids, so it says whose pid it means.
+        def address(pid)
+          return "/tmp/rrtrace-#{pid}.socket" unless ABSTRACT
+          "\0rrtrace-listener-#{File.stat("/proc/self/ns/pid").ino if File.exist?("/proc/self/ns/pid")}-#{pid}"
+        end
+
+        def remove(pid) = (File.delete(address(pid)) if !ABSTRACT && File.socket?(address(pid)))
+
+        def say(socket, *words) = socket.write([Marshal.dump(words)].pack("m0"), "\n")
+
+        # Nil once the other end has gone. Only for a peer whose user has been checked.
+        def hear(socket)
+          line = socket.gets("\n", LONGEST)
+          Marshal.load(line.chomp.unpack1("m0").to_s) if line&.end_with?("\n")
+        rescue Errno::ECONNRESET
+          nil
+        end
+      end
+    end
+  end
+end

@@ -186,6 +186,8 @@ static size_t run_of_calls(rr_replay *replay, const rr_record *records, size_t c
             enter(replay, time, key, rr_symbols_name(&replay->symbols, key), false, (rr_bytes){0});
         else if (type == RR_RECORD_LEAVE)
             leave_probe(replay, time, key);
+        else if (type == RR_RECORD_UNWOUND)
+            prepare_call(replay, time, level + (1 << LEVEL_SHIFT));
         else
             break;
         replay->stream.meta.records++;

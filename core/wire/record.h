@@ -21,6 +21,8 @@ typedef enum {
     RR_RECORD_RETURN,
     RR_RECORD_CONTEXT, /* later records are from thread number `ticks`, and the fiber in place of the name */
     RR_RECORD_GAP,     /* records were dropped here; the 56 bits above the type count all so far */
+    RR_RECORD_UNWOUND, /* all frames deeper than its level are gone, whether they were seen to return or not
+                        */
 
     /* In either ring. A LEAVE ends the nearest open span of its name, and any above it. */
     RR_RECORD_ENTER,

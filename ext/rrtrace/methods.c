@@ -56,7 +56,7 @@ static bool defines(VALUE module, VALUE name) {
 static VALUE true_owner(rb_trace_arg_t *event, const identity *identity) {
     VALUE owner = rb_tracearg_defined_class(event);
     VALUE name = rb_tracearg_method_id(event);
-    if (name == rb_tracearg_callee_id(event) || defines(owner, name)) return owner;
+    if (name == rb_tracearg_callee_id(event)) return owner;
 #if RR_VM_LAYOUT_KNOWN
     VALUE definer = identity->kind == RR_KIND_CALL ? rr_vm_first_field(identity->key) : Qnil;
     if (RB_TYPE_P(definer, T_ICLASS)) definer = RBASIC_CLASS(definer);
@@ -64,6 +64,7 @@ static VALUE true_owner(rb_trace_arg_t *event, const identity *identity) {
 #else
     (void)identity;
 #endif
+    if (defines(owner, name)) return owner;
     VALUE ancestors = rb_mod_ancestors(owner);
     for (long at = 0; at < RARRAY_LEN(ancestors); at++)
         if (defines(RARRAY_AREF(ancestors, at), name)) return RARRAY_AREF(ancestors, at);

@@ -10,7 +10,12 @@ class Trace
     @command = command
   end
 
-  def rows = @rows ||= @command.call("dump", file).force_encoding("UTF-8").each_line.map { |line| JSON.parse(line) }
+  def dump = @dump ||= @command.call("dump", file).force_encoding("UTF-8")
+
+  def rows = @rows ||= dump.each_line.map { |line| JSON.parse(line) }
+
+  # The rows of one name, without parsing all of a big trace.
+  def matching(name) = dump.each_line.select { |line| line.include?(%("name":#{JSON.generate(name)})) }.map { |line| JSON.parse(line) }
 
   def report = @report ||= JSON.parse(@command.call("report", file, "--json"))
 

@@ -79,7 +79,7 @@ static void note_orphan(rr_replay *replay, uint32_t thread, rr_open_span span) {
     *RR_PUSH(replay->orphans) = (rr_orphan){thread, fiber->number, span};
 }
 
-/* A new frame at some level proves that all frames at that level and deeper are gone, returns or not. */
+/* A call proves that all frames deeper than its caller's are gone, returns or not. */
 static RR_NOINLINE bool prepare_call(rr_replay *replay, int64_t time, uint32_t level) {
     const rr_open_span *top;
     while ((top = top_of(replay->stream.stack)) && (top->leaf || (top->leveled && below(top, level) <= 0)))
@@ -87,11 +87,12 @@ static RR_NOINLINE bool prepare_call(rr_replay *replay, int64_t time, uint32_t l
     return has_room(replay);
 }
 
-RR_INLINE void call(rr_replay *replay, int64_t time, uint32_t key, uint32_t level) {
+RR_INLINE void call(rr_replay *replay, int64_t time, uint32_t key, uint32_t level, uint32_t silent) {
+    uint32_t vacated = (level - ((silent * RR_LEVEL_FRAME + 1) << LEVEL_SHIFT)) | 1 << LEVEL_SHIFT;
     const rr_stack *stack = replay->stream.stack;
     const rr_open_span *top = top_of(stack);
-    bool usual = top && !top->leaf && below(top, level) > 0 && stack->open.count < RR_MAX_DEPTH;
-    if (RR_UNLIKELY(!usual) && !prepare_call(replay, time, level)) return;
+    bool usual = top && !top->leaf && below(top, vacated) > 0 && stack->open.count < RR_MAX_DEPTH;
+    if (RR_UNLIKELY(!usual) && !prepare_call(replay, time, vacated)) return;
     rr_open_span *span = rr_stream_enter(&replay->stream, time, rr_symbols_name(&replay->symbols, key));
     span->key = key;
     span->level = level;
@@ -178,16 +179,14 @@ static size_t run_of_calls(rr_replay *replay, const rr_record *records, size_t c
         uint32_t key = (uint32_t)(record.word >> 32);
         uint32_t level = (uint32_t)record.word >> LEVEL_SHIFT << LEVEL_SHIFT;
         uint8_t type = (uint8_t)record.word;
-        if (type == RR_RECORD_CALL)
-            call(replay, time, key, level);
+        if ((type & RR_TYPE_MASK) == RR_RECORD_CALL)
+            call(replay, time, key, level, type >> RR_SILENT_SHIFT);
         else if (type == RR_RECORD_RETURN)
             return_from(replay, time, key, level);
         else if (type == RR_RECORD_ENTER)
             enter(replay, time, key, rr_symbols_name(&replay->symbols, key), false, (rr_bytes){0});
         else if (type == RR_RECORD_LEAVE)
             leave_probe(replay, time, key);
-        else if (type == RR_RECORD_UNWOUND)
-            prepare_call(replay, time, level + (1 << LEVEL_SHIFT));
         else
             break;
         replay->stream.meta.records++;

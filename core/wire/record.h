@@ -21,8 +21,6 @@ typedef enum {
     RR_RECORD_RETURN,
     RR_RECORD_CONTEXT, /* later records are from thread number `ticks`, and the fiber in place of the name */
     RR_RECORD_GAP,     /* records were dropped here; the 56 bits above the type count all so far */
-    RR_RECORD_UNWOUND, /* all frames deeper than its level are gone, whether they were seen to return or not
-                        */
 
     /* In either ring. A LEAVE ends the nearest open span of its name, and any above it. */
     RR_RECORD_ENTER,
@@ -44,9 +42,13 @@ typedef enum {
     RR_STATE_EXITED
 } rr_thread_state;
 
-/* Levels count 8-byte words of the VM's stack. A C call's RETURN may come from up to a frame deeper than its
- * CALL, when an exception unwinds it. */
-enum { RR_LEVEL_FRAME = 8 };
+/* A level is even for a frame of the VM, and odd for a C call made from the frame before it. A C call's
+ * RETURN may come from a frame deeper than its CALL, when an exception unwinds it.
+ *
+ * Between a call and the reported frame that made it stand frames that no event reports: blocks, rescue
+ * clauses, evals. A CALL counts them in the high half of its type's byte, since frames that died there
+ * without a return, as in a stack overflow, would otherwise be taken for its callers. */
+enum { RR_LEVEL_FRAME = 2, RR_SILENT_SHIFT = 4, RR_MOST_SILENT = 15, RR_TYPE_MASK = 15 };
 
 static inline uint64_t rr_record_word(rr_record_type type, uint32_t middle, uint32_t name) {
     return (uint64_t)name << 32 | (uint32_t)(middle << 8) | type;

@@ -16,44 +16,27 @@ enum {
 };
 
 static rb_event_flag_t hooked;
+static unsigned silent_frames;
 static bool settling; /* nothing has run yet but the rest of the `require` that loaded rrtrace */
 
 static void stop(void);
 
 #if RR_VM_LAYOUT_KNOWN
-/* A stack overflow drops thousands of returns. The next call shows that the frames at its level and deeper
- * are gone, but if it comes from a rescue clause or a block, those stand where more dead frames were. So the
- * slow path, which runs once a block of the ring, notes a place some way up the stack, and a call from above
- * that place says which frame it is really in. */
-enum { HEADROOM = 32 };
-static struct {
-    const void *ec;
-    uintptr_t frame;
-} ceiling;
-
-RR_INLINE uint32_t level_of(const rr_vm_frame *frame) {
-    return (uint32_t)(~(uintptr_t)frame / sizeof(VALUE));
-}
-
-/* A C call is reported from its caller's frame, and a method made by define_method shares one with its block.
- * Both go a little deeper than that frame, and short of the next. */
+/* A C call is reported from its caller's frame. */
 RR_INLINE uint64_t word_for(const rr_vm_event *event, uint32_t name) {
-    uint32_t deeper = event->event & C_CALLS ? 2 : event->event & BLOCKS ? 1 : 0;
-    uint32_t level = level_of(event->cfp) + deeper;
-    return rr_record_word(event->event & RETURNS ? RR_RECORD_RETURN : RR_RECORD_CALL, level, name);
+    bool in_c = event->event & C_CALLS;
+    uint32_t level = (uint32_t)(~(uintptr_t)event->cfp / RR_VM_FRAME_SIZE) * RR_LEVEL_FRAME + in_c;
+    if (event->event & RETURNS) return rr_record_word(RR_RECORD_RETURN, level, name);
+    uint32_t silent = 0;
+    const rr_vm_frame *caller = in_c ? event->cfp : rr_vm_caller(event->cfp);
+    for (; rr_vm_frame_is(caller, silent_frames) && silent < RR_MOST_SILENT; silent++)
+        caller = rr_vm_caller(caller);
+    return rr_record_word(RR_RECORD_CALL, level, name) | silent << RR_SILENT_SHIFT;
 }
 
 static void put(rb_trace_arg_t *event, uint32_t name) {
     const rr_vm_event *raw = (const rr_vm_event *)event;
-    if (raw->ec == ceiling.ec && (uintptr_t)raw->cfp > ceiling.frame && !(raw->event & RETURNS)) {
-        const rr_vm_frame *frame = raw->event & C_CALLS ? raw->cfp : rr_vm_caller(raw->cfp);
-        while (rr_vm_frame_is_silent(frame, hooked & BLOCKS)) frame = rr_vm_caller(frame);
-        /* A block is reported just below its frame, and the method that it makes is already open by then. */
-        if (raw->event & BLOCKS && raw->cfp->ep[0] & RR_VM_BLOCK_AS_METHOD) frame = raw->cfp;
-        rr_calls_put(raw->ec, rr_record_word(RR_RECORD_UNWOUND, level_of(frame) + 1, 0));
-    }
-    ceiling.ec = raw->ec;
-    ceiling.frame = (uintptr_t)raw->cfp + (uintptr_t)HEADROOM * RR_VM_FRAME_SIZE;
+    if (raw->event & BLOCKS && rr_vm_frame_is_method_block(raw->cfp)) return; /* it is shown as the method */
     rr_calls_put(raw->ec, word_for(raw, name));
 }
 #else
@@ -93,8 +76,7 @@ static void on_event(VALUE data, rb_trace_arg_t *event) {
         VALUE qualifier = in_c ? rr_c_method_qualifier(raw->id, raw->called_id) : 0;
         const rr_method_slot *slot = rr_method_slot_for(key, qualifier);
         if (RR_LIKELY(slot->key == key && slot->qualifier == qualifier)) {
-            if (RR_LIKELY(!slot->method.flags && rr_calls_ready(raw->ec) &&
-                          (uintptr_t)raw->cfp <= ceiling.frame)) {
+            if (RR_LIKELY(!slot->method.flags && rr_calls_ready(raw->ec))) {
                 rr_calls_store(word_for(raw, slot->method.name));
                 return;
             }
@@ -112,6 +94,8 @@ static void start(VALUE options) {
     hooked = RTEST(rr_setting(options, "call_hooks")) ? events : 0;
     if (!hooked) return;
     settling = true;
+    silent_frames = RR_VM_UNREPORTED_FRAMES | (hooked & BLOCKS ? 0 : RR_VM_BLOCK_FRAME) |
+                    (hooked & C_CALLS ? 0 : RR_VM_C_FRAME);
     if (!RR_VM_LAYOUT_KNOWN)
         rr_note(
             "On this Ruby, calls are paired by name: after a stack overflow, later ones may be shown too deep.");

@@ -69,19 +69,27 @@ static inline VALUE rr_vm_method_entry(const rr_vm_frame *frame) {
     return held ? rr_vm_first_field(entry) : entry;
 }
 
-enum { RR_VM_FRAME_SIZE = RUBY_API_VERSION_CODE < 30300 ? 64 : 56, RR_VM_BLOCK_AS_METHOD = 0x40 };
+enum { RR_VM_FRAME_SIZE = RUBY_API_VERSION_CODE < 30300 ? 64 : 56 };
 
 static inline const rr_vm_frame *rr_vm_caller(const rr_vm_frame *frame) {
     return (const rr_vm_frame *)((const char *)frame + RR_VM_FRAME_SIZE);
 }
 
-/* Whether no event reports a frame of this kind. The outermost frame of a stack is never one. */
-static inline bool rr_vm_frame_is_silent(const rr_vm_frame *frame, bool blocks_reported) {
-    enum { BLOCK = 0x2222, CLASS = 0x3333, TOP = 0x4444, IFUNC = 0x6666, EVAL = 0x7777, RESCUE = 0x7888 };
-    VALUE flags = frame->ep[0];
-    unsigned kind = (flags >> 16) & 0x7fff;
-    if (kind == BLOCK) return !blocks_reported && !(flags & RR_VM_BLOCK_AS_METHOD);
-    return kind == CLASS || kind == TOP || kind == IFUNC || kind == EVAL || kind == RESCUE;
+/* Kinds of frame, as bits. The outermost frame of every stack is of none of these. */
+enum {
+    RR_VM_BLOCK_FRAME = 1 << 2,
+    RR_VM_C_FRAME = 1 << 5,
+    RR_VM_UNREPORTED_FRAMES =
+        1 << 3 | 1 << 4 | 1 << 6 | 1 << 7 | 1 << 8, /* class, file, C block, eval, rescue */
+};
+
+/* A block that define_method has made a method. */
+RR_INLINE bool rr_vm_frame_is_method_block(const rr_vm_frame *frame) {
+    return frame->ep[0] & 0x40;
+}
+
+RR_INLINE bool rr_vm_frame_is(const rr_vm_frame *frame, unsigned kinds) {
+    return kinds >> ((frame->ep[0] >> 16) & 0xf) & 1 && !rr_vm_frame_is_method_block(frame);
 }
 
 static inline VALUE rr_vm_attached_object(VALUE singleton) {

@@ -29,7 +29,9 @@ class ProcessesTest < TestCase
     define_method(:"test_every_call_survives_#{name}") do
       write("program.rb", "def work = nil\ndef last = (#{ending})\n20_000.times { work }\nlast")
       result = rrtrace("-o", "t.rrtrace", "program.rb", rlimit_core: 0)
-      assert_equal({kill: [9, nil], segfault: [6, nil], exit!: [nil, 3]}[name], [result.status.termsig, result.code])
+      untraced = execute(RUBY, "program.rb", rlimit_core: 0)
+      refute_predicate untraced.status, :success?
+      assert_equal [untraced.status.termsig, untraced.code], [result.status.termsig, result.code]
       trace = read("t.rrtrace")
       assert_equal [20_000, 0], [trace.stats("Object#work")["calls"], trace.report["dropped"]]
       assert_equal [true], trace.matching("Object#last").map { |row| row["open"] }

@@ -72,10 +72,15 @@ class ThreadsTest < TestCase
   end
 
   def test_gc_pauses_are_named_and_nest_in_their_caller
-    trace = trace("def small = GC.start(full_mark: false)\ndef big = GC.start\nsmall\nbig\n100_000.times { Object.new }", "--only", "program.rb")
+    trace = trace(<<~RUBY, "--only", "program.rb")
+      def collect(full) = GC.start(full_mark: full)
+      [true, false, false, false].each { |full| collect(full); puts GC.latest_gc_info(:major_by) ? "major" : "minor" }
+      300_000.times { Object.new }
+    RUBY
     asked = trace.of("gc").select { |row| row["reason"] == "method" && row["phase"] != "sweep" }
-    assert_equal [%w[minor mark+sweep Object#small], %w[major mark+sweep Object#big]],
+    assert_equal trace.result.out.split.map { |name| [name, "mark+sweep", "Object#collect"] },
       asked.map { |row| [row["name"], row["phase"], trace.ancestors(row).first["name"]] }
+    assert_equal %w[major minor], asked.map { |row| row["name"] }.uniq
     assert_includes trace.of("gc").map { |row| row["reason"] }, "newobj"
   end
 

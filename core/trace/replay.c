@@ -206,8 +206,9 @@ void rr_replay_calls(rr_replay *replay, const rr_record *records, size_t count, 
         } else if (type == RR_RECORD_GAP) {
             rr_replay_calls_dropped(replay, record.word >> 8);
         } else {
-            if (replay->thread && rr_roster_use(&replay->roster, rr_timescale_time(scale, record.ticks),
-                                                replay->thread, replay->fiber))
+            int64_t time = rr_timescale_time(scale, record.ticks);
+            rr_roster_prove_running(&replay->roster, time, replay->thread);
+            if (replay->thread && rr_roster_use(&replay->roster, time, replay->thread, replay->fiber))
                 taken = run_of_calls(replay, records + at, count - at, scale);
             unplaced += taken == 0;
         }

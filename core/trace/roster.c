@@ -150,6 +150,11 @@ void rr_roster_set_state(rr_roster *roster, int64_t time, uint32_t number, rr_th
     }
 }
 
+void rr_roster_prove_running(rr_roster *roster, int64_t time, uint32_t number) {
+    const rr_roster_thread *thread = find_thread(roster, number);
+    if (thread && thread->states.open.count) rr_roster_set_state(roster, time, number, RR_STATE_RUNNING);
+}
+
 void rr_roster_name_thread(rr_roster *roster, uint32_t number, rr_bytes name) {
     rr_map_set(&roster->name_of, number, (uint64_t)rr_intern(&roster->names, name) + 1);
     const rr_roster_thread *thread = find_thread(roster, number);

@@ -64,12 +64,16 @@ uint32_t rr_context_number_of(VALUE thread) {
     return NIL_P(tag) ? 0 : untagged(NUM2ULL(tag));
 }
 
+/* Native threads are reused, and Ruby 3.1 has no event that says so in every Ractor. */
 static uint32_t current_thread(void) {
+    static __thread uint64_t taken; /* the number that a Ruby thread here has already had */
     VALUE thread = rb_thread_current();
     uint32_t number = rr_context_native().thread;
-    if (rr_context_number_of(thread) != number && !RB_OBJ_FROZEN(thread))
-        rb_ivar_set(thread, hidden, ULL2NUM(tagged(number)));
-    return number;
+    if (rr_context_number_of(thread) == number || RB_OBJ_FROZEN(thread)) return number;
+    if (taken == tagged(number)) rr_context_enter_thread(0);
+    taken = tagged(rr_native_context.thread);
+    rb_ivar_set(thread, hidden, ULL2NUM(taken));
+    return rr_native_context.thread;
 }
 #endif
 
@@ -108,7 +112,8 @@ RR_NOINLINE rr_fiber *rr_context_fiber(void) {
 
 RR_NOINLINE rr_context rr_context_ruby(void) {
     rr_context known = rr_native_context;
-    return known.epoch == rr_epoch && known.fiber ? known : rr_context_fiber()->context;
+    bool current = known.epoch == rr_epoch && known.fiber && (RR_VM_THREAD_EVENTS || rr_in_main_ractor());
+    return current ? known : rr_context_fiber()->context;
 }
 
 static VALUE resume_tracing(VALUE fiber) {

@@ -2,7 +2,7 @@
 #ifndef RR_LOSSES_H
 #define RR_LOSSES_H
 
-#include "link.h"
+#include "reader_link.h"
 
 /* Says it on stderr and, if the reader cannot, in the file `output`, which may be NULL. */
 void rr_losses_tell(const rr_region *region, rr_link_ending ending, const char *output);

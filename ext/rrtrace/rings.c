@@ -7,7 +7,7 @@
 #include "call_writer.h"
 #include "context.h"
 #include "emit.h"
-#include "link.h"
+#include "reader_link.h"
 #include "losses.h"
 #include "names.h"
 #include "source.h"

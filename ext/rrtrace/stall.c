@@ -1,7 +1,7 @@
 #include "stall.h"
 
 #include "context.h"
-#include "link.h"
+#include "reader_link.h"
 #include "names.h"
 #include "rings.h"
 #include "wire/side_ring.h"

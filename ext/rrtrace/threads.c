@@ -110,17 +110,14 @@ void rr_threads_notice(uint32_t thread) {
 }
 
 static void begin_thread(void) {
+    uint32_t before = rr_context_native().thread;
+    uint32_t thread = rr_context_fiber()->context.thread;
     if (!RR_VM_THREAD_EVENTS) {
-        /* A native thread that is being reused has outlived a Ruby thread, whose end may have gone
-         * unreported. */
-        rr_context before = rr_context_native();
-        if (before.fiber) {
-            set_state(before.thread, RR_STATE_EXITED);
-            rr_context_enter_thread(0);
-        }
-        set_state(rr_context_native().thread, RR_STATE_STARTED);
+        /* A native thread that is being reused has outlived a Ruby thread, whose end may have gone unreported. */
+        if (thread != before) set_state(before, RR_STATE_EXITED);
+        set_state(thread, RR_STATE_STARTED);
     }
-    infer_running(rr_context_fiber()->context.thread);
+    infer_running(thread);
     read_own_name();
 }
 

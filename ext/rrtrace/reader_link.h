@@ -1,7 +1,7 @@
 /* The traced process's end of the connection to its reader, and the rule for waiting on it: wait while it is
  * making progress, and not once it has stalled or died. */
-#ifndef RR_LINK_H
-#define RR_LINK_H
+#ifndef RR_READER_LINK_H
+#define RR_READER_LINK_H
 
 #include <sys/types.h>
 

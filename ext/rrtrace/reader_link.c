@@ -1,4 +1,4 @@
-#include "link.h"
+#include "reader_link.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -69,7 +69,7 @@ static int run(const rr_command *command, char **arguments) {
     if (!search.total)
         rr_buffer_string(&search.inquiry.out,
                          "No assignments. They are recorded for the variables of --watch.\n");
-    rr_inquiry_close(&search.inquiry);
+    rr_inquiry_close(&search.inquiry, "watch");
     rr_buffer_free(&search.chain);
     return missing ? RR_EXIT_FAILURE : RR_EXIT_OK;
 }

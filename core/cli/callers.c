@@ -87,7 +87,7 @@ static int run(const rr_command *command, char **arguments) {
     rr_groups_add_rest(&search.inquiry, count, limit);
     if (count == 0 && wanted) rr_inquiry_say_missing(&search.inquiry, "call of", wanted, kinds);
     if (count == 0 && !wanted) rr_say("the trace has no call of a --target; name a method after the file");
-    rr_inquiry_close(&search.inquiry);
+    rr_inquiry_close(&search.inquiry, "target");
     free(search.wanted);
     rr_tally_free(&search.tally);
     rr_buffer_free(&search.chain);

@@ -51,7 +51,7 @@ static int run(const rr_command *command, char **arguments) {
         rr_inquiry_say_missing(&search.inquiry, "definition of", wanted, RR_KINDS(RR_KIND_DEFINE));
     else if (!found)
         rr_buffer_string(&search.inquiry.out, "No definitions.\n");
-    rr_inquiry_close(&search.inquiry);
+    rr_inquiry_close(&search.inquiry, "definitions");
     free(search.wanted);
     rr_tally_free(&search.tally);
     rr_buffer_free(&search.chain);

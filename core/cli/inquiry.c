@@ -15,8 +15,26 @@ rr_inquiry rr_inquiry_open(const char *path, bool all_frames) {
         .trace = trace, .all_frames = all_frames, .origins = rr_alloc(trace->names.count + 1)};
 }
 
-void rr_inquiry_close(rr_inquiry *inquiry) {
+static void say_notes(const rr_trace *trace, const char *topic) {
+    rr_interner said = {0};
+    for (size_t at = 0; at < trace->notes.count; at++) {
+        const char *note = trace->notes.items[at].text;
+        size_t known = said.ends.count;
+        if (strstr(note, topic) && rr_intern(&said, rr_bytes_of(note)) == known) rr_say("note: %s", note);
+    }
+    rr_interner_free(&said);
+}
+
+rr_bytes rr_inquiry_directory(const rr_inquiry *inquiry) {
+    rr_detail directory = {0};
+    if (inquiry->trace->processes.count)
+        rr_details_find(inquiry->trace->processes.items[0].details, "directory", RR_DETAIL_TEXT, &directory);
+    return directory.bytes;
+}
+
+void rr_inquiry_close(rr_inquiry *inquiry, const char *topic) {
     rr_command_print(&inquiry->out);
+    say_notes(inquiry->trace, topic);
     if (inquiry->trace->dropped)
         rr_say("warning: %s records were dropped, so this may not be all",
                rr_text_count(inquiry->trace->dropped).text);
@@ -88,11 +106,8 @@ void rr_inquiry_chain(rr_inquiry *inquiry, const rr_span *span, rr_buffer *chain
 
 void rr_inquiry_add_place(rr_inquiry *inquiry, uint32_t name) {
     const rr_name *named = rr_inquiry_name(inquiry, name);
-    rr_detail directory = {0};
-    if (inquiry->trace->processes.count)
-        rr_details_find(inquiry->trace->processes.items[0].details, "directory", RR_DETAIL_TEXT, &directory);
     rr_buffer place = {0};
-    rr_origin_short_path(&place, named->path[0] ? named->path : "(C)", directory.bytes);
+    rr_origin_short_path(&place, named->path[0] ? named->path : "(C)", rr_inquiry_directory(inquiry));
     if (named->line) rr_buffer_printf(&place, ":%" PRIu32, named->line);
     rr_text_terminal(&inquiry->out, rr_buffer_bytes(&place));
     rr_buffer_free(&place);

@@ -20,8 +20,12 @@ typedef struct {
 
 rr_inquiry rr_inquiry_open(const char *path, bool all_frames);
 
-/* Prints what is left, warns of dropped records, and frees everything. */
-void rr_inquiry_close(rr_inquiry *inquiry);
+/* Prints what is left, warns of dropped records and of the trace's notes that have `topic` in them, and frees
+ * everything. */
+void rr_inquiry_close(rr_inquiry *inquiry, const char *topic);
+
+/* Where the program ran; empty if unknown. */
+rr_bytes rr_inquiry_directory(const rr_inquiry *inquiry);
 
 static inline const rr_name *rr_inquiry_name(const rr_inquiry *inquiry, uint32_t name) {
     return &inquiry->trace->names.items[name];

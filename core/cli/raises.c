@@ -1,4 +1,5 @@
 /* rrtrace raises: every exception, rescued or not, grouped by its class and where it was raised. */
+#include "analysis/origin.h"
 #include "base/glob.h"
 #include "base/text.h"
 #include "cli/groups.h"
@@ -28,12 +29,8 @@ static bool is_routine(const char *class_name, rr_bytes message) {
     return strcmp(class_name, "LoadError") == 0 && starts_with(message, "cannot load such file");
 }
 
-/* A relative glob may begin at any folder. */
-static bool path_matches(const char *pattern, const char *path) {
-    if (strstr(path, pattern) || rr_glob_match(pattern, path)) return true;
-    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
-        if (rr_glob_match(pattern, slash + 1)) return true;
-    return false;
+static bool path_matches(const search *search, const char *pattern, const char *path) {
+    return strstr(path, pattern) || rr_origin_matches(pattern, path, rr_inquiry_directory(&search->inquiry));
 }
 
 static bool class_matches(const char *pattern, const char *class_name) {
@@ -42,9 +39,9 @@ static bool class_matches(const char *pattern, const char *class_name) {
 
 static bool passes_filters(const search *search, const rr_name *name) {
     if (search->class_name && !class_matches(search->class_name, name->text)) return false;
-    if (search->path && !path_matches(search->path, name->path)) return false;
+    if (search->path && !path_matches(search, search->path, name->path)) return false;
     return !search->filter || class_matches(search->filter, name->text) ||
-           path_matches(search->filter, name->path);
+           path_matches(search, search->filter, name->path);
 }
 
 static bool is_hidden(const search *search, const rr_name *name, rr_bytes message) {
@@ -183,7 +180,7 @@ static int run(const rr_command *command, char **arguments) {
     for (size_t at = 0; at < count && at < limit; at++) add_group(&search, groups[at]);
     rr_groups_add_rest(&search.inquiry, count, limit);
     add_summary(&search);
-    rr_inquiry_close(&search.inquiry);
+    rr_inquiry_close(&search.inquiry, "Raises");
     rr_tally_free(&search.tally);
     rr_map_free(&search.in_flight);
     rr_buffer_free(&search.chain);

@@ -39,7 +39,7 @@ module Rrtrace
         Defines::Feed.subscribe(self, @targets.map(&:name))
         Loaded.modules.each { |mod| look_in(mod) }
         # A class that only inherits the method defines nothing, but its body ends.
-        @class_ends = TracePoint.new(:end) { |event| look_in(event.self) }.tap(&:enable)
+        @class_ends = TracePoint.new(:end) { |event| Loaded.guarded { look_in(event.self) } }.tap(&:enable)
       end
 
       def stop

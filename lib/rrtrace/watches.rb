@@ -40,8 +40,8 @@ module Rrtrace
         Native.start_watches(@watches.map { |watch| [watch.module_name, watch.name, false] })
         planner = @planner = Planner.new(names)
         writers = @writers = Writers.new(names)
-        @compiled = Loaded.on_compiled(names) { |code, event| planner.plan_script(code, Native.compiling_code(event)) }
-        loaded_code(writers).each { |code| planner.plan(code) }
+        @compiled = Loaded.on_compiled(names) { |code, event| plan_script(planner, code, event) }
+        Loaded.guarded { loaded_code(writers).each { |code| planner.plan(code) } }
       end
 
       def stop
@@ -54,13 +54,18 @@ module Rrtrace
 
       private
 
+      def plan_script(planner, code, event)
+        runner, position = Native.compiling_frame(event)
+        planner.plan_script(code, runner, position)
+      end
+
+      # Shows the writers the methods that have no code.
       def loaded_code(writers)
-        methods = Loaded.owners.flat_map do |owner|
-          Loaded.method_names(owner).filter_map do |name|
-            Loaded.own(owner, name)&.tap { |method| writers.consider(owner, name, method) }
-          end
+        found = Native.running_frames.map(&:first)
+        Loaded.owners.each do |owner|
+          Loaded.each_method(owner) { |name, method| Loaded.code_of(method)&.then { |code| found << code } || writers.consider(owner, name, method) }
         end
-        (Native.running_code + (methods + ObjectSpace.each_object(Proc).to_a).filter_map { |body| Loaded.code_of(body) }).uniq
+        (found + ObjectSpace.each_object(Proc).filter_map { |block| Loaded.code_of(block) }).uniq
       end
 
       def report(watch)

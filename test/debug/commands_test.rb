@@ -86,6 +86,7 @@ class DebugCommandsTest < TestCase
       /watch @totl never matched: nothing assigned it; did you mean @total/, /watch Ordr@total never matched: .* did you mean Order/]
       .each { |expected| assert_match expected, said.join("\n") }
     assert_equal 4, said.size
+    assert_match(/note: watch @totl never matched/, run_command("assigns").err)
   end
 
   def test_refuses_a_malformed_question_before_the_program_runs

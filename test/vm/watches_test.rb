@@ -10,6 +10,7 @@ class WatchesTest < TestCase
     by_line = found.of("assign").sort_by.with_index { |row, at| [row["line"], at] }
     assert_equal expected.join, by_line.map { |row| "#{row["line"]}: #{row["value"]}\n" }.join
     assert_empty found.result.err
+    assert_empty found.notes.grep(/missing/)
     found
   end
 
@@ -163,7 +164,7 @@ class WatchesTest < TestCase
         -> { "if coin\n#{inner.call}\nelse\n#{inner.call}\nend" }, -> { "2.times do\n#{inner.call}\nend" }, -> { "while coin\n#{inner.call}\nend" },
         -> { "begin\n#{inner.call}\nrisk\nrescue\n#{inner.call}\nend" }, -> { "begin\n#{inner.call}\nensure\n#{inner.call}\nend" }].sample(random: random).call
     end
-    methods = Array.new(25) { |at| "def m#{at}\n#{Array.new(3) { statement.call(0) }.join("\n")}\nend" }
+    methods = Array.new(12) { |at| "def m#{at}\n#{Array.new(3) { statement.call(0) }.join("\n")}\nend" }
     found = trace(<<~RUBY, "--watch", "@a", "--events", "gc")
       class Box
         attr_writer :a
@@ -174,7 +175,7 @@ class WatchesTest < TestCase
         #{methods.join("\n")}
       end
       $count = 0
-      4.times { 25.times { |at| Box.new.send("m\#{at}") rescue nil } }
+      10.times { 12.times { |at| Box.new.send("m\#{at}") rescue nil } }
     RUBY
     assert_operator found.result.out.lines.size, :>, 200
     assert_equal found.result.out, found.of("assign").map { |row| "#{row["line"]} #{row["value"]}\n" }.join

@@ -108,25 +108,41 @@ static VALUE new_tracepoint(VALUE self, VALUE events, VALUE list) {
     return tracepoint;
 }
 
-/* Native.compiling_code(tracepoint): at script_compiled, the code that called `eval` or `load`, or nil. */
-static VALUE compiling_code(VALUE self, VALUE tracepoint) {
-    (void)self;
-    const rr_vm_stack *stack = rr_vm_stack_of(rb_tracearg_from_tracepoint(tracepoint));
-    for (const rr_stack_frame *frame = stack ? stack->top : NULL; frame && rr_vm_stack_holds(stack, frame);
-         frame++)
-        if (!rr_stack_frame_is_c(frame) && frame->pc) return rb_iseqw_new(frame->code);
-    return Qnil;
+static VALUE list_frames(const rr_vm_stack *stack, long most) {
+    VALUE frames = rb_ary_new();
+    for (const rr_stack_frame *frame = stack ? stack->top : NULL;
+         frame && rr_vm_stack_holds(stack, frame) && RARRAY_LEN(frames) < most; frame++)
+        if (!rr_stack_frame_is_c(frame) && frame->pc)
+            rb_ary_push(frames,
+                        rb_assoc_new(rb_iseqw_new(frame->code), LONG2FIX(rr_stack_frame_position(frame))));
+    return frames;
 }
 
-/* Native.running_code: what this fiber's frames run. No method leads to a script's top level. */
-static VALUE running_code(VALUE self) {
+/* Native.running_frames: [code, position] for this fiber's Ruby frames, nearest first. No method leads
+ * to the code of a script's top level. */
+static VALUE running_frames(VALUE self) {
     (void)self;
-    VALUE sequences = rb_ary_new();
-    const rr_vm_stack *stack = rr_vm_stack_current();
-    for (const rr_stack_frame *frame = stack ? stack->top : NULL; frame && rr_vm_stack_holds(stack, frame);
-         frame++)
-        if (!rr_stack_frame_is_c(frame) && frame->pc) rb_ary_push(sequences, rb_iseqw_new(frame->code));
-    return sequences;
+    return list_frames(rr_vm_stack_current(), LONG_MAX);
+}
+
+/* Native.compiling_frame(tracepoint): at script_compiled, the one that called `eval` or `load`, or nil. */
+static VALUE compiling_frame(VALUE self, VALUE tracepoint) {
+    (void)self;
+    const rr_vm_event *event = (const void *)rb_tracearg_from_tracepoint(tracepoint);
+    rr_vm_stack below_hook = *(const rr_vm_stack *)event->ec;
+    below_hook.top = (const void *)event->cfp;
+    return rb_ary_entry(list_frames(&below_hook, 1), 0);
+}
+
+/* Native.may_use_watched?(code): a variable's ID is a word of each instruction that uses it. This spares
+ * nearly all code from being taken apart in Ruby. */
+static VALUE may_use_watched(VALUE self, VALUE sequence) {
+    (void)self;
+    const rr_vm_code *code = rb_iseqw_to_iseq(sequence);
+    for (size_t watch = 0; watch < rr_watches.count; watch++)
+        for (unsigned at = 0; at < code->body->size; at++)
+            if (code->body->instructions[at] == rr_watches.items[watch].name) return Qtrue;
+    return Qfalse;
 }
 
 static VALUE start_watches(VALUE self, VALUE list) {
@@ -146,8 +162,9 @@ static void define(VALUE native) {
     rb_define_singleton_method(native, "start_watches", start_watches, 1);
     rb_define_singleton_method(native, "stop_watches", stop_watches, 0);
     rb_define_singleton_method(native, "watch_tracepoint", new_tracepoint, 2);
-    rb_define_singleton_method(native, "compiling_code", compiling_code, 1);
-    rb_define_singleton_method(native, "running_code", running_code, 0);
+    rb_define_singleton_method(native, "compiling_frame", compiling_frame, 1);
+    rb_define_singleton_method(native, "may_use_watched?", may_use_watched, 1);
+    rb_define_singleton_method(native, "running_frames", running_frames, 0);
 }
 
 RR_SOURCE(.define = define)

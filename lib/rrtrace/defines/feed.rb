@@ -27,8 +27,10 @@ module Rrtrace
         end
 
         def added(owner, name, receiver)
-          follow_override(owner, name) if HOOKS.include?(name)
-          @subscribers.each { |subscriber, names| subscriber.added(owner, name, receiver) if names.include?(name) }
+          Loaded.guarded do
+            follow_override(owner, name) if HOOKS.include?(name)
+            @subscribers.each { |subscriber, names| subscriber.added(owner, name, receiver) if names.include?(name) }
+          end
         end
 
         private
@@ -41,7 +43,7 @@ module Rrtrace
           Loaded.owners.product(HOOKS) { |owner, name| follow_override(owner, name) }
           # Only `def self.singleton_method_added` itself hears of its definition.
           @compiled = Loaded.on_compiled([:singleton_method_added]) { |code| follow_overrides_in(code) }
-          Native.running_code.each { |code| follow_overrides_in(code) }
+          Native.running_frames.map(&:first).uniq.each { |code| follow_overrides_in(code) }
         end
 
         def stop

@@ -34,13 +34,21 @@ module Rrtrace
           ask(owner, :instance_method, name) if ask(owner, :method_defined?, name) || ask(owner, :private_method_defined?, name)
         end
 
-        # The module's own method, also behind prepended ones, or nil.
+        # The module's own method, or nil.
         def own(owner, name)
-          return unless ask(owner, :method_defined?, name, false) || ask(owner, :private_method_defined?, name, false)
+          behind_prepended(owner, name) if ask(owner, :method_defined?, name, false) || ask(owner, :private_method_defined?, name, false)
+        end
 
-          first = method = reached(owner, name)
-          method = method.super_method until method.nil? || owner.equal?(method.owner)
-          method || first # an alias of an inherited method may name the ancestor as its owner
+        def each_method(owner) = method_names(owner).each { |name| behind_prepended(owner, name)&.then { |method| yield name, method } }
+
+        # For work that is done in the middle of the program's own. No error of it may reach the program, and
+        # none that another thread raises in the program may be taken for one.
+        def guarded
+          Thread.handle_interrupt(Object => :never) do
+            yield
+          rescue StandardError, SystemStackError => error
+            Native.note("Some targets, watches or definitions may be missing: #{error.message}")
+          end
         end
 
         def code_of(method) = RubyVM::InstructionSequence.of(method)
@@ -52,11 +60,19 @@ module Rrtrace
           TracePoint.new(:script_compiled) do |event|
             code = event.instruction_sequence
             source = needles.all?(&:ascii_only?) && (event.eval_script&.b || source_of(code))
-            yield code, event if !source || needles.any? { |needle| source.include?(needle) }
+            guarded { yield code, event } if !source || needles.any? { |needle| source.include?(needle) }
           end.tap(&:enable)
         end
 
         private
+
+        def behind_prepended(owner, name)
+          first = method = REFLECTION.fetch(:instance_method).bind_call(owner, name)
+          method = method.super_method until method.nil? || owner.equal?(method.owner)
+          method || first # an alias of an inherited method may name the ancestor as its owner
+        rescue NameError
+          nil # it was only made private or public here, and has since been removed from the ancestor
+        end
 
         def source_of(code) = code.absolute_path&.then { |path| Native.source_text(path) }
       end

@@ -20,7 +20,7 @@ module Rrtrace
         @decided = decided_branch(truthy)
         pending = advance(start, NOTHING)
         while (step = pending.pop)
-          pending.concat(advance(step, @states.fetch(step.index))) unless stop?(step)
+          pending.concat(advance(step, @states.fetch(step.index))) unless step.line_event?
         end
       end
 
@@ -29,10 +29,10 @@ module Rrtrace
       def first_write = @writes.first&.then { |step| @listing.describe_write(step) }
 
       # Whether some path ends the frame.
-      def ends? = reached.any? { |step| @listing.end?(step) && !stop?(step) }
+      def ends? = reached.any? { |step| @listing.end?(step) && !step.line_event? }
 
       # The lines whose events open and close it.
-      def lines = [@start, *reached].select { |step| stop?(step) }.map(&:line)
+      def lines = [@start, *reached].select(&:line_event?).map(&:line)
 
       # `otherwise` is for the positions that no write leads to.
       def outcomes(otherwise)
@@ -43,8 +43,6 @@ module Rrtrace
       end
 
       private
-
-      def stop?(step) = step.events.include?(:line)
 
       def reached = @states.keys.map { |index| @listing.steps.fetch(index) }
 
@@ -66,7 +64,7 @@ module Rrtrace
 
       # A frame that has gone may have been left at any step that can raise.
       def state_when_lost
-        exits = reached.select { |step| stop?(step) || !@listing.quiet?(step) }.map { |step| @states.fetch(step.index) }
+        exits = reached.select { |step| step.line_event? || !@listing.quiet?(step) }.map { |step| @states.fetch(step.index) }
         exits << NOTHING unless @listing.quiet?(@start)
         exits.reduce { |one, other| join(one, other) } || NOTHING
       end
@@ -82,7 +80,7 @@ module Rrtrace
       def decided_branch(truthy)
         steps = @listing.steps
         at = @start.index
-        at += 1 while @listing.quiet?(steps[at]) && !@listing.write?(steps[at], @variable) && !steps[at + 1].joined && !stop?(steps[at + 1])
+        at += 1 while @listing.quiet?(steps[at]) && !@listing.write?(steps[at], @variable) && !steps[at + 1].joined && !steps[at + 1].line_event?
         branch = steps[at]
         tested = steps[[@start.index, at - 2].max...at].to_a.reject { |step| step.operation == :dup }.last
         taken = {branchif: truthy, branchunless: !truthy}[branch.operation]

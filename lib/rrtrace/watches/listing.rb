@@ -7,6 +7,10 @@ module Rrtrace
       # `position` counts words, as a frame's pc does. `joined` says that a jump may lead here.
       Step = Struct.new(:index, :position, :line, :events, :joined, :operation, :operands)
 
+      class Step
+        def line_event? = events.include?(:line)
+      end
+
       WRITES = %i[setinstancevariable setclassvariable].freeze
       ENDS = %i[leave throw].freeze
       JUMPS = /\A(jump|branch|opt_case_dispatch|opt_getinlinecache|getinlinecache|opt_new\z)/
@@ -43,6 +47,17 @@ module Rrtrace
       def successors(step)
         following = (end?(step) || step.operation == :jump) ? [] : steps[step.index + 1, 1] || []
         following + jump_targets(step).map { |index| steps[index] }
+      end
+
+      # The lines of the line events that can come first, from this position on.
+      def lines_from(position)
+        pending = steps.select { |step| step.position == position }
+        seen = {} #: Hash[Integer, Step]
+        while (step = pending.pop)
+          pending.concat(successors(step)) unless seen[step.index] || step.line_event?
+          seen[step.index] = step
+        end
+        seen.values.select(&:line_event?).map(&:line).uniq
       end
 
       # Where the frame goes on if the step raises and a clause of its own rescues that.

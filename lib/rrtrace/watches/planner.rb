@@ -10,33 +10,35 @@ module Rrtrace
     class Planner
       ENDINGS = {method: :return, block: :b_return, class: :end}.freeze
 
-      # Each TracePoint that is aimed makes YJIT search the heap, so many lines share one.
-      SINGLE_LINES_MOST = 8
+      # Each TracePoint that is aimed makes YJIT search the heap, so past this many lines, one takes them all. It
+      # then fires in all the code within, which for a file or a class is much.
+      SINGLE_LINES_MOST = Hash.new(8).update(main: 64, top: 64, class: 64).freeze
 
       # Evaluated code must stay free to be collected, and its TracePoints with it.
       def initialize(names)
         @names = names
         @planned = ObjectSpace::WeakMap.new
-        @closing = ObjectSpace::WeakMap.new
         @tracepoints = ObjectSpace::WeakMap.new
+        @followed = {}
       end
 
-      # A script has no event at its end, so its last assignment is seen from the code that ran it.
-      def plan_script(code, runner)
-        return unless plan(code) && runner && !@closing.key?(runner)
+      # A script has no event at its end, so its last assignment is seen at the next event of what ran it.
+      def plan_script(code, runner, position)
+        return unless plan(code) && runner && position && !@followed[[runner.object_id, position]]
 
-        @closing[runner] = true
-        aim(runner, [:line, *ENDINGS.values], [])
+        @followed[[runner.object_id, position]] = true
+        listing = Listing.new(runner, @names)
+        aim_at_lines(listing, [], listing.lines_from(position), [])
       end
 
       # Plans the code and all within it. True if its frame can end straight after an assignment.
       def plan(code)
-        return false if code.path.start_with?("<internal:")
+        return false if @planned.key?(code)
 
-        plan_unit(Listing.new(code, @names))
-      rescue RuntimeError, SystemStackError => error
-        Native.note("Assignments in #{code.path} are not recorded: #{error.message}")
-        false
+        unit = with_handlers(code)
+        return false if unit.none? { |part| Native.may_use_watched?(part) } || code.path.start_with?("<internal:")
+
+        plan_unit(unit.map { |part| Listing.new(part, @names) })
       end
 
       def release = @tracepoints.keys.each(&:disable)
@@ -44,28 +46,24 @@ module Rrtrace
       private
 
       # A unit is a body with its rescue and ensure clauses, which have no events at their own ends.
-      def plan_unit(root)
-        return false if @planned.key?(root.code)
+      def with_handlers(code)
+        unit = [code]
+        code.each_child { |child| child.label.start_with?("rescue in ", "ensure in ") ? unit.concat(with_handlers(child)) : plan(child) }
+        unit
+      end
 
-        unit = with_handlers(root)
+      def plan_unit(unit)
+        root = unit.fetch(0)
         variables = unit.flat_map(&:variables).uniq
         return false if variables.empty?
 
         @planned[root.code] = true
         flows = [] #: Array[Flow]
         plan = unit.map { |listing| [listing.code, listing.size, openings(listing, variables, unit, flows)] }
+        starts = plan.flat_map { |_, _, openings| openings.values.flatten(1).map(&:first) }.uniq - [:line]
         whole = unit.drop(1).any? { |handler| handler.variables.any? } || variables.any? { |variable| root.write_on_entry(variable) }
-        aim_unit(root, plan, flows, whole: whole)
+        aim_at_lines(root, starts, whole ? nil : flows.flat_map(&:lines).uniq, plan)
         flows.any?(&:ends?)
-      end
-
-      def with_handlers(listing)
-        unit = [listing]
-        listing.code.each_child do |code|
-          child = Listing.new(code, @names)
-          child.handler? ? unit.concat(with_handlers(child)) : plan_unit(child)
-        end
-        unit
       end
 
       def openings(listing, variables, unit, flows)
@@ -116,15 +114,14 @@ module Rrtrace
         false
       end
 
-      def aim_unit(root, plan, flows, whole:)
-        starts = plan.flat_map { |_, _, openings| openings.values.flatten(1).map(&:first) }.uniq - [:line]
-        events = starts + [ENDINGS[root.type]].compact
-        lines = flows.flat_map(&:lines).uniq
-        if whole || lines.size > SINGLE_LINES_MOST || lines.any? { |line| line < 1 }
-          aim(root.code, [:line, *events], plan)
+      # Aims at the code's end, at these other events, and at the lines, or with nil at all of them.
+      def aim_at_lines(listing, starts, lines, plan)
+        events = starts + [ENDINGS[listing.type]].compact
+        if lines.nil? || lines.size > SINGLE_LINES_MOST[listing.type] || lines.any? { |line| line < 1 }
+          aim(listing.code, [:line, *events], plan)
         else
-          aim(root.code, events, plan) if events.any?
-          lines.each { |line| aim(root.code, [:line], plan, line) }
+          aim(listing.code, events, plan) if events.any?
+          lines.each { |line| aim(listing.code, [:line], plan, line) }
         end
       end
 

@@ -4,6 +4,7 @@
 
 #include "analysis/near.h"
 #include "analysis/origin.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "cli/table.h"
 

@@ -10,7 +10,7 @@ class DebugCommandsTest < TestCase
 
   def test_raises_groups_filters_and_hides_routine_control_flow
     write("lib/pay.rb", "def pay(n) = raise(ArgumentError, \"card \#{n} \\e[31m\")\n")
-    trace(<<~'RUBY', "--events", "raises")
+    trace(<<~RUBY, "--events", "raises")
       require "./lib/pay"
       def checkout(n) = (pay(n) rescue nil)
       [1, 1, 2].each { |n| checkout(n) }
@@ -100,7 +100,7 @@ class DebugCommandsTest < TestCase
 
   def test_ask_gives_objects_and_leaves_no_file_or_gem
     FileUtils.mkdir(path("tmp"))
-    result = api(<<~'RUBY', env: {"TMPDIR" => path("tmp")})
+    result = api(<<~RUBY, env: {"TMPDIR" => path("tmp")})
       class Cart; def add = (@size = 1; raise "full" rescue nil); end
       gems = Gem.loaded_specs.keys
       answers = Rrtrace.ask(events: %i[raises defines], target: "Cart#add", watch: "@size") { def extra; end; Cart.new.add; :done }

@@ -45,7 +45,7 @@ class RaisesAndTargetsTest < TestCase
 
   def test_follows_targets_however_and_whenever_they_are_defined
     targets = %w[Order#total Order.find Late#total Child#greet Quiet#hush Order#lines Kernel#sleep].flat_map { |name| ["--target", name] }
-    found = trace(<<~'RUBY', "--events", "calls", *targets)
+    found = trace(<<~RUBY, "--events", "calls", *targets)
       class Order
         attr_reader :lines
         def total = other
@@ -141,7 +141,7 @@ class RaisesAndTargetsTest < TestCase
   end
 
   def test_questions_leave_nothing_behind
-    result = api(<<~'RUBY')
+    result = api(<<~RUBY)
       class Tank; attr_writer :level; def fill = @level = 1; end
       def state = [Module.instance_method(:method_added), BasicObject.instance_method(:singleton_method_added),
                    Kernel.instance_method(:instance_variable_set), Tank.instance_method(:level=), Tank.ancestors, Module.ancestors]
@@ -157,7 +157,7 @@ class RaisesAndTargetsTest < TestCase
   end
 
   def test_other_ractors_run_undisturbed
-    found = trace(<<~'RUBY', "--events", "raises,defines", "--target", "Tank#fill", "--watch", "@level")
+    found = trace(<<~RUBY, "--events", "raises,defines", "--target", "Tank#fill", "--watch", "@level")
       Warning[:experimental] = false
       class Tank
         attr_accessor :level

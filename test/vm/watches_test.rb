@@ -24,7 +24,7 @@ class WatchesTest < TestCase
   end
 
   def test_reports_what_ran_and_nothing_else
-    assert_marked_writes(<<~'RUBY', "@a", "@@n")
+    assert_marked_writes(<<~RUBY, "@a", "@@n")
       class Box
         @@n = 0 # => 0
         def self.count = @@n += 1 # => 1 | 2
@@ -121,7 +121,7 @@ class WatchesTest < TestCase
         def self.method_added(name) = abort("heard of #{name}")
       end
     RUBY
-    api(<<~'RUBY')
+    api(<<~RUBY)
       require "./old"
       Rrtrace.start(output: "t.rrtrace", watch: "Foo@bar")
       class Sub; def later = @bar = :later; end
@@ -140,7 +140,7 @@ class WatchesTest < TestCase
   end
 
   def test_a_write_belongs_to_the_fiber_that_made_it
-    found = assert_marked_writes(<<~'RUBY', "@a")
+    found = assert_marked_writes(<<~RUBY, "@a")
       class Box
         def first = Fiber.yield(@a = 1) # => 1
         def second = @a = 2 # => 2

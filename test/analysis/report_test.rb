@@ -77,6 +77,17 @@ class ReportTest < SketchCase
     assert_includes text("report", "t.rrtrace", "--path", "nowhere"), "No method's path matches."
   end
 
+  def test_globs_agree_with_ruby_and_never_backtrack
+    random = Random.new(3)
+    files = Array.new(200) { "x/#{Array.new(random.rand(1..3)) { Array.new(random.rand(1..2)) { %w[a b é].sample(random:) }.join }.join("/")}" }.uniq
+    script { [*files, "a" * 400].each { |file| call(file, 1, path: file) } }
+    40.times do
+      glob = "x/#{Array.new(random.rand(1..3)) { %w[a *a b* ? ?? [ab] [!a]* {a,b{a,}} **/a **/?].sample(random:) }.join("/")}"
+      assert_equal files.select { |file| File.fnmatch?(glob, file, File::FNM_PATHNAME | File::FNM_EXTGLOB) }.sort, names("--path", glob).sort, glob
+    end
+    assert_empty names("--path", "#{"{a,*}*" * 60}b")
+  end
+
   def test_a_gem_inside_itself_counts_once
     mixed
     assert_equal [["rack", 2, 17, 11], ["(application)", 1, 16, 3], ["(core and C)", 3, 3, 3]],

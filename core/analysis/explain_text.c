@@ -95,7 +95,7 @@ static void say_path(const writer *writer, const rr_cause *callee) {
 }
 
 static void say_details(const writer *writer, const rr_cause *cause) {
-    static const char *const telling[] = {"fd", "path", "host", "errno", "reason"};
+    static const char *const telling[] = {"fd", "path", "host", "reason"};
     const char *joint = " (";
     if (cause->calls[RR_SLOWEST] > 1) {
         say(writer, joint);

@@ -72,6 +72,28 @@ static void rank(rr_report_list *list, size_t limit) {
     list->shown = limit ? RR_MIN(list->rows.count, limit) : list->rows.count;
 }
 
+/* Whether a library's call did little but make one of the calls listed just after it, as middleware does. */
+static bool only_wraps(const rr_report_row *row, const rr_report_row *end) {
+    enum { NEARBY = 32 };
+    if (row->name->kind == RR_KIND_SPAN || rr_origin_of(row->name->path).kind == RR_ORIGIN_APPLICATION) return false;
+    const rr_name_stats *outer = row->stats;
+    for (const rr_report_row *next = row + 1; next < end && next - row <= NEARBY; next++) {
+        int64_t spare = row->rank - next->rank, lead = next->stats->slowest_start - outer->slowest_start;
+        if (spare <= row->rank / 20 && next->stats->slowest_track == outer->slowest_track && lead >= 0 && lead <= spare) return true;
+    }
+    return false;
+}
+
+static void rank_slowest(rr_report_list *list, size_t limit) {
+    rank(list, 0);
+    rr_report_row *rows = list->rows.items;
+    size_t kept = 0;
+    for (size_t at = 0; at < list->rows.count; at++)
+        if (!only_wraps(&rows[at], rows + list->rows.count)) rows[kept++] = rows[at];
+    list->rows.count = kept;
+    rank(list, limit);
+}
+
 static int run(const rr_command *command, char **arguments) {
     const char *json = NULL, *sort = "self", *glob = NULL, *group = NULL, *rows = NULL;
     rr_option options[] = {
@@ -95,8 +117,9 @@ static int run(const rr_command *command, char **arguments) {
     for (size_t at = 0; at < RR_MIN(gems.names.count, report.profile.groups.names.count); at++)
         add_row(&report.gems, &gems.names.items[at], &report.profile.groups.names.items[at], order);
     rr_report_list *lists[] = {&report.methods, &report.gems, &report.spans, &report.syscalls, &report.gc, &report.slowest};
-    const size_t limits[] = {limit, limit, side_limit, side_limit, 0, rows ? limit : SIDE_ROWS};
-    for (size_t at = 0; at < RR_COUNT(lists); at++) rank(lists[at], limits[at]);
+    const size_t limits[] = {limit, limit, side_limit, side_limit, 0};
+    for (size_t at = 0; at < RR_COUNT(limits); at++) rank(lists[at], limits[at]);
+    rank_slowest(&report.slowest, rows ? limit : SIDE_ROWS);
 
     rr_buffer out = {0};
     (json ? rr_report_json : rr_report_text)(&report, &out);

@@ -73,8 +73,9 @@ static void add_part(rr_table *table, int64_t ns) {
 static void write_slowest(const rr_report *report, rr_buffer *out) {
     const rr_report_list *list = &report->slowest;
     if (list->shown == 0) return;
-    bool stalled = false, away = false;
+    bool waited = false, stalled = false, away = false;
     for (size_t at = 0; at < list->shown; at++) {
+        waited |= rr_report_split(report, &list->rows.items[at])->ns[RR_ACTIVITY_GVL_WAIT] != 0;
         stalled |= rr_report_split(report, &list->rows.items[at])->ns[RR_ACTIVITY_STALL] != 0;
         away |= rr_report_split(report, &list->rows.items[at])->away_ns != 0;
     }
@@ -91,7 +92,7 @@ static void write_slowest(const rr_report *report, rr_buffer *out) {
     }
     rr_buffer_byte(out, '\n');
     rr_table_finish(&table, out);
-    if (report->profile.gvl_inferred) rr_buffer_printf(out, "%s\n", RR_GVL_INFERRED);
+    if (waited && report->profile.gvl_inferred) rr_buffer_printf(out, "%s\n", RR_GVL_INFERRED);
     rr_styled(out, RR_STYLE_DIM, "`rrtrace explain FILE METHOD` says why a slowest call was slow.");
     rr_buffer_byte(out, '\n');
 }

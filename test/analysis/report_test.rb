@@ -135,6 +135,14 @@ class ReportTest < SketchCase
     assert_equal 6 * MS, report["stall_ns"]
   end
 
+  def test_middleware_does_not_crowd_the_slowest_calls
+    script do
+      call("Outer#call", 1, path: RACK) { call("Inner#call", 1, path: RACK) { call("App#show", 1) { call("Db#query", 90, path: RACK) } } }
+      call("Other#call", 92, path: RACK)
+    end
+    assert_equal %w[Other#call App#show Db#query], report["slowest"].map { |call| call["name"] }
+  end
+
   def test_gvl_waits_are_inferred_on_ruby_3_1
     script(ruby: "3.1.2") do
       call("serve", 1) do

@@ -51,7 +51,14 @@ uint32_t rr_holders_busiest(rr_holders *holders, int64_t *ns) {
     }
     for (size_t at = busiest; busiest && at < holders->sites.count; at++)
         if (sites[at].parent == busiest && sites[at].gvl_ns > *ns / 2) busiest = (uint32_t)at;
-    return busiest;
+    if (!busiest || sites[busiest].parent) return busiest;
+    /* The thread ran a block of its own, or a method that the trace lacks: its largest callee is still a
+     * clue. */
+    uint32_t thread = busiest;
+    for (size_t at = thread; at < holders->sites.count; at++)
+        if (sites[at].parent == thread && (busiest == thread || sites[at].gvl_ns > sites[busiest].gvl_ns))
+            busiest = (uint32_t)at;
+    return sites[busiest].gvl_ns > *ns / 10 ? busiest : thread;
 }
 
 static uint64_t key_of(const rr_span *span, uint32_t depth) {

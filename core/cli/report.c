@@ -35,7 +35,8 @@ static gem_list find_gems(const rr_trace *trace, const char *glob) {
 }
 
 static void add_row(rr_report_list *list, const rr_name *name, const rr_name_stats *stats, order order) {
-    const int64_t ranks[] = {stats->self_ns, stats->total_ns, (int64_t)stats->durations.count, stats->durations.max};
+    const int64_t ranks[] = {stats->self_ns, stats->total_ns, (int64_t)stats->durations.count,
+                             stats->durations.max};
     if (stats->durations.count) *RR_PUSH(list->rows) = (rr_report_row){name, stats, ranks[order]};
 }
 
@@ -55,8 +56,10 @@ static void choose_rows(rr_report *report, order order, const char *glob) {
         rr_stats_add(&report->self_ns, stats->self_ns);
         if (!wanted(trace, name, glob)) continue;
         add_row(&report->methods, name, stats, order);
-        /* The longest calls into Ruby's core are the likes of Thread#join and Integer#times, which explain nothing. */
-        if (name->kind == RR_KIND_CALL && rr_origin_of(name->path).kind != RR_ORIGIN_CORE) add_row(&report->slowest, name, stats, BY_MAX);
+        /* The longest calls into Ruby's core are the likes of Thread#join and Integer#times, which explain
+         * nothing. */
+        if (name->kind == RR_KIND_CALL && rr_origin_of(name->path).kind != RR_ORIGIN_CORE)
+            add_row(&report->slowest, name, stats, BY_MAX);
     }
 }
 
@@ -75,11 +78,14 @@ static void rank(rr_report_list *list, size_t limit) {
 /* Whether a library's call did little but make one of the calls listed just after it, as middleware does. */
 static bool only_wraps(const rr_report_row *row, const rr_report_row *end) {
     enum { NEARBY = 32 };
-    if (row->name->kind == RR_KIND_SPAN || rr_origin_of(row->name->path).kind == RR_ORIGIN_APPLICATION) return false;
+    if (row->name->kind == RR_KIND_SPAN || rr_origin_of(row->name->path).kind == RR_ORIGIN_APPLICATION)
+        return false;
     const rr_name_stats *outer = row->stats;
     for (const rr_report_row *next = row + 1; next < end && next - row <= NEARBY; next++) {
         int64_t spare = row->rank - next->rank, lead = next->stats->slowest_start - outer->slowest_start;
-        if (spare <= row->rank / 20 && next->stats->slowest_track == outer->slowest_track && lead >= 0 && lead <= spare) return true;
+        if (spare <= row->rank / 20 && next->stats->slowest_track == outer->slowest_track && lead >= 0 &&
+            lead <= spare)
+            return true;
     }
     return false;
 }
@@ -104,7 +110,8 @@ static int run(const rr_command *command, char **arguments) {
         {"--json", NULL, "print JSON", &json},
         {0}};
     rr_command_parse(command, arguments, options, 1, 1);
-    order order = rr_list_choice(command, "--sort", sort, (const char *[]){"self", "total", "calls", "max", NULL});
+    order order =
+        rr_list_choice(command, "--sort", sort, (const char *[]){"self", "total", "calls", "max", NULL});
     if (group) rr_list_choice(command, "--by", group, (const char *[]){"gem", NULL});
     size_t limit = rr_list_limit(command, rows, json);
     size_t side_limit = !rows && limit ? SIDE_ROWS : limit;
@@ -116,7 +123,8 @@ static int run(const rr_command *command, char **arguments) {
     choose_rows(&report, order, glob);
     for (size_t at = 0; at < RR_MIN(gems.names.count, report.profile.groups.names.count); at++)
         add_row(&report.gems, &gems.names.items[at], &report.profile.groups.names.items[at], order);
-    rr_report_list *lists[] = {&report.methods, &report.gems, &report.spans, &report.syscalls, &report.gc, &report.slowest};
+    rr_report_list *lists[] = {&report.methods,  &report.gems, &report.spans,
+                               &report.syscalls, &report.gc,   &report.slowest};
     const size_t limits[] = {limit, limit, side_limit, side_limit, 0};
     for (size_t at = 0; at < RR_COUNT(limits); at++) rank(lists[at], limits[at]);
     rank_slowest(&report.slowest, rows ? limit : SIDE_ROWS);

@@ -25,7 +25,8 @@ static void method(const rr_report *report, const rr_report_row *row, rr_buffer 
 }
 
 static void slowest_call(const rr_report *report, const rr_report_row *row, rr_buffer *out) {
-    static const char *const labels[RR_ACTIVITIES] = {"running_ns", "gvl_wait_ns", "blocked_ns", "gc_ns", "stall_ns"};
+    static const char *const labels[RR_ACTIVITIES] = {"running_ns", "gvl_wait_ns", "blocked_ns", "gc_ns",
+                                                      "stall_ns"};
     const rr_split *split = rr_report_split(report, row);
     rr_json_text(out, "kind", rr_kind_label(row->name->kind));
     rr_json_place(out, row->name);

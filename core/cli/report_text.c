@@ -15,7 +15,8 @@ static void write_heading(const rr_report *report, rr_buffer *out) {
     say_count(out, trace->records, "event", "events");
     rr_buffer_printf(out, " in %s, on ", rr_text_duration(trace->duration).text);
     say_count(out, trace->threads.count, "thread", "threads");
-    if (trace->processes.count > 1) rr_buffer_printf(out, " of %s processes", rr_text_count(trace->processes.count).text);
+    if (trace->processes.count > 1)
+        rr_buffer_printf(out, " of %s processes", rr_text_count(trace->processes.count).text);
     if (trace->dropped)
         rr_buffer_printf(out, "; %s dropped.\n", rr_text_count(trace->dropped).text);
     else
@@ -40,8 +41,8 @@ static void add_self(rr_table *table, const rr_report *report, const rr_name_sta
 
 enum { SELF = 1, SPREAD = 2, PLACE = 4 };
 
-static void write_list(const rr_report *report, const rr_report_list *list, const char *counted, const char *title,
-                       unsigned columns, rr_buffer *out) {
+static void write_list(const rr_report *report, const rr_report_list *list, const char *counted,
+                       const char *title, unsigned columns, rr_buffer *out) {
     if (list->shown == 0) return;
     rr_table table = {0};
     add_columns(&table, (const char *[]){counted, "total", "self", "self%"}, columns & SELF ? 4 : 2);
@@ -80,13 +81,15 @@ static void write_slowest(const rr_report *report, rr_buffer *out) {
         away |= rr_report_split(report, &list->rows.items[at])->away_ns != 0;
     }
     rr_table table = {0};
-    add_columns(&table, (const char *[]){"took", "running", "GVL wait", "blocked", "GC", "tracer"}, stalled ? 6 : 5);
+    add_columns(&table, (const char *[]){"took", "running", "GVL wait", "blocked", "GC", "tracer"},
+                stalled ? 6 : 5);
     if (away) rr_table_column(&table, "away", RR_TABLE_NUMBER);
     rr_table_column(&table, "slowest call of", RR_TABLE_TEXT);
     for (const rr_report_row *row = list->rows.items; row < list->rows.items + list->shown; row++) {
         const rr_split *split = rr_report_split(report, row);
         rr_table_duration(&table, row->stats->durations.max);
-        for (size_t at = 0; at < (stalled ? RR_ACTIVITIES : RR_ACTIVITY_STALL); at++) add_part(&table, split->ns[at]);
+        for (size_t at = 0; at < (stalled ? RR_ACTIVITIES : RR_ACTIVITY_STALL); at++)
+            add_part(&table, split->ns[at]);
         if (away) add_part(&table, split->away_ns);
         rr_table_cell(&table, row->name->text);
     }
@@ -100,7 +103,8 @@ static void write_slowest(const rr_report *report, rr_buffer *out) {
 void rr_report_text(const rr_report *report, rr_buffer *out) {
     write_heading(report, out);
     if (report->methods.shown == 0)
-        rr_buffer_string(out, report->self_ns ? "\nNo method's path matches.\n" : "\nThe trace holds no method calls.\n");
+        rr_buffer_string(out, report->self_ns ? "\nNo method's path matches.\n"
+                                              : "\nThe trace holds no method calls.\n");
     if (report->by_gem)
         write_list(report, &report->gems, "calls", "gem", SELF, out);
     else

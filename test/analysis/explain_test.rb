@@ -48,6 +48,11 @@ class ExplainTest < SketchCase
     assert_includes words, %(+50.0 ms  waiting for the GVL, held by thread "hog" in Job#run > Job#crunch\n  +20.0 ms  major GC (reason oldmalloc)\n)
   end
 
+  def test_a_holder_with_no_one_long_method_is_named_by_its_largest
+    serve("hog" => proc { [3, 4, 3].each_with_index { |ms, step| call("Job#step#{step}", ms) } }) { ready(10) }
+    assert_equal 'thread "hog" in Job#step1', explain["causes"][0]["held_by"]
+  end
+
   def test_gc_in_another_thread_counts_only_while_this_one_wants_the_gvl
     serve("janitor" => proc { call("Heap#tidy") { gc("major", 70) } }) { c_call("Kernel#sleep") { suspended(10).then { ready(60) } } }
     causes = explain["causes"]

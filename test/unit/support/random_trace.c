@@ -29,17 +29,27 @@ static uint32_t random_name(rr_writer *writer) {
                           rr_bytes_of(number % 2 ? "a.rb" : ""), number);
 }
 
+/* The labels are those that readers look for, with values of any type. */
 static rr_bytes random_details(rr_writer *writer) {
+    static const char *const labels[] = {"args",  "callers", "class",   "dropped", "errno",
+                                         "fd",    "line",    "message", "method",  "path",
+                                         "phase", "reason",  "result",  "value"};
     static uint8_t room[256];
-    uint8_t text[20];
-    rr_details details = RR_DETAILS_IN(room);
-    while (random_one_in(5)) {
+    uint8_t inner[48];
+    rr_details details = RR_DETAILS_IN(room), group = RR_DETAILS_IN(inner);
+    while (random_one_in(details.size ? 2 : 5)) {
+        const char *label = labels[random_below(RR_COUNT(labels))];
         uint32_t names[] = {random_name(writer), random_name(writer)};
-        switch (random_below(4)) {
-        case 0: rr_details_int(&details, "result", (int64_t)random_magnitude(64)); break;
-        case 1: rr_details_text(&details, "message", random_bytes(text, random_below(sizeof text))); break;
-        case 2: rr_details_name(&details, "method", names[0]); break;
-        default: rr_details_frames(&details, "callers", names, RR_COUNT(names));
+        uint8_t text[20];
+        switch (random_below(5)) {
+        case 0: rr_details_int(&details, label, (int64_t)random_magnitude(64)); break;
+        case 1: rr_details_text(&details, label, random_bytes(text, random_below(sizeof text))); break;
+        case 2: rr_details_name(&details, label, names[0]); break;
+        case 3: rr_details_frames(&details, label, names, RR_COUNT(names)); break;
+        default:
+            rr_details_add(&group, &(rr_detail){RR_DETAIL_FLOAT, rr_bytes_of("x"), .real = names[0] / 3.0});
+            rr_details_add(&details, &(rr_detail){RR_DETAIL_GROUP, rr_bytes_of(label),
+                                                  .bytes = rr_details_bytes(&group)});
         }
     }
     return rr_details_bytes(&details);

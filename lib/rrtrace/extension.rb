@@ -10,4 +10,4 @@ else
   require "rrtrace/#{native}"
 end
 
-Rrtrace::Native.home = File.dirname(File.realpath(__FILE__))
+Rrtrace::Native.home = __dir__

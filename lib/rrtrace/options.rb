@@ -43,15 +43,14 @@ module Rrtrace
     def probes_loaded? = Rrtrace.const_defined?(:Probes, false) && Rrtrace.const_get(:Probes).loaded?
 
     def default_events
-      calls = if target.any? || watch.any? then []
-      elsif engine == :probes then %i[calls]
-      else %i[calls c_calls]
-      end
-      (calls + %i[gc threads syscalls raises]).freeze
+      unwanted = %i[blocks defines]
+      unwanted << :c_calls if engine == :probes
+      unwanted += CALL_EVENTS if target.any? || watch.any?
+      (EVENTS - unwanted).freeze
     end
 
     def event_list(value)
-      Array(value).flat_map { |item| item.to_s.b.split(",") }.map { |word| choice(:event, word.strip, EVENTS) }.uniq.freeze
+      strings(value).flat_map { |item| item.b.split(",") }.map { |word| choice(:event, word.strip, EVENTS) }.uniq.freeze
     end
 
     def choice(what, value, allowed)
@@ -59,7 +58,7 @@ module Rrtrace
         raise UsageError, "unknown #{what} #{value.to_s.inspect}: choose from #{allowed.join(", ")}"
     end
 
-    def strings(value) = Array(value).map { |item| item.to_s.dup.freeze }.freeze
+    def strings(value) = [*value].map { |item| String.new(item.to_s).freeze }.freeze
 
     def path(value)
       File.absolute_path(value)

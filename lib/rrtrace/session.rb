@@ -77,7 +77,7 @@ module Rrtrace
       def stop_at_exit
         @last_object ||= Object.new.tap do |object|
           at_exit { Native.read_thread_names }
-          ObjectSpace.define_finalizer(object, proc { Native.untraced { stop_or_say } })
+          ObjectSpace.define_finalizer(object, ->(_id) { Native.untraced { stop_or_say } })
         end
       end
 

@@ -13,8 +13,8 @@
 #include "base/crc32.h"
 #include "context.h"
 #include "filter.h"
-#include "link.h"
 #include "platform/process.h"
+#include "reader_link.h"
 #include "source.h"
 
 /* Exported for the coverage extension. Unlike Coverage.running?, it also tells of a set-up that is paused. */

@@ -39,7 +39,7 @@ static void feed(feeder *feeder, rr_record_type type, const rr_span *span, int64
         store(feeder, (rr_record){thread, rr_record_word(RR_RECORD_CONTEXT, 0, span->track + 1)}, time);
         feeder->track = span->track;
     }
-    uint32_t level = (span->depth + 1) * 2 * RR_LEVEL_FRAME;
+    uint32_t level = (span->depth + 1) * RR_LEVEL_FRAME;
     store(feeder, (rr_record){(uint64_t)time, rr_record_word(type, level, span->name)}, time);
 }
 

@@ -38,7 +38,7 @@ static void perform(producer *producer, rr_cursor *input) {
     case 7: scribble(region->log, region->sizes.log, input); break;
     case 8: producer_drain(producer); break;
     case 9:
-        producer_record(producer, small, (uint32_t)rr_cursor_varint(input),
+        producer_record(producer, byte(input), (uint32_t)rr_cursor_varint(input),
                         (uint32_t)rr_cursor_varint(input));
         break;
     case 10:

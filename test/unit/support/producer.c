@@ -73,17 +73,24 @@ static uint32_t number_at(const char *text) {
     return (uint32_t)strtoul(text, NULL, 10);
 }
 
+/* 0 if the word has no such sign. */
+static uint32_t number_after(const char *word, char sign) {
+    const char *found = memchr(word, sign, strcspn(word, " "));
+    return found ? number_at(found + 1) : 0;
+}
+
 static void play_word(producer *producer, const char *word) {
     uint32_t name = (uint8_t)word[1];
     switch (word[0]) {
-    case '>': producer_record(producer, RR_RECORD_CALL, number_at(word + 2), name); break;
+    case '>':
+        producer_record(producer, RR_RECORD_CALL | number_after(word, ',') << RR_SILENT_SHIFT,
+                        number_at(word + 2), name);
+        break;
     case '<': producer_record(producer, RR_RECORD_RETURN, number_at(word + 2), name); break;
     case '+': producer_record(producer, RR_RECORD_ENTER, 0, name); break;
     case '-': producer_record(producer, RR_RECORD_LEAVE, 0, name); break;
     case '!': producer_record(producer, RR_RECORD_GAP, number_at(word + 1), 0); break;
-    case '@':
-        producer_context(producer, number_at(word + 1), number_at(word + strcspn(word, ".") + 1));
-        break;
+    case '@': producer_context(producer, number_at(word + 1), number_after(word, '.')); break;
     case '[': send(producer, RR_RECORD_ENTER, name, 0); break;
     case ']': send(producer, RR_RECORD_LEAVE, name, 0); break;
     case '*': send(producer, RR_RECORD_INSTANT, name, 0); break;

@@ -33,7 +33,7 @@ bool producer_send(producer *producer, const rr_message *message);
  *   @2.3        thread 2 and fiber 3 from here on   [S ]S   a message's enter and leave
  *   *M          an instant                          =1      the thread's state
  *   ~3          fiber 3 is collected                !40     40 call records have been dropped so far
- *   /           the drain takes a step */
+ *   >a10,2      a call above two silent frames      /       the drain takes a step */
 void producer_play(producer *producer, const char *script);
 
 uint64_t producer_drain(producer *producer);

@@ -63,6 +63,18 @@ class AttachTest < ProbesCase
     refute_empty read("last.rrtrace").named("Object#work")
   end
 
+  def test_a_file_that_loads_during_a_filtered_attach_still_gets_probes
+    write("lazy.rb", "def work = sleep(0.002)\n")
+    server = serve("trap('USR1') { load 'lazy.rb' }", "-rrrtrace/probes")
+    command = attach(server.pid, "-o", "t.rrtrace", "--only", "server.rb")
+    Process.kill(:USR1, server.pid)
+    let_work(server.pid)
+    interrupt(command)
+    interrupt(attach(server.pid, "-o", "later.rrtrace"))
+
+    assert_equal [["server.rb"], ["lazy.rb"]], %w[t later].map { |name| read("#{name}.rrtrace").named("Object#work").map { |call| File.basename(call["path"]) }.uniq }
+  end
+
   def test_it_takes_the_flight_buffer_of_a_forked_worker
     server = serve("def early = 1\nRrtrace.start(mode: :flight)\nchild = fork and File.write('child', child)\nearly\nRrtrace.reset", "-rrrtrace/probes")
     worker = Integer(File.read(path("child")))

@@ -65,9 +65,10 @@ module Rrtrace
         end
       end
 
-      # Puma warns of threads that were running before its fork, unless they carry that mark.
+      # A thread inherits masked interrupts, and the process could then not exit. Puma warns of threads that were
+      # running before its fork, unless they are marked as safe.
       def in_thread(&work)
-        thread = Thread.new { Native.untraced(&work) }
+        thread = Thread.new { Thread.handle_interrupt(Object => :immediate) { Native.untraced(&work) } }
         thread.name = "rrtrace listener"
         thread.thread_variable_set(:fork_safe, true)
       end

@@ -17,11 +17,15 @@ module Rrtrace
 
     @skip_tiny = ENV["RRTRACE_SKIP_TINY"] == "1"
     @unprobed = {}
+    @complaints = []
     @disarms = 0
 
     class << self
       # Whether files that load from now on leave their tiny leaf methods without probes.
       attr_accessor :skip_tiny
+
+      # Whether the session's `only` and `except` also decide which files get probes, which outlasts it.
+      attr_writer :filtered
 
       def loaded? = Loader.installed?
 
@@ -59,7 +63,7 @@ module Rrtrace
 
       # For what spoils the whole trace: said once on stderr, and in every session's notes.
       def complain(text)
-        return if (@complaints ||= []).include?(text)
+        return if @complaints.include?(text)
         @complaints << text
         Rrtrace.say(text)
         Native.note(text) if Native.probes_active?
@@ -73,7 +77,7 @@ module Rrtrace
         Native.note("C calls and blocks were asked for in vain: the probes engine installs no call hook.") if options.events.intersect?(%i[c_calls blocks])
         Native.note("Tiny leaf methods have no probes.") if skip_tiny
         Native.note("Files that the only and except options of an earlier session left out have no probes.") if @left_out
-        @complaints&.each { |text| Native.note(text) }
+        @complaints.each { |text| Native.note(text) }
       end
 
       def note_unprobed(path, reason)

@@ -18,6 +18,8 @@ module Rrtrace
       # A process that does not greet in this time is stopped, or stuck in C with the GVL.
       GREETING_SECONDS = 10
 
+      SIGNALS = %w[INT TERM HUP].freeze
+
       def self.run(argv)
         argv = argv.dup
         given = Flags.take(argv)
@@ -50,7 +52,7 @@ module Rrtrace
       def connect
         socket = UNIXSocket.new(Listener::Line.address(@pid))
         refuse("it belongs to another user") unless [Process.euid, 0].include?(socket.getpeereid.first)
-        IO.select([socket], nil, nil, GREETING_SECONDS) ? socket : refuse("it does not answer")
+        socket.wait_readable(GREETING_SECONDS) ? socket : refuse("it does not answer")
       rescue Errno::ECONNREFUSED, Errno::ENOENT
         refuse(why_not_listening)
       end
@@ -72,12 +74,12 @@ module Rrtrace
       # Stays until the window closes, the process ends, or a signal comes.
       def follow(title)
         signalled, signal = IO.pipe
-        %w[INT TERM HUP].each { |name| trap(name) { signal.write_nonblock(".", exception: false) } }
+        SIGNALS.each { |name| Signal.trap(name) { signal.write_nonblock(".", exception: false) } }
         reader = Reader.launch(@options, title: title)
         ask(:follow, reader.address, reader.output)
         Native.say("attached to process #{@pid}; Ctrl-C leaves it")
         IO.select([signalled, @socket, reader.to_io])
-        %w[INT TERM HUP].each { |name| trap(name, "SYSTEM_DEFAULT") }
+        SIGNALS.each { |name| Signal.trap(name, "SYSTEM_DEFAULT") }
         leave
       ensure
         reader&.release

@@ -73,8 +73,9 @@ module Rrtrace
       def jit? = %i[YJIT ZJIT].any? { |name| RubyVM.const_defined?(name) && RubyVM.const_get(name).enabled? }
 
       def follow(address, output)
-        if @options
-          raise Error, "it is being traced already" unless Session.start(@options, address: address, output: output)
+        if (options = @options)
+          raise Error, "it is being traced already" unless Session.start(options, address: address, output: output)
+          Probes.filtered = false if options.engine == :probes
         else
           Native.share(address)
           @shared = Session.options

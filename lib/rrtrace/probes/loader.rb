@@ -55,9 +55,11 @@ module Rrtrace
         # The probed code of a file whose own frame is called `label`, or nil.
         def compile(path, label, options = ISeq.compile_option, warn: true)
           return Probes.list(path, "probes would undo its tail-call optimisation") if options[:tailcall_optimization]
-          Cache.fetch(path, label, options) do |source, least_verbose|
-            # Ruby repeats its own warnings about the file, in its own words.
-            ISeq.compile(source, path, path, 1, options) if warn && ($VERBOSE || $VERBOSE == least_verbose)
+          Native.untraced do
+            Cache.fetch(path, label, options) do |source, least_verbose|
+              # Ruby repeats its own warnings about the file, in its own words.
+              ISeq.compile(source, path, path, 1, options) if warn && ($VERBOSE || $VERBOSE == least_verbose)
+            end
           end
         end
 

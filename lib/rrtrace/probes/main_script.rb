@@ -15,8 +15,9 @@ module Rrtrace
       class << self
         # The script is still to come only while -r options are handled, when the outermost frame is a `require`.
         def await
-          return unless Thread.current == Thread.main && caller_locations&.last&.base_label == "require"
           @path = Process.argv0
+          preloading = Thread.current == Thread.main && caller_locations&.last&.base_label == "require"
+          return Probes.list(@path, "it was running before the probes were loaded") unless preloading
           return Probes.list(@path, "another library uses InstructionSequence.translate") if ISeq.respond_to?(:translate)
           ISeq.define_singleton_method(:translate) { |code| MainScript.translate(code) }
         end

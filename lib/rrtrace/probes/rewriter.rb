@@ -25,8 +25,8 @@ module Rrtrace
         while_node until_node for_node retry_node x_string_node interpolated_x_string_node
       ].freeze
 
-      # What the VM has an instruction for on its core types, and the predicates that it answers as fast.
-      CHEAP_CALLS = %i[+ - * / % & | ^ << >> < <= > >= == != ! -@ [] []= nil? empty? size length is_a? kind_of?].freeze
+      # What the VM has an instruction for on its core types, and questions that it answers as fast.
+      CHEAP_CALLS = %i[+ - * / % & | ^ << >> < <= > >= == != ! -@ [] []= class empty? is_a? key? kind_of? length nil? size].freeze
 
       # `text` goes in before byte `offset` of the original.
       Insertion = Struct.new(:offset, :text)
@@ -77,11 +77,13 @@ module Rrtrace
         @insertions << Insertion.new(node.location.end_offset, LEAVE)
       end
 
+      def cheap?(call) = CHEAP_CALLS.include?(call) || call.end_with?("=")
+
       def tiny?(definition)
         nodes = [definition.body].compact
         nodes.each do |node|
           return false if nodes.size > TINY_NODES || NEVER_TINY.include?(node.type)
-          return false if node.is_a?(Prism::CallNode) && !CHEAP_CALLS.include?(node.name.to_sym)
+          return false if node.is_a?(Prism::CallNode) && !cheap?(node.name.to_sym)
           nodes.concat(node.compact_child_nodes)
         end
         true

@@ -20,7 +20,17 @@ static rr_region *region;
 static rr_map thread_names; /* number -> hash of the name last sent */
 static size_t thread_name_bytes;
 
+/* Ruby answers an overflow of the machine's stack by jumping out of whatever was running. This makes that
+ * happen before the lock is taken, not while it is held. */
+static RR_NOINLINE void touch_stack(void) {
+    enum { NEEDED = 8 << 10, STEP = 2 << 10 };
+    volatile char room[NEEDED];
+    for (size_t at = NEEDED; at; at -= STEP) room[at - STEP] = 0;
+    (void)room;
+}
+
 void rr_names_lock(void) {
+    touch_stack();
     pthread_mutex_lock(&lock);
 }
 

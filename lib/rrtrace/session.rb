@@ -21,6 +21,7 @@ module Rrtrace
         return false if @options
 
         @options = options
+        @pid = Process.pid
         Native.untraced do
           companions = companions_for(options)
           companions.each { |companion| companion.check(options) if companion.respond_to?(:check) }
@@ -43,7 +44,7 @@ module Rrtrace
 
         Native.untraced do
           Native.read_thread_names
-          options.output&.then { |output| Flight.save(output, from: nil) if flight? }
+          options.output&.then { |output| Flight.save(output, from: nil) if flight? && @pid == Process.pid }
         ensure
           shut_down
         end

@@ -54,6 +54,17 @@ class FlightTest < TestCase
     assert_operator trace.report["events"] + trace.report["dropped"], :>=, 300_000
   end
 
+  def test_an_output_is_saved_at_the_stop_by_the_process_that_named_it
+    api(<<~RUBY)
+      def parent = nil
+      Rrtrace.start(mode: :flight, output: "t.rrtrace")
+      parent
+      Process.wait(fork {})
+      abort "the child saved" if File.exist?("t.rrtrace")
+    RUBY
+    assert_equal ["Object#parent\n"], read("t.rrtrace").trees
+  end
+
   def test_capture_saves_only_slow_blocks_also_in_forked_workers
     result = api(<<~RUBY)
       def handle(seconds) = (sleep seconds; :value)

@@ -25,35 +25,33 @@ end
 
 def core(*arguments) = Bench.command(Bench::CORE, *arguments, memory: true, out: File::NULL)
 
-requests = Bench.size(40, 2)
-traces = [1, 10].to_h do |times|
-  [times, {
-    calls: record("calls-#{times}.rrtrace", requests * times),
-    debug: record("debug-#{times}.rrtrace", requests * times, "--events", "calls,raises,defines", "--watch", "@last", "--target", "Page#price")
-  }]
-end
+# Loading the shop makes half the events of the smaller trace, so ten times the size takes more than ten times the requests.
+requests = Bench.size([30, 520], [2, 20])
+debugging = %w[--events calls,raises,defines --watch @last --target Page#price]
+calls = requests.map { |count| record("calls-#{count}.rrtrace", count) }
+debug = requests.map { |count| record("debug-#{count}.rrtrace", count, *debugging) }
 
 commands = {
-  "report" => ->(calls:, **) { core("report", calls) },
-  "explain" => ->(calls:, **) { core("explain", calls, "Shop#handle") },
-  "diff" => ->(calls:, **) { core("diff", calls, calls) },
-  "dump" => ->(calls:, **) { core("dump", calls) },
-  "raises" => ->(calls:, **) { core("raises", calls) },
-  "view --screenshot" => ->(calls:, **) { Bench.command(RbConfig.ruby, Bench::EXE, "view", calls, "--screenshot", "out.png", memory: true) }
+  "report" => calls.map { |file| core("report", file) },
+  "explain" => calls.map { |file| core("explain", file, "Shop#handle") },
+  "diff" => calls.map { |file| core("diff", file, file) },
+  "dump" => calls.map { |file| core("dump", file) },
+  "raises" => calls.map { |file| core("raises", file) },
+  **%w[callers defines assigns].to_h { |name| [name, debug.map { |file| core(name, file) }] },
+  **%w[perfetto chrome speedscope firefox pprof folded].to_h do |format|
+    ["export #{format}", calls.map { |file| core("export", file, "--format", format, "-o", "exported") }]
+  end,
+  "view --screenshot" => calls.map { |file| Bench.command(RbConfig.ruby, Bench::EXE, "view", file, "--screenshot", "out.png", memory: true) }
 }
-%w[callers defines assigns].each { |name| commands[name] = ->(debug:, **) { core(name, debug) } }
-%w[perfetto chrome speedscope firefox pprof folded].each do |format|
-  commands["export #{format}"] = ->(calls:, **) { core("export", calls, "--format", format, "-o", "exported") }
-end
 commands.select! { |name, _| ENV["ONLY"].split(",").include?(name[/\w+/]) } if ENV["ONLY"]
+events = (calls + debug).to_h { |file| [file, Bench.report(file)["events"]] }
 
-events = traces.transform_values { |files| Bench.report(files[:calls])["events"] }
-growth = events[10].fdiv(events[1])
-rows = commands.map do |name, command|
-  small, large = Bench.interleave(traces.transform_values { |files| command.call(**files) }, rounds: 2).values
-  Bench.target("#{name}: growth in time, over growth in events", large.min / small.min / growth, at_most: 1.5)
+rows = commands.map do |name, pair|
+  few, many = pair.map { |command| events.values_at(*command.argv).compact.first }
+  small, large = Bench.interleave(%i[small large].zip(pair).to_h, rounds: 2).values
+  Bench.target("#{name}: growth in time, over growth in events", large.min / small.min / many.fdiv(few), at_most: 1.5)
   Bench.target("#{name}: growth in peak memory", large.min(:peak_bytes) / small.min(:peak_bytes), at_most: 3)
-  [name, Bench.duration(small.min), Bench.duration(large.min), large.min / small.min,
-    *[small, large].map { |samples| Bench.megabytes(samples.min(:peak_bytes)) }]
+  [name, "#{few} → #{many}", "#{Bench.duration(small.min)} → #{Bench.duration(large.min)}",
+    [small, large].map { |samples| Bench.megabytes(samples.min(:peak_bytes)) }.join(" → ")]
 end
-Bench.table("#{events[1]} events, then #{events[10]}", ["command", "time", "at 10x", "ratio", "peak memory", "at 10x"], rows)
+Bench.table("A usual trace, and one about ten times its size", ["command", "events", "time", "peak memory"], rows)

@@ -21,13 +21,21 @@ class MacosTest < TestCase
     ...
   TBD
 
-  PROCESSORS.each do |processor, type|
-    define_method(:"test_the_core_builds_for_#{processor}") do
-      write("libiconv.tbd", ICONV)
-      sources = Dir["#{ROOT}/core/**/*.c"]
-      succeed(execute(ZIG, "cc", "-target", "#{processor}-macos.11.0", *BuildSettings.flags, "-O0", "-g0", "-Werror",
-        "-I#{ROOT}/core", *sources, "-L.", "-liconv", "-o", "rrtrace-core"))
-      assert_equal [MACH_O, type], File.binread(path("rrtrace-core"), 8).unpack("VV")
-    end
+  def assert_builds(processor, *arguments)
+    write("libiconv.tbd", ICONV)
+    succeed(execute(ZIG, "cc", "-target", "#{processor}-macos.11.0", *BuildSettings.flags, "-O0", "-g0", "-Werror",
+      "-I#{ROOT}/core", *arguments, "-L.", "-liconv", "-o", "built"))
+    assert_equal [MACH_O, PROCESSORS[processor]], File.binread(path("built"), 8).unpack("VV")
+  end
+
+  PROCESSORS.each_key do |processor|
+    define_method(:"test_the_core_builds_for_#{processor}") { assert_builds(processor, *Dir["#{ROOT}/core/**/*.c"]) }
+  end
+
+  # This Ruby's headers stand in for those of a Mac's, once they are told what its libc has.
+  def test_the_extension_compiles
+    headers = RbConfig::CONFIG.values_at("rubyhdrdir", "rubyarchhdrdir").flat_map { |folder| ["-isystem", folder] }
+    assert_builds("aarch64", *headers, "-DHAVE_STRLCPY", "-DHAVE_STRLCAT", "-I#{ROOT}/ext/rrtrace", "-shared", "-undefined", "dynamic_lookup",
+      *Dir["#{ROOT}/ext/rrtrace/**/*.c"])
   end
 end

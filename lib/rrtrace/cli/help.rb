@@ -8,7 +8,7 @@ module Rrtrace
     module Help
       TRACE_OPTIONS = <<~TEXT
         Options:
-          -o, --output FILE       record to FILE, usually NAME.rrtrace, and open no window
+          -o, --output FILE       record to FILE (say, app.rrtrace) and open no window
           --live                  open a window as well
           --events LIST           any of calls,c_calls,blocks,gc,threads,syscalls,
                                   raises,defines; default: all but blocks and defines

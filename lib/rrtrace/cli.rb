@@ -72,7 +72,7 @@ module Rrtrace
       def help(command)
         raise UsageError, "unknown command #{command}#{suggestion(command, COMMANDS)}" if command && !COMMANDS.include?(command)
 
-        dispatch([*command, "--help"])
+        dispatch([command, "--help"].compact)
       end
 
       def version

@@ -50,7 +50,7 @@ module Rrtrace
         end
         path
       rescue SystemCallError => error
-        raise Error, "cannot save #{path}: #{error.class.new.message}"
+        raise Error, "cannot save #{path}: #{error.class.new.message}" # steep:ignore InsufficientPositionalArguments
       end
 
       # Leaves the program's own sequence of random numbers as it was.

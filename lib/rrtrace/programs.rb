@@ -5,7 +5,7 @@ require_relative "error"
 module Rrtrace
   # Where the reader programs are.
   module Programs
-    LIBEXEC = File.expand_path("../../libexec", __dir__)
+    LIBEXEC = File.expand_path("../../libexec", __dir__.to_s)
     CORE = File.join(LIBEXEC, "rrtrace-core")
     VISUALIZER = File.join(LIBEXEC, "rrtrace")
 

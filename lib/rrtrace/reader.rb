@@ -11,7 +11,7 @@ module Rrtrace
 
     class << self
       def launch(options, anchor: nil, title: $PROGRAM_NAME)
-        flags = anchor ? ["--anchor", anchor.to_s] : []
+        flags = anchor ? ["--anchor", anchor.to_s] : [] #: Array[String]
         output = options.output
         return record(output, flags) if output && !options.live
 

@@ -124,7 +124,8 @@ class ReadersTest < TestCase
     spelled = {"semi\\x3Bcolon 12" => "semi;colon 12", "new\\nline\\u001B[0m" => "new\nline\e[0m"}
     unescape = ->(name) { name.sub(Regexp.union(spelled.keys), spelled) }
     frames = speedscope(export("t.rrtrace", "t.folded")).first["frames"].to_h { |frame| [unescape[frame["name"]], frame["total"]] }
-    own = calls.keys.grep(/\AObject#/)
+    # One call of `fib` is past the depth limit, where a frame no longer holds its callees.
+    own = calls.keys.grep(/\AObject#/) - ["Object#fib"]
     assert_equal running_totals.slice(*own), frames.slice(*own)
 
     lines = File.readlines(path("t.folded"), chomp: true, encoding: "UTF-8").map { |line| line.rpartition(" ") }

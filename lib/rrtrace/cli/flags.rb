@@ -12,7 +12,7 @@ module Rrtrace
 
       # Takes the leading flags off `argv`, up to "--" or the first other word, and returns keywords for Options.
       def self.take(argv)
-        given = {}
+        given = {} #: Hash[Symbol, untyped]
         while argv.first&.start_with?("-") && argv.first != "--"
           flag, separator, inline = argv.shift.partition("=")
           raise HelpWanted if HELP_FLAGS.include?(flag)

@@ -76,7 +76,7 @@ module Rrtrace
 
       def self.core_commands
         listing = File.executable?(Programs::CORE) ? IO.popen([Programs::CORE], &:read) : ""
-        summaries = listing.lines.to_h { |line| line.chomp.partition(" ").then { |name, _, summary| [name, summary] } }
+        summaries = listing.lines(chomp: true).map { |line| line.partition(" ") }.to_h { |name, _, summary| [name, summary] }
         summaries.slice(*CORE_COMMANDS).map do |name, summary|
           "  #{name.ljust(10)}#{summary.scan(/\S.{0,67}(?= |\z)/).join("\n#{" " * 12}")}\n"
         end.join

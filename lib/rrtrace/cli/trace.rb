@@ -8,7 +8,7 @@ module Rrtrace
     # `rrtrace script.rb` and `rrtrace -- command`. This process becomes the program, so that its pid, streams,
     # signals and exit status are the program's own.
     module Trace
-      LIB = File.expand_path("../..", __dir__)
+      LIB = File.expand_path("../..", __dir__.to_s)
       MAGIC = "\x89RRTRACE".b.freeze
 
       class << self
@@ -60,7 +60,7 @@ module Rrtrace
 
         def compiles?(script)
           $VERBOSE = nil
-          RubyVM::InstructionSequence.compile_file(script)
+          RubyVM::InstructionSequence.compile_file(script) # steep:ignore NoMethod
           true
         rescue ScriptError, StandardError
           false
@@ -75,11 +75,11 @@ module Rrtrace
           env = {"RRTRACE_OPTIONS" => options.dump, "RRTRACE_READER" => reader.address, "RRTRACE_OUTPUT" => reader.output,
                  "RUBYLIB" => [ENV["RUBYLIB"], *load_path].compact.join(File::PATH_SEPARATOR),
                  "RUBYOPT" => ["-rrrtrace/preload", ENV["RUBYOPT"]].compact.join(" ")}
-          exec(env, [program, program], *argv.drop(1))
+          exec(env, [program, program], *argv.drop(1)) # steep:ignore UnresolvedOverloading
         rescue LoadError
           raise Error, "rrtrace is not built for Ruby #{RUBY_VERSION} (`rrtrace doctor` says what it takes)"
         rescue Errno::ENOENT, Errno::EACCES => error
-          raise UsageError, "cannot run #{program}: #{error.class.new.message}"
+          raise UsageError, "cannot run #{program}: #{error.class.new.message}" # steep:ignore InsufficientPositionalArguments
         end
       end
     end

@@ -32,6 +32,7 @@ typedef struct {
     int first; /* the best that loads */
     rr_map face_of_character;
     glyph ascii[ASCII];
+    bool drawn[ASCII];
 } family;
 
 struct rr_font {
@@ -181,10 +182,7 @@ const rr_atlas *rr_font_begin(rr_font *font, int size) {
     for (int symbol = 0; symbol < RR_SYMBOLS; symbol++) font->symbols[symbol] = render_symbol(font, symbol);
     for (family *f = font->families; f < font->families + RR_FONT_STYLES; f++) {
         close_faces(f);
-        for (uint32_t character = ' '; character < ASCII - 1; character++) {
-            face *from = face_for(font, f, character);
-            if (from) f->ascii[character] = render(font, from, FT_Get_Char_Index(from->outlines, character));
-        }
+        memset(f->drawn, 0, sizeof f->drawn);
     }
     return &font->atlas;
 }
@@ -287,6 +285,13 @@ static size_t put_shaped(rr_font *font, family *f, pen *at, rr_bytes text) {
     return used;
 }
 
+static RR_NOINLINE void render_ascii(rr_font *font, family *f, uint8_t character) {
+    face *from = face_for(font, f, character);
+    f->ascii[character] =
+        from ? render(font, from, FT_Get_Char_Index(from->outlines, character)) : (glyph){0};
+    f->drawn[character] = true;
+}
+
 static int put_text(rr_font *font, rr_font_style style, pen at, rr_bytes text) {
     family *f = &font->families[style];
     int limit = (at.list ? at.list->clip.x + at.list->clip.w : RR_MAX_SIDE) * 64;
@@ -295,6 +300,7 @@ static int put_text(rr_font *font, rr_font_style style, pen at, rr_bytes text) {
             i += put_shaped(font, f, &at, rr_utf8_prefix((rr_bytes){text.data + i, text.size - i}, 1024));
             continue;
         }
+        if (RR_UNLIKELY(!f->drawn[text.data[i]])) render_ascii(font, f, text.data[i]);
         const glyph *g = &f->ascii[text.data[i++]];
         put(&at, g, 0, 0, at.color);
         at.x += g->advance;

@@ -7,7 +7,9 @@ typedef enum { UNKNOWN, OWN, LIBRARY, NATIVE, OTHER } role;
 static role role_of(const rr_name *name) {
     if (name->kind == RR_KIND_C_CALL) return NATIVE;
     if (!rr_kind_is_call(name->kind)) return OTHER;
-    return rr_origin_of(name->path).kind == RR_ORIGIN_APPLICATION ? OWN : LIBRARY;
+    /* Each Ruby has a few more of its built-in methods written in Ruby. They fold as the rest do. */
+    rr_origin_kind origin = rr_origin_of(name->path).kind;
+    return origin == RR_ORIGIN_APPLICATION ? OWN : origin == RR_ORIGIN_CORE ? NATIVE : LIBRARY;
 }
 
 bool rr_folder_hides(rr_folder *folder, const rr_trace *trace, uint32_t name, bool *inside_library) {

@@ -166,8 +166,13 @@ void rr_row_read(const rr_piece *pieces, size_t count, uint32_t row, const rr_qu
     reading r = {.query = query, .out = bars, .grain = query->grain};
     rr_bar open = {0};
     const rr_bar *latest = NULL;
-    for (size_t i = 0; i < count; i++) {
+    size_t first = 0;
+    /* Every piece repeats the calls that are open at its start, so of those before the query the last is
+     * enough. */
+    while (row >= RR_ROW_CALLS && first + 1 < count && pieces[first + 1].tile->end < query->from) first++;
+    for (size_t i = first; i < count; i++) {
         const rr_tile *tile = pieces[i].tile;
+        if (tile->begin > query->to && !(open.flags & RR_BAR_GOES_ON)) return;
         const rr_part *part = pieces[i].part;
         const uint32_t *starts = &tile->row_starts[part->first_row];
         uint32_t low = row < part->rows ? starts[row] : 0, end = row < part->rows ? starts[row + 1] : 0;

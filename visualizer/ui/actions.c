@@ -283,6 +283,7 @@ static void act_on_view(rr_ui *ui, rr_action action, int64_t number) {
     case RR_DO_THIN_ROWS: ui->thin_rows = !ui->thin_rows; break;
     case RR_DO_THEME:
         ui->theme = ui->theme == &rr_theme_dark ? &rr_theme_light : &rr_theme_dark;
+        ui->peaks_taken = 0;
         rr_styles_reset(ui);
         break;
     case RR_DO_TOGGLE_LANE:

@@ -56,7 +56,7 @@ void rr_draw_overlay(rr_ui *ui) {
     if (!ui->overlay) return;
     rr_rect all = ui->list.clip;
     int margin = rr_px(ui, 24), width = RR_MIN(all.w - margin, rr_px(ui, 900)),
-        height = RR_MIN(all.h - margin, rr_px(ui, 590));
+        height = RR_MIN(all.h - margin, rr_px(ui, 556));
     rr_rect box = {(all.w - width) / 2, (all.h - height) / 2, width, height};
     rr_rect inner = {box.x + margin, box.y + margin, box.w - 2 * margin, box.h - 2 * margin};
     rr_add_target(ui, all, RR_DO_BACK, 0);

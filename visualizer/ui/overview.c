@@ -36,27 +36,40 @@ static void add_part(rr_ui *ui, const rr_tile *tile, const rr_part *part, int gr
     }
 }
 
-static void find_peaks(rr_ui *ui, size_t columns) {
-    rr_timeline *timeline = ui->timeline;
-    /* While recording, it is made again only once it is out by a column. */
-    bool current = ui->peaks_taken && ui->peaks.count == columns &&
-                   (ui->trace->recording ? (double)(ui->edge - ui->peaks_edge) < extent(ui) / (double)columns
-                                         : ui->peaks_taken == timeline->taken && ui->peaks_edge == ui->edge);
-    if (current) return;
-    RR_RESERVE(ui->peaks, columns);
-    ui->peaks.count = columns;
-    for (size_t i = 0; i < columns; i++) ui->peaks.items[i] = (rr_peak){0, ui->theme->native};
-    rr_query all = {timeline->begin, ui->edge, rr_grain_of((int64_t)(extent(ui) / (double)columns)), 0};
+/* Whether the strip shows all that there is. While recording, that may be out by a column. */
+static bool is_current(const rr_ui *ui, size_t columns) {
+    if (!ui->peaks_taken || ui->peaks.count != columns) return false;
+    if (ui->trace->recording) return (double)(ui->edge - ui->peaks_edge) < extent(ui) / (double)columns;
+    return ui->peaks_taken == ui->timeline->taken && ui->peaks_edge == ui->edge;
+}
+
+/* Asks for the tiles that the strip needs, and adds them to it if `draw`. */
+static void visit_tiles(rr_ui *ui, size_t columns, bool draw) {
+    rr_query all = {ui->timeline->begin, ui->edge, rr_grain_of((int64_t)(extent(ui) / (double)columns)), 0};
     for (uint32_t process = 0; process < ui->trace->processes.count; process++) {
-        rr_timeline_cover(timeline, process, &all, false, &ui->tiles);
-        for (size_t i = 0; i < ui->tiles.count; i++) {
+        rr_timeline_cover(ui->timeline, process, &all, false, &ui->tiles);
+        for (size_t i = 0; draw && i < ui->tiles.count; i++) {
             const rr_tile *tile = ui->tiles.items[i];
             for (const rr_part *part = tile->parts; part < tile->parts + tile->part_count; part++)
                 if (part->track != RR_WHOLE_PROCESS && !ui->trace->tracks.items[part->track].states)
                     add_part(ui, tile, part, all.grain);
         }
     }
-    ui->peaks_taken = timeline->blurred ? 0 : timeline->taken;
+}
+
+/* The strip is the first thing in a frame, so the timeline's `blurred` speaks of it alone. */
+static void find_peaks(rr_ui *ui, size_t columns) {
+    if (is_current(ui, columns)) {
+        if (!ui->peaks_blurred) return;
+        visit_tiles(ui, columns, false);
+        if (ui->timeline->blurred) return;
+    }
+    RR_RESERVE(ui->peaks, columns);
+    ui->peaks.count = columns;
+    for (size_t i = 0; i < columns; i++) ui->peaks.items[i] = (rr_peak){0, ui->theme->native};
+    visit_tiles(ui, columns, true);
+    ui->peaks_blurred = ui->timeline->blurred;
+    ui->peaks_taken = ui->timeline->taken;
     ui->peaks_edge = ui->edge;
 }
 

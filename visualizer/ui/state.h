@@ -146,6 +146,7 @@ struct rr_ui {
     RR_ARRAY(rr_peak) peaks;
     uint64_t peaks_taken; /* what `peaks` was made from; 0 to make it again */
     int64_t peaks_edge;
+    bool peaks_blurred;
 
     int x, y; /* the pointer */
     RR_ARRAY(rr_target) targets;

@@ -15,7 +15,7 @@ static const struct {
 } legend[RR_LEGEND_ENTRIES] = {
     {"your code", "Your code", offsetof(rr_theme, own), SOLID},
     {NULL, "A gem or standard library, each in its colour", offsetof(rr_theme, libraries), SOLID},
-    {"C", "A method written in C", offsetof(rr_theme, native), SOLID},
+    {"C", "A method written in C, or built into Ruby", offsetof(rr_theme, native), SOLID},
     {"system call", "A system call", offsetof(rr_theme, syscall), HOLLOW},
     {NULL, "Rrtrace.span", offsetof(rr_theme, user_span), SOLID},
     {"GC", "GC, shaded across its process's lanes", offsetof(rr_theme, gc), SOLID},

@@ -8,7 +8,7 @@ enum { MOST_RANKED = 256 }; /* libraries; the rest take their colours in turn */
 static uint32_t library_of(rr_ui *ui, const char *path) {
     rr_origin origin = rr_origin_of(path);
     if (origin.kind == RR_ORIGIN_APPLICATION) return RR_OWN_CODE;
-    if (origin.kind == RR_ORIGIN_CORE) origin.name = rr_bytes_of("core");
+    if (origin.kind == RR_ORIGIN_CORE) return RR_NO_LIBRARY;
     if (origin.kind == RR_ORIGIN_STANDARD_LIBRARY)
         origin.name = (rr_bytes){(const uint8_t *)origin.within, strcspn(origin.within, "/.")};
     return RR_FIRST_LIBRARY + rr_intern(&ui->libraries, origin.name);
@@ -59,11 +59,10 @@ void rr_styles_update(rr_ui *ui) {
 void rr_styles_reset(rr_ui *ui) {
     for (size_t id = 0; id < ui->styles.count; id++) ui->styles.items[id].ready = false;
     ui->labels.size = 0;
-    ui->peaks_taken = 0;
 }
 
 rr_color rr_library_color(const rr_ui *ui, uint32_t library) {
-    if (library == RR_OWN_CODE) return ui->theme->own;
+    if (library < RR_FIRST_LIBRARY) return library == RR_OWN_CODE ? ui->theme->own : ui->theme->native;
     return ui->theme->libraries[ui->library_colors.items[library - RR_FIRST_LIBRARY]];
 }
 
@@ -128,7 +127,8 @@ void rr_style_prepare(rr_ui *ui, uint32_t name) {
     /* A slight shade for each method tells neighbours apart. */
     style->fill =
         rr_kind_is_call(style->kind) ? rr_color_mix(base, theme->canvas, rr_bytes_hash(text) % 4 * 11) : base;
-    style->crowd = style->kind == RR_KIND_STATE ? base : rr_color_mix(base, theme->canvas, 56);
+    unsigned fade = style->kind == RR_KIND_STATE ? 0 : style->kind == RR_KIND_SYSCALL ? 140 : 56;
+    style->crowd = rr_color_mix(base, theme->canvas, fade);
     style->ink = rr_theme_ink(theme, base);
     style->matches = ui->find.text.size && rr_search_matches(rr_buffer_terminated(&ui->find.text), named);
     if (style->matches) {

@@ -79,6 +79,7 @@ void rr_trace_walk(rr_trace *trace, const rr_visitor *visitor, void *context) {
     for (bool more = true; more && done < trace->chunks.count;) {
         walk_chunk(&walk, walker, done++);
         more = !visitor->progress || visitor->progress(context, done);
+        if (trace->watcher && !trace->watcher(trace->watcher_context)) more = false;
     }
     rr_walker_finish(walker);
     rr_walker_free(walker);

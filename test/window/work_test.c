@@ -8,6 +8,7 @@
 #include "wire/details.h"
 #include "work/inspect.h"
 #include "work/profile.h"
+#include "work/reasons.h"
 #include "work/save.h"
 #include "work/search.h"
 
@@ -136,6 +137,15 @@ TEST(a_search_steps_through_every_match_in_order_and_goes_round) {
     CHECK_EQ(match.start, last);
     CHECK_EQ(rr_search_step(search, &match, false), count - 1);
     rr_task_free(search);
+    tear_down();
+}
+
+TEST(an_explanation_counts_its_progress_through_both_walks) {
+    set_up(1);
+    rr_reasons *reasons = finished(rr_reasons_start(trace, 5, wake_nobody));
+    CHECK(strstr(rr_buffer_terminated(&reasons->text), "Report#rare: the slowest of"));
+    CHECK(reasons->task.progress > 0.5 && reasons->task.progress <= 1);
+    rr_task_free(reasons);
     tear_down();
 }
 

@@ -1,4 +1,6 @@
 /* The lanes that are in view, and what lies across them. */
+#include <stdio.h>
+
 #include "ui/state.h"
 
 static int screen_y(const rr_ui *ui, int64_t y) {
@@ -22,21 +24,31 @@ static void draw_stack(rr_ui *ui, const rr_lane *lane) {
              "+ %s deeper", rr_text_count(lane->depth - lane->shown).text);
 }
 
-/* Returns where the title ends. */
-static int draw_title(rr_ui *ui, const rr_lane *lane, rr_rect line) {
+/* The title lies over the lane's events, on a plate through which they still show. */
+static void draw_title_and_events(rr_ui *ui, const rr_lane *lane, rr_rect line, rr_color ground) {
     const rr_theme *theme = ui->theme;
-    int x = rr_px(ui, lane->type == RR_LANE_FIBER ? 26 : 13), middle = line.y + line.h / 2;
-    rr_font_symbol(ui->font, &ui->list, lane->closed ? RR_SYMBOL_RIGHT : RR_SYMBOL_DOWN, x, middle,
-                   theme->muted);
+    rr_font_style style = lane->type == RR_LANE_FIBER ? RR_FONT_PLAIN : RR_FONT_BOLD;
+    int arrow = rr_px(ui, lane->type == RR_LANE_FIBER ? 26 : 13), middle = line.y + line.h / 2,
+        gap = rr_px(ui, 8);
+    char fibers[48] = "";
+    if (lane->type == RR_LANE_THREAD && lane->members)
+        snprintf(fibers, sizeof fibers, "  %s fibers", rr_text_count(lane->members + 1).text);
     ui->text.size = 0;
     rr_describe_lane(&ui->text, ui, lane);
-    x = rr_print_fitted(ui, (rr_rect){x + rr_px(ui, 12), line.y, line.w / 2, line.h},
-                        lane->type == RR_LANE_FIBER ? RR_FONT_PLAIN : RR_FONT_BOLD, theme->text,
-                        rr_buffer_bytes(&ui->text), false);
-    if (lane->type == RR_LANE_THREAD && lane->members)
-        x = rr_print(ui, x + rr_px(ui, 8), middle, theme->muted, "%s fibers",
-                     rr_text_count(lane->members + 1).text);
-    return x + rr_px(ui, 8);
+    rr_rect name = {arrow + rr_px(ui, 12), line.y, rr_font_width(ui->font, style, rr_buffer_bytes(&ui->text)),
+                    line.h};
+    name.w = RR_MIN(name.w, line.w / 2);
+    rr_rect plate = {0, line.y,
+                     name.x + name.w + rr_font_width(ui->font, RR_FONT_PLAIN, rr_bytes_of(fibers)) + gap,
+                     line.h};
+
+    rr_draw_events(ui, (rr_place){.process = lane->process, .track = lane->calls}, line, plate.w);
+    rr_fill(ui, plate, rr_color_alpha(ground, 215));
+    rr_font_symbol(ui->font, &ui->list, lane->closed ? RR_SYMBOL_RIGHT : RR_SYMBOL_DOWN, arrow, middle,
+                   theme->muted);
+    rr_print_fitted(ui, name, style, theme->text, rr_buffer_bytes(&ui->text), false);
+    rr_print(ui, name.x + name.w, middle, theme->muted, "%s", fibers);
+    if (rr_add_target(ui, plate, RR_DO_TOGGLE_LANE, lane - ui->lanes.items)) ui->hovering = false;
 }
 
 /* A header stays in view for as long as its lane does. */
@@ -65,15 +77,7 @@ static void draw_lane(rr_ui *ui, const rr_lane *lane) {
         rr_draw_pauses(ui, strip);
     }
     bool has_strip = lane->states != RR_NO_TRACK || (lane->type == RR_LANE_FIBER && lane->closed);
-    if (!has_strip) line = header;
-    rr_draw_events(ui, row, line);
-    /* The title lies on a plate, through which events still show. It is as wide as the title turns out. */
-    size_t plate = ui->list.quads.count;
-    rr_fill(ui, line, rr_color_alpha(ground, 215));
-    bool has_plate = ui->list.quads.count > plate;
-    line.w = RR_MIN(draw_title(ui, lane, line), line.w);
-    if (has_plate) ui->list.quads.items[plate].w = (uint16_t)line.w;
-    if (rr_add_target(ui, line, RR_DO_TOGGLE_LANE, lane - ui->lanes.items)) ui->hovering = false;
+    draw_title_and_events(ui, lane, has_strip ? line : header, ground);
     rr_tiles_pieces(&ui->tiles, lane->states, &ui->pieces);
     rr_draw_states(ui, (rr_place){.process = lane->process, .track = lane->states, .row = RR_ROW_CALLS},
                    strip);

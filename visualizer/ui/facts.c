@@ -75,7 +75,7 @@ void rr_describe_inspection(rr_ui *ui, rr_buffer *out) {
     const rr_span *span = &ui->inspection->span;
     rr_kind kind = ui->trace->names.items[span->name].kind;
     if (rr_kind_is_call(kind) || kind == RR_KIND_SPAN)
-        rr_buffer_printf(out, "Self\t%s\n", rr_text_duration(rr_span_self_ns(span)).text);
+        rr_buffer_printf(out, "Self time\t%s\n", rr_text_duration(rr_span_self_ns(span)).text);
     if (span->away_ns)
         rr_buffer_printf(out, "Away\t%s, while other fibers ran\n", rr_text_duration(span->away_ns).text);
     rr_cursor cursor = rr_cursor_over(span->details);

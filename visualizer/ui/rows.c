@@ -174,7 +174,7 @@ static int by_start(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-void rr_draw_events(rr_ui *ui, rr_place row, rr_rect rect) {
+void rr_draw_events(rr_ui *ui, rr_place row, rr_rect rect, int labels_from) {
     for (row.row = RR_ROW_MARKS; row.row <= RR_ROW_RAISES; row.row++) {
         read_row(ui, row.row);
         find_hovered(ui, row, rect, rr_px(ui, 5));
@@ -191,7 +191,7 @@ void rr_draw_events(rr_ui *ui, rr_place row, rr_rect rect) {
         bool same_look =
             i + 1 < ui->bars.count && rr_style_of(ui, bar->name)->kind == rr_style_of(ui, bar[1].name)->kind;
         if (same_look && next - x < rr_px(ui, 4)) continue;
-        draw_event(ui, bar, (rr_rect){x, rect.y, next - x, rect.h});
+        draw_event(ui, bar, (rr_rect){x, rect.y, x < labels_from ? 0 : next - x, rect.h});
         next = x;
     }
 }

@@ -279,7 +279,7 @@ void rr_describe_lane(rr_buffer *out, const rr_ui *ui, const rr_lane *lane);
 /* rows.c: each draws a row of the track in `pieces`. */
 void rr_draw_calls(rr_ui *ui, rr_place row, rr_rect rect);
 void rr_draw_states(rr_ui *ui, rr_place row, rr_rect rect);
-void rr_draw_events(rr_ui *ui, rr_place row, rr_rect rect);
+void rr_draw_events(rr_ui *ui, rr_place row, rr_rect rect, int labels_from);
 void rr_draw_pauses(rr_ui *ui, rr_rect rect);
 void rr_draw_bands(rr_ui *ui, rr_place row, rr_rect rect);
 void rr_draw_gap(rr_ui *ui, rr_rect rect);

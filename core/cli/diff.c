@@ -26,7 +26,8 @@ static uint64_t distance(int64_t a, int64_t b) {
     return (uint64_t)RR_MAX(a, b) - (uint64_t)RR_MIN(a, b);
 }
 
-/* A method that is new has no percentage: it may only have been renamed. It counts in the sum of all calls. */
+/* A method that is new has no percentage: it may only have been renamed. It counts in the sum of all calls.
+ */
 static bool grew_too_much(const rr_diff *diff, const rr_tally *sides, uint64_t least) {
     uint64_t before = sides[RR_OLD].calls, after = sides[RR_NEW].calls;
     return diff->checking && before && after > before && after >= least &&
@@ -44,11 +45,12 @@ static void rank_methods(rr_diff *diff, order order, uint64_t least) {
     for (size_t at = 0; at < diff->changes.methods.count; at++) {
         const rr_change *method = &diff->changes.methods.items[at];
         const rr_tally *before = &method->sides[RR_OLD], *after = &method->sides[RR_NEW];
-        const uint64_t moves[] = {distance((int64_t)before->calls, (int64_t)after->calls), distance(before->self_ns, after->self_ns),
+        const uint64_t moves[] = {distance((int64_t)before->calls, (int64_t)after->calls),
+                                  distance(before->self_ns, after->self_ns),
                                   distance(before->total_ns, after->total_ns)};
         if (moves[BY_CALLS] || moves[BY_SELF] || moves[BY_TOTAL])
-            *RR_PUSH(diff->rows) = (rr_diff_row){method, grew_too_much(diff, method->sides, least), moves[order],
-                                                 moves[order == BY_SELF ? BY_TOTAL : BY_SELF]};
+            *RR_PUSH(diff->rows) = (rr_diff_row){method, grew_too_much(diff, method->sides, least),
+                                                 moves[order], moves[order == BY_SELF ? BY_TOTAL : BY_SELF]};
     }
     if (diff->rows.count) qsort(diff->rows.items, diff->rows.count, sizeof *diff->rows.items, compare_rows);
 }
@@ -60,8 +62,9 @@ static void fail(rr_diff *diff, const char *subject, const char *what) {
 
 static void fail_for_growth(rr_diff *diff, const char *subject, const rr_tally *sides) {
     rr_buffer what = {0};
-    rr_buffer_printf(&what, "went from %s to %s calls, which is more than %g%% up", rr_text_count(sides[RR_OLD].calls).text,
-                     rr_text_count(sides[RR_NEW].calls).text, diff->percent);
+    rr_buffer_printf(&what, "went from %s to %s calls, which is more than %g%% up",
+                     rr_text_count(sides[RR_OLD].calls).text, rr_text_count(sides[RR_NEW].calls).text,
+                     diff->percent);
     fail(diff, subject, rr_buffer_terminated(&what));
     rr_buffer_free(&what);
 }
@@ -94,19 +97,23 @@ static void check(rr_diff *diff, char **paths, uint64_t least) {
             fail(diff, paths[side], "holds no calls to compare");
     }
     if (!recorded_alike(diff)) fail(diff, "the traces", "were recorded with different --events or --engine");
-    if (grew_too_much(diff, diff->changes.sums, least)) fail_for_growth(diff, "the whole program", diff->changes.sums);
+    if (grew_too_much(diff, diff->changes.sums, least))
+        fail_for_growth(diff, "the whole program", diff->changes.sums);
     size_t over = 0;
     for (size_t at = 0; at < diff->rows.count; at++) {
         const rr_diff_row *row = &diff->rows.items[at];
-        if (row->over && over++ < MOST_FAILURES) fail_for_growth(diff, row->method->name.text, row->method->sides);
+        if (row->over && over++ < MOST_FAILURES)
+            fail_for_growth(diff, row->method->name.text, row->method->sides);
     }
-    if (over > MOST_FAILURES) fail(diff, rr_text_count(over - MOST_FAILURES).text, "more went over the limit");
+    if (over > MOST_FAILURES)
+        fail(diff, rr_text_count(over - MOST_FAILURES).text, "more went over the limit");
 }
 
 static int run(const rr_command *command, char **arguments) {
     const char *json = NULL, *percent = NULL, *min_calls = "0", *sort = "calls", *glob = NULL, *rows = NULL;
     rr_option options[] = {
-        {"--fail-over", "PERCENT", "exit 1 if a method's calls, or all calls together, grew by more", &percent},
+        {"--fail-over", "PERCENT", "exit 1 if a method's calls, or all calls together, grew by more",
+         &percent},
         {"--min-calls", "N", "with --fail-over, pass methods that have fewer calls than this", &min_calls},
         {"--sort", "KEY", "by the change in calls (the default), self or total", &sort},
         {"--path", "GLOB", "only methods in files that match", &glob},
@@ -120,7 +127,8 @@ static int run(const rr_command *command, char **arguments) {
     rr_diff diff = {.checking = percent != NULL, .percent = percent ? parse_percent(command, percent) : 0};
 
     for (int side = RR_OLD; side <= RR_NEW; side++) diff.traces[side] = rr_command_open(arguments[side]);
-    for (int side = RR_OLD; side <= RR_NEW; side++) rr_changes_add(&diff.changes, side, diff.traces[side], glob);
+    for (int side = RR_OLD; side <= RR_NEW; side++)
+        rr_changes_add(&diff.changes, side, diff.traces[side], glob);
     rank_methods(&diff, order, least);
     diff.shown = limit ? RR_MIN(diff.rows.count, limit) : diff.rows.count;
     if (diff.checking) check(&diff, arguments, least);

@@ -19,13 +19,15 @@ static rr_short_text change_in_calls(const rr_tally *sides) {
     if (before == after || !before || !after)
         snprintf(result.text, sizeof result.text, "%s", before == after ? "same" : after ? "new" : "gone");
     else
-        snprintf(result.text, sizeof result.text, "%+.1f%%", 100 * ((double)after - (double)before) / (double)before);
+        snprintf(result.text, sizeof result.text, "%+.1f%%",
+                 100 * ((double)after - (double)before) / (double)before);
     return result;
 }
 
 static void add_time_change(rr_table *table, int64_t before, int64_t after) {
     char text[sizeof(rr_short_text) + 1];
-    snprintf(text, sizeof text, "%s%s", after > before ? "+" : "", rr_text_duration(minus(after, before)).text);
+    snprintf(text, sizeof text, "%s%s", after > before ? "+" : "",
+             rr_text_duration(minus(after, before)).text);
     rr_table_cell(table, text);
 }
 
@@ -52,9 +54,10 @@ static void write_table(const rr_diff *diff, rr_buffer *out) {
 
 void rr_diff_text(const rr_diff *diff, rr_buffer *out) {
     const rr_tally *sums = diff->changes.sums;
-    rr_buffer_printf(out, "Calls went from %s to %s (%s), and the trace's length from %s to %s.\n", rr_text_count(sums[RR_OLD].calls).text,
-                     rr_text_count(sums[RR_NEW].calls).text, change_in_calls(sums).text,
-                     rr_text_duration(diff->traces[RR_OLD]->duration).text, rr_text_duration(diff->traces[RR_NEW]->duration).text);
+    rr_buffer_printf(out, "Calls went from %s to %s (%s), and the trace's length from %s to %s.\n",
+                     rr_text_count(sums[RR_OLD].calls).text, rr_text_count(sums[RR_NEW].calls).text,
+                     change_in_calls(sums).text, rr_text_duration(diff->traces[RR_OLD]->duration).text,
+                     rr_text_duration(diff->traces[RR_NEW]->duration).text);
     rr_caveats_text(&diff->changes.caveats[RR_OLD], diff->traces[RR_OLD], "Old trace: ", out);
     rr_caveats_text(&diff->changes.caveats[RR_NEW], diff->traces[RR_NEW], "New trace: ", out);
     rr_buffer_string(out, diff->shown ? "\n" : "\nNo method changed.\n");
@@ -64,7 +67,8 @@ void rr_diff_text(const rr_diff *diff, rr_buffer *out) {
 }
 
 static void write_pair(rr_buffer *out, const char *label, int64_t before, int64_t after) {
-    rr_buffer_printf(out, ",\"old_%s\":%lld,\"new_%s\":%lld", label, (long long)before, label, (long long)after);
+    rr_buffer_printf(out, ",\"old_%s\":%lld,\"new_%s\":%lld", label, (long long)before, label,
+                     (long long)after);
 }
 
 void rr_diff_json(const rr_diff *diff, rr_buffer *out) {

@@ -8,12 +8,17 @@
 
 enum { TERMINAL_ROWS = 25 };
 
-unsigned rr_list_choice(const rr_command *command, const char *option, const char *word, const char *const *choices) {
+unsigned rr_list_choice(const rr_command *command, const char *option, const char *word,
+                        const char *const *choices) {
     char all[128] = "";
     for (unsigned at = 0; choices[at]; at++) {
         if (strcmp(word, choices[at]) == 0) return at;
         size_t size = strlen(all);
-        snprintf(all + size, sizeof all - size, "%s%s", at == 0 ? "" : choices[at + 1] ? ", " : " or ", choices[at]);
+        snprintf(all + size, sizeof all - size, "%s%s",
+                 at == 0           ? ""
+                 : choices[at + 1] ? ", "
+                                   : " or ",
+                 choices[at]);
     }
     rr_command_misuse(command, "%s needs %s, not \"%s\"", option, all, word);
 }

@@ -5,10 +5,11 @@
 #include "cli/command.h"
 
 /* The place of `word` among `choices`, which end with NULL. Any other word is wrong usage. */
-unsigned rr_list_choice(const rr_command *command, const char *option, const char *word, const char *const *choices);
+unsigned rr_list_choice(const rr_command *command, const char *option, const char *word,
+                        const char *const *choices);
 
-/* How many rows to print, or 0 for all. `option` is the value of --limit; without it, only text on a terminal is
- * kept short, so that a pipe gets everything. */
+/* How many rows to print, or 0 for all. `option` is the value of --limit; without it, only text on a terminal
+ * is kept short, so that a pipe gets everything. */
 size_t rr_list_limit(const rr_command *command, const char *option, bool json);
 
 /* Appends a line that says how many rows were not printed, if any. */

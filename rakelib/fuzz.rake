@@ -4,7 +4,7 @@ require_relative "support/test_programs"
 
 # Clang's pointer-overflow check objects to NULL + 0, which is the end of every empty RR_ARRAY.
 FUZZERS = TestPrograms.new("fuzz", mains: "test/fuzz/*_fuzz.c", cc: "clang",
-  flags: [*TestPrograms::SANITIZERS, *%w[-fno-sanitize=pointer-overflow -fsanitize=fuzzer-no-link -Dexit=fuzzed_exit]],
+  flags: [*TestPrograms::SANITIZERS, "-fno-sanitize=pointer-overflow", "-fsanitize=fuzzer-no-link", "-Dexit=fuzzed_exit"],
   link_flags: %w[-fsanitize=fuzzer])
 
 desc "Fuzz the file reader, the commands, the window and the drain for FUZZ_SECONDS each (TEST=glob picks fuzzers)"

@@ -88,7 +88,7 @@ class CitizenTest < TestCase
   def on_terminal(*words, **options)
     PTY.open do |screen, terminal|
       succeed(execute(*redirect(1), RUBY, EXE, *words, 3 => terminal, **options))
-      screen.readpartial(65_536)
+      screen.gets("exports")
     end
   end
 

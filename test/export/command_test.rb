@@ -134,7 +134,7 @@ class ExportCommandTest < TestCase
     record(WORDY)
     PTY.open do |screen, terminal|
       succeed(execute(*redirect(2), CORE, "export", "t.rrtrace", "-o", File::NULL, "--format", "chrome", 3 => terminal))
-      assert_match(/\A\rrrtrace: exporting, \d+%.*\r +\rrrtrace: warning: .*At 4\d\d MB .*--min-duration/, screen.readpartial(65_536))
+      assert_match(/\A\rrrtrace: exporting, \d+%.*\r +\rrrtrace: warning: .*At 4\d\d MB .*--min-duration/, screen.gets)
     end
     refute_match(/exporting/, succeed(run_export("-o", File::NULL, "--format", "chrome")).err)
   end

@@ -19,9 +19,10 @@ RR_INLINE VALUE likely_entry(const VALUE *top) {
     return RR_VM_LAYOUT_KNOWN ? top[-4] : Qnil;
 }
 
-/* Levels pair calls up even where an interrupt or a full stack keeps a probe from running. */
+/* Levels pair calls up even where an interrupt or a full stack keeps a probe from running. These count the
+ * stack's words and not its frames, which orders frames just as well. */
 RR_INLINE uint64_t call_word(const VALUE *top, uint32_t name) {
-    return rr_record_word(RR_RECORD_CALL, (uint32_t)((uintptr_t)top / sizeof(VALUE)), name);
+    return rr_record_word(RR_RECORD_CALL, (uint32_t)((uintptr_t)top / sizeof(VALUE) * RR_LEVEL_FRAME), name);
 }
 
 _Static_assert(RR_RECORD_RETURN == RR_RECORD_CALL + 1 && RR_RECORD_LEAVE == RR_RECORD_ENTER + 1,

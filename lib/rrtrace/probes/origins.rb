@@ -47,13 +47,13 @@ module Rrtrace
         starts
       end
 
-      # Two nodes are the same if they have one type and cover the same part of the original.
+      # Two nodes are the same if they have one type and cover the same part of the original. Several such pair up in order.
       def match_nodes(source, rewritten)
         originals = {}
-        each_node(source, @lines) { |number, type, start, finish| (originals[type] ||= {})[start << 30 | finish] ||= number }
+        each_node(source, @lines) { |number, type, start, finish| ((originals[type] ||= {})[start << 30 | finish] ||= []) << number }
         numbers = {}
         each_node(rewritten, @rewritten_lines) do |number, type, start, finish|
-          numbers[number] = originals.dig(type, offset(start) << 30 | offset(finish))
+          numbers[number] = originals.dig(type, offset(start) << 30 | offset(finish))&.shift
         end
         numbers
       end

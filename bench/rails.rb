@@ -54,7 +54,7 @@ end
 
 boot("").call
 cold = boot(FLIGHT).call
-boots = Bench.interleave(SETUPS.slice("untraced", "probes").transform_values { |setup| boot(setup) }, rounds: 4)
+boots = Bench.interleave(SETUPS.slice("untraced", "probes").transform_values { |setup| boot(setup) }, rounds: 3)
 times = {"untraced" => boots["untraced"].min, "probes, warm cache" => boots["probes"].min, "probes, empty cache" => cold[:seconds]}
 Bench.table("Booting Rails on Ruby #{RUBY.version}", %w[variant time ratio],
   times.map { |name, seconds| [name, Bench.duration(seconds), seconds / times["untraced"]] })

@@ -43,7 +43,7 @@ module Rrtrace
         server = @server = UNIXServer.new(Line.address(Process.pid))
         in_thread { accept(server) }
       rescue SystemCallError => error
-        raise Error, "process #{Process.pid} cannot listen for `rrtrace attach`: #{error.class.new.message}"
+        raise Error, "process #{Process.pid} cannot listen for `rrtrace attach`: #{error.message.b.split(" - ").first}"
       end
 
       def accept(server)
@@ -68,7 +68,7 @@ module Rrtrace
       # A thread inherits masked interrupts, and the process could then not exit. Puma warns of threads that were
       # running before its fork, unless they are marked as safe.
       def in_thread(&work)
-        thread = Thread.new { Thread.handle_interrupt(Object => :immediate) { Native.untraced(&work) } }
+        thread = Thread.new { Thread.handle_interrupt(Object => :immediate) { Native.untraced(&work) } } # steep:ignore UnexpectedBlockGiven
         thread.name = "rrtrace listener"
         thread.thread_variable_set(:fork_safe, true)
       end

@@ -15,6 +15,9 @@ module Rrtrace
     # A program with more unprobed files than this does not name the rest in a trace.
     MOST_NOTES = 100
 
+    ISeq = RubyVM::InstructionSequence
+    private_constant :ISeq
+
     @skip_tiny = ENV["RRTRACE_SKIP_TINY"] == "1"
     @unprobed = {}
     @complaints = []

@@ -3,6 +3,9 @@
 require_relative "probes_case"
 
 class ProbesWithOtherToolsTest < ProbesCase
+  # With an empty cache, the larger programs have over a thousand files to rewrite.
+  def execute(...) = launch(...).finish(600)
+
   # Returns the trace of a Ruby command in the bundle, which must print the same with probes.
   def assert_same_in_bundle(*arguments, flags: [], code: 0)
     plain = execute(RUBY, *arguments, env: BUNDLE)

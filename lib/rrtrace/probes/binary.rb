@@ -29,9 +29,9 @@ module Rrtrace
 
       def initialize(bytes)
         @bytes = bytes.b
-        sequence_count, object_count, sequences_at, @objects_at = @bytes.unpack("L4", offset: TABLES_AT)
-        @objects = @bytes.unpack("L#{object_count}", offset: @objects_at)
-        @sequences = @bytes.unpack("L#{sequence_count}", offset: sequences_at).to_h do |at|
+        sequence_count, object_count, sequences_at, @objects_at = words(TABLES_AT, 4)
+        @objects = words(@objects_at, object_count)
+        @sequences = words(sequences_at, sequence_count).to_h do |at|
           [at, FIELDS.zip(numbers(at, FIELDS.size)).to_h]
         end
       end
@@ -72,6 +72,8 @@ module Rrtrace
         end
       end
 
+      def words(at, count) = @bytes.unpack("L#{count}", offset: at)
+
       def byte(at) = @bytes.getbyte(at) || raise(Unfit, "its compiled code is not as expected")
 
       # The zeros at the low end of a number's first byte count the bytes that follow it, highest first.
@@ -109,7 +111,7 @@ module Rrtrace
       # The new text goes at the end, and the table points there.
       def replace_text(index, text)
         encoding = number(@objects[index] + 1)
-        head = @bytes.byteslice(@objects[index], 1 + encoding.width)
+        head = @bytes.byteslice(@objects[index], 1 + encoding.width).to_s
         @objects[index] = @bytes.bytesize
         @bytes << head << [0, text.bytesize].pack("CQ>") << text
         @bytes[@objects_at + 4 * index, 4] = [@objects[index]].pack("L")

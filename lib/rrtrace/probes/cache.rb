@@ -32,11 +32,12 @@ module Rrtrace
           job = settings << source
           entry = Native.read_cached(file)
           entry = Worker.compile(path, file, job) unless entry&.end_with?(job)
-          code_size = entry ? entry.bytesize - job.bytesize - 1 : 0
+          return unless entry
+          code_size = entry.bytesize - job.bytesize - 1
           return if code_size.zero?
-          warns = entry.getbyte(code_size)
+          warns = entry.getbyte(code_size).to_i
           yield source.force_encoding(Encoding::UTF_8), warns == 2 unless warns.zero?
-          RubyVM::InstructionSequence.load_from_binary(entry)
+          ISeq.load_from_binary(entry)
         ensure
           # Left to the GC, these would count towards starting it.
           [source, job, entry].grep(String).each(&:clear)

@@ -21,13 +21,15 @@ module Rrtrace
       Warning.extend(Warnings)
       Warning[:deprecated] = true
 
+      ISeq = RubyVM::InstructionSequence
+
       SAMPLE = "def sample(word) = word.size\n[1].each { sample(local_variables).abs }\n"
 
       # Raises unless Binary's edits do on this Ruby what they should.
       def self.check
         compiler = new(SAMPLE, "sample.rb", "sample.rb", {})
-        top = RubyVM::InstructionSequence.load_from_binary(compiler.binary("<sample>")).to_a
-        plain = RubyVM::InstructionSequence.compile(SAMPLE).to_a
+        top = ISeq.load_from_binary(compiler.binary("<sample>")).to_a
+        plain = ISeq.compile(SAMPLE).to_a
         return if top[5] == "<sample>" && top[4].slice(:node_ids, :code_location) == plain[4].slice(:node_ids, :code_location)
         raise Unfit, "the compiled format of Ruby #{RUBY_VERSION} is not one that rrtrace knows"
       end
@@ -60,7 +62,7 @@ module Rrtrace
 
       private
 
-      def compile(text) = RubyVM::InstructionSequence.compile(text, @path, @real_path, 1, @options)
+      def compile(text) = ISeq.compile(text, @path, @real_path, 1, @options)
 
       def warns?(verbose)
         $VERBOSE = verbose

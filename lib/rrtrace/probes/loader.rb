@@ -7,8 +7,7 @@ module Rrtrace
     # Gives `require` and `load` the probed code of a file, through the VM's `load_iseq` hook. Other libraries use
     # that hook too, and where they change what a file means, they win.
     module Loader
-      ISeq = RubyVM::InstructionSequence
-      OWN_FILES = File.expand_path("../..", __dir__) + "/rrtrace"
+      OWN_FILES = File.dirname(__FILE__, 2)
       BOOTSNAP_HOOK = "Bootsnap::CompileCache::ISeq::InstructionSequenceMixin"
 
       # Bootsnap prepends a hook that never calls super, so the probes' has to get back in front.

@@ -6,8 +6,6 @@ module Rrtrace
     # compiles to InstructionSequence.translate, if there is such a method. Only the script's methods are
     # exchanged, so its top level, with DATA and switches such as -n, is Ruby's own.
     module MainScript
-      ISeq = RubyVM::InstructionSequence
-
       # Places in InstructionSequence#to_a.
       DETAILS = 4
       TYPE = 9
@@ -39,8 +37,9 @@ module Rrtrace
 
         def probed_methods
           return {} unless Probes.wanted?(@path)
-          pending = [%w[-e -].include?(@path) ? Probes.list(@path, "it is not a file") : Loader.compile(@path, "<main>", warn: false)].compact
-          methods = {}
+          top = %w[-e -].include?(@path) ? Probes.list(@path, "it is not a file") : Loader.compile(@path, "<main>", warn: false)
+          pending = [top].compact #: Array[untyped]
+          methods = {} #: Hash[untyped, Hash[untyped, untyped]]
           while (code = pending.pop)
             code.each_child { |child| pending << child }
             key = place(code) and (methods[[code.label, code.first_lineno]] ||= {})[key] = code

@@ -49,9 +49,12 @@ module Rrtrace
 
       # Two nodes are the same if they have one type and cover the same part of the original. Several such pair up in order.
       def match_nodes(source, rewritten)
-        originals = {}
-        each_node(source, @lines) { |number, type, start, finish| ((originals[type] ||= {})[start << 30 | finish] ||= []) << number }
-        numbers = {}
+        originals = {} #: Hash[Symbol, untyped]
+        each_node(source, @lines) do |number, type, start, finish|
+          by_range = originals[type] ||= {}
+          by_range[start << 30 | finish] = [*by_range[start << 30 | finish], number]
+        end
+        numbers = {} #: Hash[Integer, Integer?]
         each_node(rewritten, @rewritten_lines) do |number, type, start, finish|
           numbers[number] = originals.dig(type, offset(start) << 30 | offset(finish))&.shift
         end
@@ -69,7 +72,7 @@ module Rrtrace
       end
 
       def each_vm_node(source, lines)
-        pending = [RubyVM::AbstractSyntaxTree.parse(source)]
+        pending = [RubyVM::AbstractSyntaxTree.parse(source)] #: Array[untyped]
         while (node = pending.pop)
           yield node.node_id, node.type, lines.fetch(node.first_lineno, 0) + node.first_column, lines.fetch(node.last_lineno, 0) + node.last_column
           pending.concat(node.children.grep(RubyVM::AbstractSyntaxTree::Node))

@@ -49,10 +49,10 @@ module Rrtrace
         out = "".b
         taken = 0
         @insertions.each do |insertion|
-          out << @source.byteslice(taken...insertion.offset).b << insertion.text
+          out << @source.byteslice(taken...insertion.offset).to_s.b << insertion.text
           taken = insertion.offset
         end
-        (out << @source.byteslice(taken..).b).force_encoding(@source.encoding)
+        (out << @source.byteslice(taken..).to_s.b).force_encoding(@source.encoding)
       end
 
       private

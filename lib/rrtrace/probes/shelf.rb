@@ -24,15 +24,15 @@ module Rrtrace
         nil
       rescue SystemCallError => error
         FileUtils.rm_f(draft) if draft
-        slow_boots(folder, error.class.new.message)
+        slow_boots(folder, error.message.b.sub(/ [-@] .*/m, ""))
       end
 
       # An edited file's entry replaces the old one, but each new release folder or Ruby adds a whole set.
       def prune
-        return unless @folder
+        folder = @folder or return
         oldest = Time.now - UNUSED_DAYS * DAY
-        Dir.glob("*.probed*", base: @folder) do |name|
-          path = File.join(@folder, name)
+        Dir.glob("*.probed*", base: folder) do |name|
+          path = File.join(folder, name)
           File.delete(path) if File.stat(path).then { |status| status.atime < oldest && status.mtime < oldest }
         rescue SystemCallError
           next

@@ -16,7 +16,7 @@ module Rrtrace
       class << self
         # Asks a worker only when Prism is not in plain sight, so that a warm boot starts no process.
         def check
-          return if (RUBY_VERSION.split(".").map(&:to_i) <=> [3, 3]).positive?
+          return unless RUBY_VERSION.start_with?("3.1.", "3.2.")
           return if gem_homes.any? { |home| Dir.glob("specifications/prism-[0-9]*.gemspec", base: home).any? }
           raise Error, NO_PRISM unless ask(nil)&.first == :ready
         end
@@ -30,7 +30,9 @@ module Rrtrace
           case outcome
           when :compiled then value
           when :unfit then Probes.list(path, value)
-          when :no_prism then Probes.complain("Files load without probes: #{NO_PRISM}.").then { Probes.list(path, "Prism is missing") }
+          when :no_prism
+            Probes.complain("Files load without probes: #{NO_PRISM}.")
+            Probes.list(path, "Prism is missing")
           else Probes.list(path, "the process that adds probes failed")
           end
         end
@@ -43,9 +45,9 @@ module Rrtrace
           parser = RUBY_DESCRIPTION.include?("+PRISM") ? "prism" : "parse.y"
           [
             defined?(RbConfig) ? RbConfig.ruby : "/proc/self/exe", "--disable=gems,rubyopt",
-            *("--parser=#{parser}" if RubyVM::InstructionSequence.respond_to?(:compile_prism)),
+            ("--parser=#{parser}" if ISeq.respond_to?(:compile_prism)),
             MAIN, gem_homes.join(File::PATH_SEPARATOR)
-          ]
+          ].compact
         end
 
         def gem_homes = defined?(Gem.path) ? Gem.path : []

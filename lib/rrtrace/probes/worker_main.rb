@@ -64,7 +64,7 @@ module Rrtrace
       # A job is its settings and then the source. Cache reads the byte after the code.
       def compile(job)
         @checked ||= Compiler.check || true
-        input = StringIO.new(job)
+        input = StringIO.new(job) #: untyped
         _stamp, path, real_path, label, options, skip_tiny = Marshal.load(input)
         compiler = Compiler.new(input.read, path, real_path, options)
         warns = {nil => 0, false => 1, true => 2}.fetch(compiler.warns_from)

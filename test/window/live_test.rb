@@ -69,6 +69,16 @@ class LiveTest < TestCase
     assert_equal "", finish(program).err
   end
 
+  def test_a_file_dropped_on_a_live_window_gets_a_window_of_its_own
+    api('Rrtrace.trace(output: "old.rrtrace") { Rrtrace.mark("old") }')
+    program = start(TICKING)
+    live = window
+    drop(live, "old.rrtrace")
+    refute_equal live, window("old.rrtrace$")
+    assert_equal [live], windows("\\(live\\)$")
+    finish(program)
+  end
+
   def test_the_file_is_finished_even_if_the_display_goes_away
     program = start(TICKING, "-o", "t.rrtrace", "--live")
     window

@@ -230,7 +230,7 @@ TEST(folding_hides_c_calls_and_the_inside_of_libraries) {
 
 TEST(a_wait_for_the_gvl_names_the_thread_that_ran) {
     fixture f =
-        set_up((made_up_plan){.processes = 1, .threads = 2, .fibers = 1, .events = 100000, .depth = 6});
+        set_up((made_up_plan){.processes = 1, .threads = 2, .fibers = 1, .events = 300000, .depth = 6});
     rr_timeline_update(f.timeline, INT64_MAX);
     size_t waits = 0;
     for (const true_span *span = f.made.spans.items; span < f.made.spans.items + f.made.spans.count; span++) {

@@ -133,8 +133,7 @@ class ViewTest < TestCase
       picture_where(shown, "the picture to return") { |seen| seen.own_code_in_row(FIRST_ROW * 3 / 2 - 10) > 300 }
 
       FileUtils.cp(path("t.rrtrace"), path("an other.rrtrace"))
-      succeed(execute("cc", File.join(__dir__, "support/drop_file.c"), "-o", "drop_file", "-lX11"))
-      succeed(execute("./drop_file", shown, path("an%20other.rrtrace"), env: display))
+      drop(shown, "an other.rrtrace")
       assert_equal shown, window("^rrtrace - an other.rrtrace")
       assert_closes_silently(shown)
     end

@@ -62,29 +62,50 @@ static bool to_longest_child(probe *p, rr_place *place) {
     return true;
 }
 
-/* A coarse look finds a bar near the neighbour. Ever finer looks around that bar close in on it. */
+/* The hunt for a span's neighbour. `place` holds the nearest bar so far. */
+typedef struct {
+    probe *probe;
+    rr_place *place;
+    rr_bar self, parent;
+    bool next, found;
+} hunt;
+
+static bool take_nearest(hunt *h) {
+    bool better = false;
+    for (size_t i = read_row(h->probe, h->place->track, h->place->row); i-- > 0;) {
+        const rr_bar *bar = &h->probe->bars.items[i];
+        bool beside = h->next ? bar->start > h->self.start : bar->start < h->self.start;
+        bool nearer =
+            !h->found || (h->next ? bar->start < h->place->bar.start : bar->start > h->place->bar.start);
+        if (!beside || !nearer || !holds(&h->parent, bar)) continue;
+        h->place->bar = *bar;
+        better = h->found = true;
+    }
+    return better;
+}
+
+/* Looks through a stretch from the end that is nearer the span, and says whether it found a nearer bar. A
+ * coarse look misses only bars that are within a cell of another, so finer looks at the near end and around
+ * each find leave nothing out, and no more than a few chunks are read. */
+static bool hunt_in(hunt *h, int64_t from, int64_t to) {
+    int64_t reach = (int64_t)2 << rr_grain_of((to - from) / 16);
+    bool exact = reach == 2;
+    if (!exact && hunt_in(h, h->next ? from : to - reach, h->next ? from + reach : to)) return true;
+    aim(h->probe, h->place->process, from, to, 16);
+    if (!take_nearest(h)) return false;
+    for (bool nearer = !exact; nearer;) {
+        const rr_bar *bar = &h->place->bar;
+        nearer =
+            h->next ? hunt_in(h, bar->start - reach, bar->start) : hunt_in(h, bar->end, bar->end + reach);
+    }
+    return true;
+}
+
 static bool to_sibling(probe *p, rr_place *place, bool next) {
     rr_place parent = *place;
     if (!to_parent(p, &parent)) parent.bar = (rr_bar){.start = p->timeline->begin, .end = p->timeline->end};
-    const rr_bar self = place->bar;
-    const int64_t first = next ? self.end : parent.bar.start, last = next ? parent.bar.end : self.start;
-    bool found = false;
-    for (int64_t from = first, to = last; from <= to;) {
-        aim(p, place->process, from, to, 16);
-        size_t count = read_row(p, place->track, place->row);
-        for (size_t i = 0; i < count; i++) {
-            const rr_bar *bar = &p->bars.items[next ? count - 1 - i : i];
-            bool beside = next ? bar->start > self.start : bar->start < self.start;
-            if (!beside || !holds(&parent.bar, bar)) continue;
-            place->bar = *bar;
-            found = true;
-        }
-        if (p->query.grain == 0) break;
-        int64_t edge = next ? (found ? place->bar.start : first) : (found ? place->bar.end : last);
-        from = RR_MAX(first, edge - ((int64_t)2 << p->query.grain));
-        to = RR_MIN(last, edge + ((int64_t)2 << p->query.grain));
-    }
-    return found;
+    hunt h = {.probe = p, .place = place, .self = place->bar, .parent = parent.bar, .next = next};
+    return next ? hunt_in(&h, h.self.end, h.parent.end) : hunt_in(&h, h.parent.start, h.self.start);
 }
 
 bool rr_navigate(rr_timeline *timeline, rr_place *place, rr_move move) {

@@ -77,7 +77,7 @@ void rr_draw_toolbar(rr_ui *ui, rr_rect rect) {
         rr_button(ui, x, middle, tools[i].label, tools[i].on, tools[i].action, tools[i].number);
         if (rr_pointing(ui, (rr_rect){x, rect.y, width, rect.h})) rr_buffer_string(&ui->tip, tools[i].tip);
     }
-    int width = RR_MIN(rr_px(ui, 300), x / 2);
+    int width = RR_MIN(rr_px(ui, 300), x * 2 / 5);
     draw_search(ui, (rr_rect){x - margin - width, middle - rr_px(ui, 12), width, rr_px(ui, 24)});
     draw_summary(ui, (rr_rect){margin, rect.y, x - width - 3 * margin, rect.h});
 }

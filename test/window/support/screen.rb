@@ -64,6 +64,11 @@ module Screen
 
   def picture_where(window, what) = wait_until(what) { grab(window).then { |seen| seen if yield(seen) } }
 
+  def drop(window, file)
+    succeed(execute("cc", File.join(__dir__, "drop_file.c"), "-o", "drop_file", "-lX11"))
+    succeed(execute("./drop_file", window, path(file).gsub(" ", "%20"), env: display))
+  end
+
   def running?(pid)
     !File.read("/proc/#{pid}/stat").match?(/\) Z /)
   rescue Errno::ENOENT, Errno::ESRCH

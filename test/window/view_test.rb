@@ -76,6 +76,11 @@ class ViewTest < TestCase
     assert (790...800).any? { |x| shot.at(x, 400).then { |red, green, _| red > 200 && green < 130 } }
   end
 
+  def test_a_trace_with_no_events_takes_every_key
+    File.truncate(path("t.rrtrace"), 56)
+    assert_equal 0, screenshot("--find", "x", "--keys", "wsadz0lnNxetgc[]rm i?").own_code_in_row(FIRST_ROW)
+  end
+
   def test_with_no_vulkan_driver_it_falls_back_or_names_the_package
     no_driver = {"VK_ICD_FILENAMES" => path("none.json"), "VK_DRIVER_FILES" => path("none.json")}
     result = execute(VIEWER, "view", "t.rrtrace", "--renderer", "vulkan", env: display.merge(no_driver))

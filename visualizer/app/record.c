@@ -10,7 +10,7 @@
 #include "trace/recorder.h"
 
 /* docs/window.md states these. */
-enum { DEFAULT_CAP_MIB = 4096, MOST_CHUNKS = 1 << 18 };
+enum { DEFAULT_CAP_MIB = 4096, MOST_CHUNKS = 1 << 17 };
 enum { FILE_START = 4096 }; /* holds the header, which is read again at the end */
 
 static struct {

@@ -150,6 +150,11 @@ static int copy_range(rr_save *save, int fd) {
     c->stacks = rr_alloc((trace->tracks.count + 1) * sizeof(rr_stack *));
     rr_range_walk(&save->task, &save->range, &visitor, c);
     copy_closing_gap(c);
+    for (uint32_t i = 0; save->task.problem.message[0] && i < trace->processes.count; i++)
+        if (c->streams[i])
+            rr_writer_note(
+                c->writer, c->streams[i]->meta.process,
+                rr_bytes_of("The trace that this was saved from was damaged, so some events are missing."));
     for (size_t i = 0; i < trace->processes.count; i++) {
         if (c->streams[i])
             rr_stream_end(c->streams[i],

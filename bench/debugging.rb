@@ -59,7 +59,8 @@ rows = Bench.rubies.flat_map do |ruby|
   light = measure(ruby, yjit, ["untraced", "raises", "a cold target", "watch"], rounds: 100, repeats: 7)
   heavy = measure(ruby, yjit, ["untraced", "watch", "a :line TracePoint"], rounds: 25, repeats: 3)
   ["raises", "a cold target"].each { |name| Bench.target("#{label}: #{name}, times untraced", light[name] / light["untraced"], at_most: 1.05) } if yjit
-  Bench.target("#{label}: a :line TracePoint, times --watch", heavy["a :line TracePoint"] / heavy["watch"], at_least: 10)
+  added = heavy.transform_values { |seconds| seconds - heavy["untraced"] }
+  Bench.target("#{label}: time added by --watch, over that by a :line TracePoint", added["watch"] / added["a :line TracePoint"], at_most: 0.1)
   ratios = light.except("untraced").transform_values { |seconds| seconds / light["untraced"] }
   ratios.merge("a :line TracePoint" => heavy["a :line TracePoint"] / heavy["untraced"]).map { |name, ratio| [label, name, ratio] }
 end

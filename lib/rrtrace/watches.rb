@@ -63,7 +63,10 @@ module Rrtrace
       def loaded_code(writers)
         found = Native.running_frames.map(&:first)
         Loaded.owners.each do |owner|
-          Loaded.each_method(owner) { |name, method| Loaded.code_of(method)&.then { |code| found << code } || writers.consider(owner, name, method) }
+          Loaded.each_method(owner) do |name, method|
+            code = Loaded.code_of(method)
+            code ? found << code : writers.consider(owner, name, method)
+          end
         end
         (found + ObjectSpace.each_object(Proc).filter_map { |block| Loaded.code_of(block) }).uniq
       end

@@ -75,6 +75,17 @@ class DebugCommandsTest < TestCase
     assert_equal 1, run_command("assigns", "@c").code
   end
 
+  def test_a_watch_goes_with_either_engine
+    scenario = File.read(File.join(ROOT, "test/scenarios/accessors_and_ivars.rb"))
+    {"hooks" => "calls,c_calls", "probes" => "calls"}.each do |engine, events|
+      found = trace(scenario, "--engine", engine, "--events", events, "--watch", "@level")
+      assert_equal %w[1 2 3 nil 5 6], found.of("assign").map { |row| row["value"] }
+      assert_equal 2, found.named("Tank#top_up").size
+      assert_equal ["c_call"], found.named("Tank#level=").map { |row| row["kind"] } if engine == "hooks"
+      assert_empty found.rows.map { |row| row["name"] }.grep(/Rrtrace|UnboundMethod|InstructionSequence#/)
+    end
+  end
+
   def test_says_what_never_matched
     found = trace(<<~RUBY, *%w[--target Order#totl --target Order#total --target Order#tax --watch @totl --watch Ordr@total --watch @tax])
       class Order; def total = @total = 1; def tax = @tax = 1; end

@@ -79,6 +79,10 @@ class WatchesTest < TestCase
       box.swallowed; box.handled; box.ensured; box.looped
       box.instance_variable_set("@a", "x") # => "x"
       Box.class_variable_set(:@@n, 2) # => 2
+      class Base; def self.reset = @@n = 3; end # => 3
+      Class.new(Base).reset
+      class << Base; attr_accessor :a; end
+      Base.a = 4 # => 4
       box.freeze
       box.same rescue nil
       box.instance_variable_set(:@a, 0) rescue nil

@@ -39,7 +39,9 @@ static const rb_data_type_t plan_type = {.wrap_struct_name = "rrtrace/plan",
 static VALUE lexical_module(rb_trace_arg_t *event) {
     VALUE owner = rb_tracearg_defined_class(event);
     VALUE self = rb_tracearg_self(event);
-    if (RTEST(owner) && !RB_FL_TEST(owner, RUBY_FL_SINGLETON)) return owner;
+    if (RB_TYPE_P(owner, T_CLASS) && RB_FL_TEST(owner, RUBY_FL_SINGLETON))
+        owner = rr_vm_attached_object(owner);
+    if (rr_is_module(owner)) return owner;
     return rr_is_module(self) ? self : rb_obj_class(self);
 }
 

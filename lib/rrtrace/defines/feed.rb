@@ -40,7 +40,7 @@ module Rrtrace
           Native.hear_definitions(self, @names)
           @replacements.replace_built_in(Module, :method_added, Native::DefinitionHooks)
           @replacements.replace_built_in(BasicObject, :singleton_method_added, Native::DefinitionHooks)
-          Loaded.owners.product(HOOKS) { |owner, name| follow_override(owner, name) }
+          Loaded.owners.each { |owner| HOOKS.each { |name| follow_override(owner, name) } }
           # Only `def self.singleton_method_added` itself hears of its definition.
           @compiled = Loaded.on_compiled([:singleton_method_added]) { |code| follow_overrides_in(code) }
           Native.running_frames.map(&:first).uniq.each { |code| follow_overrides_in(code) }

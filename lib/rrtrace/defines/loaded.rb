@@ -5,6 +5,7 @@ module Rrtrace
     # Looks at the program's modules and code. A module may override `name` or `instance_method`, so only
     # Ruby's own versions are called.
     module Loaded
+      SEQUENCE = RubyVM::InstructionSequence
       REFLECTION = %i[name instance_method instance_methods private_instance_methods method_defined? private_method_defined?
         protected_method_defined? singleton_class? singleton_class frozen? define_method private protected public]
         .to_h { |name| [name, Module.instance_method(name)] }.freeze
@@ -19,7 +20,8 @@ module Rrtrace
 
         # All that can have methods. ObjectSpace hides most singleton classes of classes.
         def owners
-          found = {}.compare_by_identity #: Hash[Module, true]
+          found = {} #: Hash[Module, true]
+          found.compare_by_identity
           modules.each do |mod|
             found[mod] = true
             found[ask(mod, :singleton_class)] = true unless ask(mod, :singleton_class?)
@@ -44,22 +46,22 @@ module Rrtrace
         # For work that is done in the middle of the program's own. No error of it may reach the program, and
         # none that another thread raises in the program may be taken for one.
         def guarded
-          Thread.handle_interrupt(Object => :never) do
+          Thread.handle_interrupt(Object => :never) do # steep:ignore UnexpectedBlockGiven
             yield
           rescue StandardError, SystemStackError => error
             Native.note("Some targets, watches or definitions may be missing: #{error.message}")
           end
         end
 
-        def code_of(method) = RubyVM::InstructionSequence.of(method)
+        def code_of(method) = SEQUENCE.of(method)
 
         # An enabled TracePoint that yields each file or string that is compiled from now on, if its source has
         # one of the words in it. Searching the source is many times cheaper than searching the code.
         def on_compiled(words)
           needles = words.map(&:name)
           TracePoint.new(:script_compiled) do |event|
-            code = event.instruction_sequence
-            source = needles.all?(&:ascii_only?) && (event.eval_script&.b || source_of(code))
+            code = event.instruction_sequence #: untyped
+            source = event.eval_script&.b || source_of(code) if needles.all?(&:ascii_only?)
             guarded { yield code, event } if !source || needles.any? { |needle| source.include?(needle) }
           end.tap(&:enable)
         end

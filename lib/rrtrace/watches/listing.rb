@@ -45,8 +45,8 @@ module Rrtrace
       def jump_targets(step) = JUMPS.match?(step.operation) ? step.operands.flatten.filter_map { |operand| @labels[operand] } : []
 
       def successors(step)
-        following = (end?(step) || step.operation == :jump) ? [] : steps[step.index + 1, 1] || []
-        following + jump_targets(step).map { |index| steps[index] }
+        following = step.index + 1 unless end?(step) || step.operation == :jump
+        [following, *jump_targets(step)].filter_map { |index| index && steps[index] }
       end
 
       # The lines of the line events that can come first, from this position on.
@@ -78,7 +78,7 @@ module Rrtrace
 
       # [line], or [line, value] where the value is a constant.
       def describe_write(step)
-        source = steps[0...step.index].to_a.last(2).reverse.find { |earlier| earlier.operation != :dup }
+        source = steps[[step.index - 2, 0].max...step.index].to_a.reverse.find { |earlier| earlier.operation != :dup }
         return [step.line] if source.nil? || steps[source.index + 1..step.index].to_a.any?(&:joined)
 
         case source.operation

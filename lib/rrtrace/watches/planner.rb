@@ -17,8 +17,8 @@ module Rrtrace
       # Evaluated code must stay free to be collected, and its TracePoints with it.
       def initialize(names)
         @names = names
-        @planned = ObjectSpace::WeakMap.new
-        @tracepoints = ObjectSpace::WeakMap.new
+        @planned = ObjectSpace::WeakMap.new # steep:ignore UnknownConstant
+        @tracepoints = ObjectSpace::WeakMap.new # steep:ignore UnknownConstant
         @followed = {}
       end
 
@@ -59,7 +59,7 @@ module Rrtrace
 
         @planned[root.code] = true
         flows = [] #: Array[Flow]
-        plan = unit.map { |listing| [listing.code, listing.size, openings(listing, variables, unit, flows)] }
+        plan = unit.map { |listing| [listing.code, listing.size, openings(listing, variables, unit, flows)] } #: Array[untyped]
         starts = plan.flat_map { |_, _, openings| openings.values.flatten(1).map(&:first) }.uniq - [:line]
         whole = unit.drop(1).any? { |handler| handler.variables.any? } || variables.any? { |variable| root.write_on_entry(variable) }
         aim_at_lines(root, starts, whole ? nil : flows.flat_map(&:lines).uniq, plan)

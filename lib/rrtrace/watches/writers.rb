@@ -22,7 +22,8 @@ module Rrtrace
       # Of the methods with no code, only those of attr_writer have a place in the source.
       def consider(owner, name, method)
         writer = method.original_name
-        return unless @names.include?(writer) && method.source_location && !Loaded.code_of(method)
+        return unless @names.include?(writer) && method.source_location
+        return if Loaded.code_of(method)
 
         if replaceable?(owner)
           @replacements.replace(owner, name, method, Native.recording_writer(writer))

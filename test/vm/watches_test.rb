@@ -149,13 +149,16 @@ class WatchesTest < TestCase
         def first = Fiber.yield(@a = 1) # => 1
         def second = @a = 2 # => 2
         def waiting = (@a = 3 if Fiber.yield)
+        def slow = @a = Fiber.yield # => nil
+        def lost(value) = Fiber.yield(@a = value) # => (overwritten at once)
       end
       box = Box.new
       fibers = %i[waiting first].map { |name| Fiber.new { box.send(name) }.tap(&:resume) }
       box.second
       fibers.each(&:resume)
+      [Fiber.new { box.slow }, Fiber.new { box.lost(4) }].each(&:resume).each(&:resume)
     RUBY
-    assert_equal 2, found.of("assign").map { |row| row["fiber"] }.uniq.size
+    assert_equal 4, found.of("assign").map { |row| row["fiber"] }.uniq.size
   end
 
   # The program logs each write itself, as `note` is the last step before it.

@@ -54,6 +54,55 @@ static void pay_debt(stretch *open, const rr_vm_stack *stack) {
     open->owed_write = Qnil;
 }
 
+static bool is_about(const stretch *open, rr_variable variable) {
+    return open->variable.holder == variable.holder && open->variable.name == variable.name;
+}
+
+static bool owes_certain_write(const stretch *open, VALUE outcome) {
+    return RTEST(outcome) && RTEST(rb_ary_entry(outcome, 0)) && !RB_OBJ_FROZEN(open->variable.holder) &&
+           open->recorded < RARRAY_LEN(rb_ary_entry(outcome, 1));
+}
+
+static bool another_owes_write(const stretch *asking) {
+    for (size_t at = 0; at < stretches.count; at++) {
+        const stretch *open = &stretches.items[at];
+        if (open->stack != asking->stack && is_about(open, asking->variable) &&
+            owes_certain_write(open, outcome_of(open)))
+            return true;
+    }
+    return false;
+}
+
+static VALUE constant_of(VALUE write) {
+    return RARRAY_LEN(write) > 1 ? rb_ary_entry(write, 1) : Qundef;
+}
+
+static void account(stretch *open, const rr_vm_stack *stack, VALUE writes, VALUE value, bool can_record) {
+    long count = RARRAY_LEN(writes);
+    if (can_record) {
+        for (long at = open->recorded; at < count - 1; at++)
+            record(open, stack, rb_ary_entry(writes, at), constant_of(rb_ary_entry(writes, at)));
+        record(open, stack, rb_ary_entry(writes, -1), value);
+    } else {
+        open->owed_write = rb_ary_entry(writes, -1);
+        open->owed_value = value;
+    }
+    open->recorded = count;
+}
+
+/* Another fiber may have assigned and been switched out while this stretch was open. Its value is gone, and
+ * it must not report this one's. */
+static void account_overwritten(const stretch *winner, const rr_vm_stack *stack) {
+    for (size_t at = 0; at < stretches.count; at++) {
+        stretch *open = &stretches.items[at];
+        if (open->stack == winner->stack || !is_about(open, winner->variable)) continue;
+        VALUE outcome = outcome_of(open);
+        if (!owes_certain_write(open, outcome)) continue;
+        VALUE writes = rb_ary_entry(outcome, 1);
+        account(open, stack, writes, constant_of(rb_ary_entry(writes, -1)), false);
+    }
+}
+
 /* Records the writes that the stretch has made so far. */
 static void settle(stretch *open, const rr_vm_stack *stack, bool closing) {
     bool can_record = closing || open->stack == stack || open->site;
@@ -61,23 +110,12 @@ static void settle(stretch *open, const rr_vm_stack *stack, bool closing) {
     VALUE outcome = outcome_of(open);
     VALUE value = rr_variable_read(open->variable);
     if (!RTEST(outcome) || value == Qundef) return;
-    VALUE writes = rb_ary_entry(outcome, 1);
-    long count = RARRAY_LEN(writes);
-    bool certain = RTEST(rb_ary_entry(outcome, 0)) && !RB_OBJ_FROZEN(open->variable.holder);
-    if (value == open->last && !(certain && open->recorded < count)) return;
-
-    VALUE last_write = rb_ary_entry(writes, -1);
-    if (can_record) {
-        for (long at = open->recorded; at < count - 1; at++) {
-            VALUE write = rb_ary_entry(writes, at);
-            record(open, stack, write, RARRAY_LEN(write) > 1 ? rb_ary_entry(write, 1) : Qundef);
-        }
-        record(open, stack, last_write, value);
-    } else {
-        open->owed_write = last_write;
-        open->owed_value = value;
+    if (!owes_certain_write(open, outcome)) {
+        /* It may have assigned. A change says that it did, unless another fiber's write explains that. */
+        if (value == open->last || another_owes_write(open)) return;
     }
-    open->recorded = count;
+    account_overwritten(open, stack);
+    account(open, stack, rb_ary_entry(outcome, 1), value, can_record);
     rr_stretches_after_write(open->variable);
 }
 
@@ -86,18 +124,18 @@ static void forget(size_t at) {
     memmove(&stretches.items[at], &stretches.items[at + 1], (--stretches.count - at) * sizeof(stretch));
 }
 
-static bool is_about(const stretch *open, rr_variable variable) {
-    return open->variable.holder == variable.holder && open->variable.name == variable.name;
-}
-
-/* The newest stretch is the one that ran last. */
+/* The newest stretch is the one that ran last. Those below a running one were settled when it opened. */
 void rr_stretches_before_write(const rr_vm_stack *stack, rr_variable variable) {
+    const rr_vm_stack *settled = NULL;
     for (size_t at = stretches.count; at--;) {
         stretch *open = &stretches.items[at];
-        if (!is_about(open, variable)) continue;
+        if (open->stack == settled || !is_about(open, variable)) continue;
         bool ended = !is_running(open);
         settle(open, stack, ended);
-        if (ended) forget(at);
+        if (ended)
+            forget(at);
+        else
+            settled = open->stack;
     }
 }
 

@@ -4,25 +4,31 @@
 require_relative "support/bench"
 
 # Tracing is switched on and off within one process, since the kernel's share varies more between processes
-# than the whole of what is measured.
+# than the whole of what is measured. Batches are short, so that some are never preempted, and go right round
+# the ring, whose first lap faults its pages in. The pauses let the reader keep up: a dropped record would be cheaper than a real one.
 File.write(Bench.path("loops.rb"), <<~'RUBY')
   require "rrtrace"
   def nothing = nil
   file = File.open(File::NULL, "w")
-  count, turns = ARGV.map { |number| Integer(number) }
-  {method: [:calls, "nothing"], fd: [:syscalls, "file.syswrite('x')"], path: [:syscalls, "File.exist?('loops.rb')"]}.reverse_each do |name, (event, code)|
+  count = Integer(ARGV[0])
+  {fd: [:syscalls, 300, "file.syswrite('x')"], path: [:syscalls, 300, "File.exist?('loops.rb')"], method: [:calls, 3000, "nothing"]}.each do |name, (event, batches, code)|
     work = eval("-> { at = 0; (#{code}; at += 1) while at < count }")
-    best = -> { Array.new(5) { Measure.now.then { |began| work.call.then { Measure.now - began } } }.min }
-    plain, traced = Array.new(turns) { [best.call, Rrtrace.trace(output: "t.rrtrace", events: [event], &best)] }.transpose
-    Measure.record(:"#{name}_plain", plain.min / count)
-    Measure.record(:"#{name}_traced", traced.min / count)
+    best = lambda do
+      Array.new(batches) do |batch|
+        sleep 0.002 if batch % 50 == 0
+        Measure.now.then { |began| work.call.then { Measure.now - began } }
+      end.min
+    end
+    Measure.record(:"#{name}_plain", best.call / count)
+    Measure.record(:"#{name}_traced", Rrtrace.trace(output: "#{name}.rrtrace", events: [event], &best) / count)
   end
 RUBY
 
 KINDS = {method: "a method call", fd: "a system call on an fd (write)", path: "a system call on a path (stat)"}.freeze
 
 rows = Bench.rubies.flat_map do |ruby|
-  samples = Bench.interleave({loops: Bench.ruby("loops.rb", Bench.size(20_000, 100).to_s, Bench.size(3, 1).to_s, on: ruby)}, rounds: 3)[:loops]
+  samples = Bench.interleave({loops: Bench.ruby("loops.rb", Bench.size(200, 5).to_s, on: ruby)}, rounds: 3)[:loops]
+  KINDS.each_key { |kind| abort "records were dropped: is the machine busy?" if Bench.report("#{kind}.rrtrace")["dropped"] > 0 }
   added = KINDS.keys.to_h { |kind| [kind, samples.min(:"#{kind}_traced") - samples.min(:"#{kind}_plain")] }
   KINDS.map do |kind, words|
     ratio = added[kind] / added[:method]

@@ -3,6 +3,7 @@
 #include <ruby.h>
 
 #include "base/text.h"
+#include "debug/values.h"
 #include "emit.h"
 #include "labels.h"
 #include "names.h"
@@ -13,24 +14,20 @@ enum { NAME_SIZE = 1024, VALUE_SIZE = 4096, ARGS_SIZE = 8192, FRAMING_SIZE = 64,
 
 static uint32_t span_name, mark_name;
 
-static void add_string(rr_buffer *out, VALUE string, long limit) {
-    long enough = (limit + WIDEST_CHARACTER) * WIDEST_CHARACTER;
-    rr_label_string(out, RSTRING_LEN(string) > enough ? rb_str_subseq(string, 0, enough) : string);
-}
-
-/* Replaces the contents of `out`. An object is shown by its class alone, which also keeps its secrets. */
+/* Replaces the contents of `out`. */
 static rr_bytes text_of(rr_buffer *out, VALUE value, long limit) {
     out->size = 0;
-    if (SYMBOL_P(value) || RB_TYPE_P(value, T_STRING)) {
-        add_string(out, SYMBOL_P(value) ? rb_sym2str(value) : value, limit);
-    } else if (RB_TYPE_P(value, T_CLASS) || RB_TYPE_P(value, T_MODULE)) {
-        rr_label_module(out, value);
-    } else if (RB_INTEGER_TYPE_P(value) && rb_absint_size(value, NULL) <= 64) {
-        rr_label_string(out, rb_big2str(value, 10));
+    if (SYMBOL_P(value)) value = rb_sym2str(value);
+    if (RB_TYPE_P(value, T_STRING)) {
+        long enough = (limit + WIDEST_CHARACTER) * WIDEST_CHARACTER;
+        rr_label_string(out, RSTRING_LEN(value) > enough ? rb_str_subseq(value, 0, enough) : value);
     } else {
-        rr_buffer_string(out, "#<");
-        rr_label_module(out, rb_obj_class(value));
-        rr_buffer_string(out, ">");
+        uint8_t room[RR_VALUE_MOST + FRAMING_SIZE];
+        rr_details details = RR_DETAILS_IN(room);
+        rr_detail described;
+        rr_details_value(&details, "", value);
+        rr_details_find(rr_details_bytes(&details), "", RR_DETAIL_TEXT, &described);
+        rr_buffer_append(out, described.bytes.data, described.bytes.size);
     }
     if (out->size > (size_t)limit) {
         out->size = rr_utf8_prefix(rr_buffer_bytes(out), limit).size;

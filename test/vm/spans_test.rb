@@ -42,14 +42,15 @@ class SpansTest < TestCase
         %i[to_s to_str inspect class].each { |name| define_method(name) { abort "ran #{name}" } }
       end
       Rrtrace.mark("\"a\"\n\xFF", none: nil, yes: true, no: false, small: -3, large: 2**63 - 1, huge: 2**64, real: 0.5,
-        symbol: :s, latin: "é".encode("ISO-8859-1"), "a key" => Loud.new, basic: BasicObject.new, type: Loud)
+        symbol: :s, latin: "é".encode("ISO-8859-1"), "a key" => Loud.new, basic: BasicObject.new, type: Loud, list: [1, Loud.new])
       Rrtrace.span("n" * 1_000_000, text: "é" * 1_000_000, after: 1) {}
       Rrtrace.mark("many", **(1..10_000).to_h { |n| [:"k#{n}", n] })
     RUBY
     first, many = trace.of("mark")
     assert_equal "\"a\"\n\\xFF", first["name"]
     assert_equal({"none" => nil, "yes" => true, "no" => false, "small" => -3, "large" => 2**63 - 1, "huge" => (2**64).to_s, "real" => 0.5,
-                  "symbol" => "s", "latin" => "é", "a key" => "#<Loud>", "basic" => "#<BasicObject>", "type" => "Loud"}, first["args"])
+                  "symbol" => "s", "latin" => "é", "a key" => "#<Loud>", "basic" => "#<BasicObject>", "type" => "Loud",
+                  "list" => "[1, #<Loud>]"}, first["args"])
     assert_equal ["#{"n" * 1024}…", {"text" => "#{"é" * 2048}…", "after" => 1}], trace.of("span").first.values_at("name", "args")
     assert_equal 1, many["args"]["k1"]
     assert_match(/arguments of spans and marks were left out/, trace.notes.join)

@@ -34,14 +34,28 @@ void rr_syscalls_learn_errors(void) {
     }
 }
 
-/* rr_details_int, for a constant label and a buffer known to have room. It is most of a call's cost. */
-RR_INLINE void add_number(rr_details *details, const char *label, int64_t value) {
+/* rr_details_add would be most of a call's cost. This needs a constant label, and room that is known. */
+RR_INLINE void add_head(rr_details *details, rr_detail_type type, const char *label, uint64_t number) {
     size_t size = __builtin_strlen(label);
     uint8_t *to = details->data + details->size;
-    to[0] = RR_DETAIL_INT;
+    to[0] = (uint8_t)type;
     to[1] = (uint8_t)size;
     __builtin_memcpy(to + 2, label, size);
-    details->size = (size_t)(rr_varint_put(to + 2 + size, rr_zigzag(value)) - details->data);
+    details->size = (size_t)(rr_varint_put(to + 2 + size, number) - details->data);
+}
+
+RR_INLINE void add_number(rr_details *details, const char *label, int64_t value) {
+    add_head(details, RR_DETAIL_INT, label, rr_zigzag(value));
+}
+
+RR_INLINE void add_text(rr_details *details, const char *label, rr_bytes text) {
+    if (RR_UNLIKELY(details->size + text.size + NUMBERS_SIZE / 2 > details->capacity)) {
+        rr_details_text(details, label, text);
+        return;
+    }
+    add_head(details, RR_DETAIL_TEXT, label, text.size);
+    memcpy(details->data + details->size, text.data, text.size);
+    details->size += text.size;
 }
 
 /* libc hands a bad pointer to the kernel, which answers EFAULT, so reading one here would add a crash. Asking
@@ -55,7 +69,7 @@ static bool readable(uintptr_t address, bool from_vm) {
     return can;
 }
 
-static void add_string(rr_details *details, const char *label, long argument, bool from_vm) {
+RR_INLINE void add_string(rr_details *details, const char *label, long argument, bool from_vm) {
     uintptr_t start = (uintptr_t)argument, end = start;
     while (end - start < PATH_MAX) {
         if (!readable(end, from_vm)) return;
@@ -63,7 +77,7 @@ static void add_string(rr_details *details, const char *label, long argument, bo
         end += size;
         if (size < room) break;
     }
-    rr_details_text(details, label, (rr_bytes){(const uint8_t *)start, end - start});
+    add_text(details, label, (rr_bytes){(const uint8_t *)start, end - start});
 }
 
 /* Apart, so that only calls with a path take this much of the stack. */
@@ -76,7 +90,10 @@ static RR_NOINLINE void enter_with_text(const rr_syscall *call, const long *argu
         int folder = (int)*arguments++;
         if (folder != AT_FDCWD) add_number(&details, "fd", folder);
     }
-    add_string(&details, subject == RR_SUBJECT_HOST ? "host" : "path", arguments[0], from_vm);
+    if (subject == RR_SUBJECT_HOST)
+        add_string(&details, "host", arguments[0], from_vm);
+    else
+        add_string(&details, "path", arguments[0], from_vm);
     if (subject == RR_SUBJECT_PATHS) add_string(&details, "to", arguments[1], from_vm);
     rr_emit_native(RR_RECORD_ENTER, call->name, &details);
 }
@@ -149,7 +166,7 @@ RR_INLINE void leave(const rr_syscall *call, long returned) {
     if (error) {
         add_number(&details, "errno", error);
         if ((size_t)error < RR_COUNT(error_names) && error_names[error][0])
-            rr_details_text(&details, "error", rr_bytes_of(error_names[error]));
+            add_text(&details, "error", rr_bytes_of(error_names[error]));
     }
     rr_emit_native(RR_RECORD_LEAVE, call->name, &details);
 }

@@ -9,7 +9,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <netinet/../link.h> /* the system's: the extension has a link.h too */
+#include <link.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>

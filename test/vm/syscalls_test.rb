@@ -18,6 +18,7 @@ class SyscallsTest < TestCase
       nap
       Thread.new { nap }.join
       3.times { look_up }
+      File.rename("a" * 5000, "b" * 5000) rescue nil
       p File.stat("é file").mode & 0o600
     RUBY
     assert_equal "384\n", trace.result.out
@@ -31,7 +32,8 @@ class SyscallsTest < TestCase
     lookups = trace.named("getaddrinfo")
     assert_equal [["localhost", 0]] * 3, lookups.map { |row| row.values_at("host", "result") }
     assert_equal 1, lookups.map { |row| row["thread"] }.uniq.size
-    refute_empty under(trace, "Object#look_up")
+    assert_empty lookups - under(trace, "Object#look_up") unless ruby_from?("3.3")
+    assert_match(/\Aa{4096,}…?\z/, under(trace, "File.rename").last["path"])
     refute_includes trace.rows.to_s, "top secret"
   end
 

@@ -38,6 +38,9 @@ File.write(Bench.path("requests.rb"), <<~'RUBY')
   end
 RUBY
 
+# Left to move its threshold, glibc lets Ruby 4.0's short-lived threads spread over 20 MB more, traced or not.
+STEADY_MALLOC = {"MALLOC_MMAP_THRESHOLD_" => (128 << 10).to_s}.freeze
+
 count = Bench.size(100_000, 200)
 requests = Bench.size(10_000, 20)
 costs = {call: "a traced method call", reset: "reset", span: "a span with one argument", stopped_span: "the same, when stopped",
@@ -46,7 +49,7 @@ costs = {call: "a traced method call", reset: "reset", span: "a span with one ar
 cost_rows, memory_rows = Bench.rubies.map do |ruby|
   samples = Bench.interleave({costs: Bench.ruby("costs.rb", count.to_s, on: ruby)}, rounds: 1)[:costs]
   Bench.target("Ruby #{ruby.series}: reset, in traced method calls", samples.min(:reset) / samples.min(:call), at_most: 3)
-  usual, long = [1, 10].map { |times| Bench.ruby("requests.rb", (requests * times).to_s, on: ruby, memory: true).call[:peak_bytes] }
+  usual, long = [1, 10].map { |times| Bench.ruby("requests.rb", (requests * times).to_s, on: ruby, memory: true, env: STEADY_MALLOC).call[:peak_bytes] }
   Bench.target("Ruby #{ruby.series}: flight mode's peak memory, over a run ten times as long", long / usual, at_most: 1.1)
   [costs.map { |name, words| [ruby.version, words, Bench.duration(samples.min(name))] },
     [ruby.version, Bench.megabytes(usual), Bench.megabytes(long), long / usual]]

@@ -23,6 +23,7 @@ static VALUE bad_pointers(VALUE self) {
     memset(pages, 'x', page);
     const char *volatile paths[] = {NULL, (char *)1, (char *)-1, closed, closed - 3};
     VALUE errors = rb_ary_new();
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker) */
     for (int at = 0; at < 5; at++) rb_ary_push(errors, errno_of(open(paths[at], O_RDONLY)));
     rb_ary_push(errors, errno_of(poll((struct pollfd *)closed, 1, 0)));
     closed[-1] = '\0';
@@ -85,7 +86,7 @@ static VALUE address_of_read(VALUE self) {
 }
 
 void Init_hazards(void) {
-    access("during init", F_OK);
+    (void)access("during init", F_OK);
     VALUE hazards = rb_define_module("Hazards");
     rb_define_module_function(hazards, "bad_pointers", bad_pointers, 0);
     rb_define_module_function(hazards, "errno_after_success", errno_after_success, 0);

@@ -32,13 +32,13 @@ RR_INLINE VALUE ending_of(uint64_t word) {
     return RB_INT2FIX((long)word + 1);
 }
 
-/* Out of line, like the next, so that the usual path needs no stack frame. */
-static RR_NOINLINE VALUE put_slowly(uint64_t word, VALUE result) {
+/* Out of the way, like the next, so that the usual path needs no stack frame and takes no branch. */
+static __attribute__((cold)) RR_NOINLINE VALUE put_slowly(uint64_t word, VALUE result) {
     rr_calls_put(&rr_native_context, word);
     return result;
 }
 
-static RR_NOINLINE VALUE enter_slowly(const VALUE *top) {
+static __attribute__((cold)) RR_NOINLINE VALUE enter_slowly(const VALUE *top) {
     bool leveled = false;
     rr_method method =
         rr_in_main_ractor() ? rr_probed_method(likely_entry(top), &leveled) : rr_probed_method_elsewhere();

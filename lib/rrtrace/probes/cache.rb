@@ -22,12 +22,16 @@ module Rrtrace
         File.absolute_path(given["RRTRACE_CACHE"] || (home ? "#{home}/rrtrace/probed" : "/tmp/rrtrace-#{Process.euid}-probed"))
       end
 
+      # Dumping the same options for each file would slow a warm boot down.
+      @dumped_options = {}
+
       class << self
         # The probed code, or nil. If Ruby would warn about the file, yields its source and the least $VERBOSE.
         def fetch(path, label, options)
           source = Native.read_source(path, LARGEST_SOURCE)
           return Probes.list(path, source.nil? ? "it cannot be read as a regular file" : "it is larger than 8 MiB") unless source
-          settings = Marshal.dump([STAMP, path, Native.real_path(path), label, options, Probes.skip_tiny ? true : false])
+          dumped = @dumped_options[options] ||= Marshal.dump(options)
+          settings = Marshal.dump([STAMP, path, Native.real_path(path), label, dumped, Probes.skip_tiny ? true : false])
           file = "#{FOLDER}/#{Native.checksum(settings).to_s(16)}.probed"
           job = settings << source
           entry = Native.read_cached(file)

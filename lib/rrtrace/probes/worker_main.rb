@@ -66,7 +66,7 @@ module Rrtrace
         @checked ||= Compiler.check || true
         input = StringIO.new(job) #: untyped
         _stamp, path, real_path, label, options, skip_tiny = Marshal.load(input)
-        compiler = Compiler.new(input.read, path, real_path, options)
+        compiler = Compiler.new(input.read, path, real_path, Marshal.load(options))
         warns = {nil => 0, false => 1, true => 2}.fetch(compiler.warns_from)
         (compiler.binary(label, skip_tiny: skip_tiny) || "".b) << warns
       end

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "rrtrace/extension"
+require_relative "rrtrace/flight" # not autoloaded: a signal handler may save, and cannot load
 require_relative "rrtrace/options"
 require_relative "rrtrace/session"
 require_relative "rrtrace/version"
@@ -8,7 +9,6 @@ require_relative "rrtrace/version"
 # The public API. `span`, `mark` and `reset` are defined by the extension.
 module Rrtrace
   autoload :Answers, "#{__dir__}/rrtrace/answers"
-  autoload :Flight, "#{__dir__}/rrtrace/flight"
   autoload :Listener, "#{__dir__}/rrtrace/listener"
   autoload :Notifications, "#{__dir__}/rrtrace/notifications"
   autoload :Rack, "#{__dir__}/rrtrace/rack"

@@ -7,7 +7,7 @@
 
 #include "trace/drain.h"
 
-enum { CALLS_LOOKED_BACK = 128 << 10, SIDE_LOOKED_BACK = 16 << 10 };
+enum { CALLS_LOOKED_BACK = 1 << 20, SIDE_LOOKED_BACK = 32 << 10 };
 
 struct rr_flight {
     rr_region region; /* as big as the real one, with only the needed parts filled in */
@@ -20,17 +20,29 @@ static uint64_t back_from(uint64_t position, uint64_t distance) {
     return position > distance ? position - distance : 0;
 }
 
-static void copy_calls(rr_flight *flight, const rr_region *region) {
-    uint64_t head = flight->region.header->call_head;
+/* The start of the oldest whole block that the ring still holds, or of the one that holds `wanted`. */
+static uint64_t block_from(const rr_region *region, uint64_t wanted) {
+    uint64_t oldest = back_from(region->header->call_head + RR_CALL_BLOCK - 1, region->sizes.calls);
+    return RR_MAX(wanted, oldest) / RR_CALL_BLOCK * RR_CALL_BLOCK;
+}
+
+static void copy_calls(rr_flight *flight, const rr_region *region, uint64_t at, uint64_t end) {
     uint64_t capacity = region->sizes.calls;
-    uint64_t oldest = back_from(head + RR_CALL_BLOCK - 1, capacity);
-    flight->calls_from =
-        RR_MAX(back_from(flight->start.calls, CALLS_LOOKED_BACK), oldest) / RR_CALL_BLOCK * RR_CALL_BLOCK;
-    for (uint64_t at = flight->calls_from, count; at < head; at += count) {
-        count = RR_MIN(head - at, capacity - at % capacity);
+    for (uint64_t count; at < end; at += count) {
+        count = RR_MIN(end - at, capacity - at % capacity);
         memcpy(flight->region.calls + at % capacity, region->calls + at % capacity,
                count * sizeof(rr_record));
     }
+}
+
+void rr_flight_look_back(rr_flight *flight, const rr_region *region) {
+    uint64_t from = block_from(region, back_from(flight->start.calls, CALLS_LOOKED_BACK));
+    copy_calls(flight, region, from, flight->calls_from);
+    /* The writer may have overwritten the oldest meanwhile, and be a record ahead of the head that it shows.
+     */
+    atomic_thread_fence(memory_order_acquire);
+    uint64_t intact = block_from(region, 0);
+    flight->calls_from = RR_MIN(flight->calls_from, RR_MAX(from, intact ? intact + RR_CALL_BLOCK : 0));
 }
 
 static void copy_side(rr_flight *flight, const rr_region *region) {
@@ -63,7 +75,8 @@ rr_flight *rr_flight_copy(const rr_region *region, rr_flight_start start, rr_err
     flight->now = rr_clock_anchor_now(header.clock);
     memcpy(flight->region.log, region->log, header.sizes.log);
     copy_side(flight, region);
-    copy_calls(flight, region);
+    flight->calls_from = block_from(region, start.calls);
+    copy_calls(flight, region, flight->calls_from, header.call_head);
     return flight;
 }
 
@@ -200,6 +213,11 @@ int rr_flight_write(rr_flight *flight, int fd) {
     rr_drain_log(drain);
     replay->stream.muted = true;
 
+    if (flight->calls_from)
+        rr_writer_note(
+            writer, replay->stream.meta.process,
+            rr_bytes_of(
+                "Calls that began long before this trace, and had not ended when it was saved, are not shown."));
     if (flight->calls_from || flight->side_from) {
         replay->notes_orphans = replay->roster.keeps_fibers = true;
         rewind_to_oldest(flight, drain);

@@ -17,6 +17,9 @@ typedef struct rr_flight rr_flight;
 /* NULL if there is no memory for the copy. */
 rr_flight *rr_flight_copy(const rr_region *region, rr_flight_start start, rr_error *error);
 
+/* Copies older calls too, from which to learn what was open at the start. The writer need not stand still. */
+void rr_flight_look_back(rr_flight *flight, const rr_region *region);
+
 /* Writes a whole trace file. Returns 0 or an errno. */
 int rr_flight_write(rr_flight *flight, int fd);
 

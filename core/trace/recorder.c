@@ -8,14 +8,16 @@
 #include <unistd.h>
 
 #include "platform/channel.h"
+#include "platform/mappings.h"
 #include "platform/process.h"
 #include "trace/drain.h"
 #include "trace/file.h"
 
 /* A connection outlives its process while a forked child, which will connect for itself, still holds it. */
 typedef struct {
-    int channel;
+    int channel; /* -1 once it has closed while its process goes on */
     rr_shared memory;
+    uint64_t inode;        /* the memory's */
     rr_drain *drain;       /* NULL before the rings have come and after they are finished */
     uint64_t first_record; /* of those produced: a flight recorder had made some before it was shared */
 } connection;
@@ -38,6 +40,8 @@ static void begin_file(recorder *recorder, int64_t origin, int64_t wall_origin) 
 
 static void take_rings(recorder *recorder, connection *connection) {
     rr_region region;
+    struct stat file;
+    connection->inode = fstat(connection->memory.fd, &file) == 0 ? file.st_ino : 0;
     if (rr_shared_map(&connection->memory) &&
         rr_region_open(&region, connection->memory.base, connection->memory.size)) {
         if (!recorder->writer) begin_file(recorder, region.header->origin.ns, region.header->wall_origin);
@@ -76,17 +80,31 @@ static void finish(recorder *recorder, connection *connection) {
     rr_drain_step(connection->drain, true);
     rr_stream_flush(&connection->drain->replay.stream);
     account(recorder, connection, taken_by(connection));
+    rr_region_header *header = connection->drain->region.header;
     rr_drain_end(connection->drain);
+    if (header->reader == RR_READER_DISMISSED) header->reader = RR_READER_FINISHED;
     connection->drain = NULL;
     rr_shared_unmap(&connection->memory);
 }
 
-/* False once the connection has closed. */
+/* A daemon closes all the descriptors that it inherited, ours among them, and goes on writing its rings. */
+static bool goes_on(const connection *connection) {
+    if (!connection->drain) return false;
+    const rr_region_header *header = connection->drain->region.header;
+    return header->reader != RR_READER_DISMISSED && rr_process_maps(header->pid, connection->inode);
+}
+
+/* False once the process is done with. */
 static bool listen_to(recorder *recorder, connection *connection) {
     for (;;) {
         rr_shared memory;
-        rr_channel_event event = rr_channel_receive(connection->channel, 0, &memory);
-        if (event == RR_CHANNEL_NOTHING) return true;
+        rr_channel_event event =
+            connection->channel < 0 ? RR_CHANNEL_CLOSED : rr_channel_receive(connection->channel, 0, &memory);
+        if (event == RR_CHANNEL_CLOSED && connection->channel >= 0) {
+            close(connection->channel);
+            connection->channel = -1;
+        }
+        if (event == RR_CHANNEL_NOTHING || (event == RR_CHANNEL_CLOSED && goes_on(connection))) return true;
         finish(recorder, connection);
         if (event == RR_CHANNEL_CLOSED) return false;
         if (event == RR_CHANNEL_DONE) {
@@ -119,10 +137,8 @@ static uint64_t serve(recorder *recorder, int timeout_ms, bool flush) {
     size_t kept = 0;
     for (size_t at = 0; at < recorder->connections.count; at++) {
         connection connection = recorder->connections.items[at];
-        if ((at >= known || polled[at].revents) && !listen_to(recorder, &connection)) {
-            close(connection.channel);
-            continue;
-        }
+        bool news = at >= known || polled[at].revents || (connection.channel < 0 && flush);
+        if (news && !listen_to(recorder, &connection)) continue;
         if (connection.drain) {
             connection.drain->region.header->heartbeat++;
             records += rr_drain_step(connection.drain, false);
@@ -199,7 +215,7 @@ bool rr_recorder_run(const rr_recorder_options *options) {
         connection *connection = &recorder.connections.items[at];
         if (connection->drain) connection->drain->region.header->reader = RR_READER_LEFT;
         finish(&recorder, connection);
-        close(connection->channel);
+        if (connection->channel >= 0) close(connection->channel);
     }
     struct stat file;
     if (!recorder.writer && fstat(options->output, &file) == 0 && file.st_size == 0)

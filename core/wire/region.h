@@ -26,6 +26,9 @@ typedef enum {
     RR_READER_EXPECTED, /* it has been sent the region */
     RR_READER_READING,
     RR_READER_LEFT, /* the user closed the window, and nothing more is wanted */
+    /* For a process that has closed its own socket: it has stopped, and then the reader has written all. */
+    RR_READER_DISMISSED,
+    RR_READER_FINISHED,
 } rr_reader_state;
 
 /* Each entry is its type, an id and a size as varints, then these fields. */

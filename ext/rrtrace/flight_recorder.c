@@ -59,11 +59,15 @@ static rr_flight_start unpacked(VALUE bytes) {
 
 typedef struct {
     rr_flight *flight;
+    uint32_t epoch;
     int fd, failure;
 } saving;
 
 static void *encode(void *data) {
     saving *job = data;
+    const rr_region *region = rr_rings_acquire();
+    if (region && job->epoch == rr_epoch) rr_flight_look_back(job->flight, region);
+    if (region) rr_rings_release();
     job->failure = rr_flight_write(job->flight, job->fd);
     return NULL;
 }
@@ -83,6 +87,7 @@ static VALUE write_trace(VALUE self, VALUE from, VALUE fd) {
     rr_error error = {"the flight recorder is not running"};
     saving job = {.fd = NUM2INT(fd)};
     const rr_region *region = rr_rings_current();
+    job.epoch = rr_epoch;
     if (region) job.flight = rr_flight_copy(region, unpacked(from), &error);
     if (!job.flight) rr_raise(&error);
     rb_ensure(encode_without_gvl, (VALUE)&job, free_copy, (VALUE)&job);

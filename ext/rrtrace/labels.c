@@ -33,9 +33,14 @@ static bool is_singleton(VALUE value) {
     return RB_TYPE_P(value, T_CLASS) && RB_FL_TEST(value, RUBY_FL_SINGLETON);
 }
 
-/* A module inside an anonymous one has a path that starts with that one's address: "#<Module:0x...>::A". */
+/* A module inside an anonymous one has a path that starts with that one's address: "#<Module:0x...>::A".
+ * That, like a name from set_temporary_name, is no constant's path. */
 static bool is_permanent(VALUE path) {
-    return RB_TYPE_P(path, T_STRING) && RSTRING_LEN(path) && RSTRING_PTR(path)[0] != '#';
+    if (!RB_TYPE_P(path, T_STRING) || RSTRING_LEN(path) == 0) return false;
+    const char *text = RSTRING_PTR(path);
+    for (long at = 0; at < RSTRING_LEN(path); at++)
+        if (text[at] && strchr("#<([ -/", text[at])) return false;
+    return !rb_islower(text[0]);
 }
 
 static VALUE refined_by(VALUE module) {
@@ -69,7 +74,7 @@ static void label_plain_module(rr_buffer *out, VALUE module) {
         return;
     }
     const char *text = RSTRING_PTR(path);
-    const char *address_end = is_permanent(path) ? NULL : memchr(text, '>', (size_t)RSTRING_LEN(path));
+    const char *address_end = text[0] != '#' ? NULL : memchr(text, '>', (size_t)RSTRING_LEN(path));
     if (address_end) {
         rr_buffer_string(out, "(anonymous)");
         path = rb_str_subseq(path, address_end + 1 - text, RSTRING_LEN(path) - (address_end + 1 - text));

@@ -20,7 +20,7 @@ void rr_losses_tell(const rr_region *region, rr_link_ending ending, const char *
     if (header->reader == RR_READER_LEFT) return;
     if (ending == RR_LINK_DEAD) {
         uint64_t lost = rr_region_produced(region) - header->saved;
-        if (header->reader == RR_READER_READING) count_in_file(output, lost);
+        if (header->reader != RR_READER_EXPECTED) count_in_file(output, lost);
         rr_say("the reader died: the last %s records were lost", rr_text_count(lost).text);
     } else if (header->failure) {
         rr_say("the end of the trace was lost: cannot write %s: %s", output ? output : "its file",

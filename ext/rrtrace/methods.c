@@ -3,6 +3,7 @@
 #include "filter.h"
 #include "labels.h"
 #include "names.h"
+#include "source.h"
 #include "vm.h"
 
 typedef struct {
@@ -51,12 +52,29 @@ static bool defines(VALUE module, VALUE name) {
     return false;
 }
 
+static VALUE method_getter, location_getter; /* Ruby's own, as they were when the extension loaded */
+
+static bool is_written_in_c(VALUE module, VALUE name) {
+    VALUE method = rb_funcall(method_getter, rb_intern("bind_call"), 2, module, name);
+    return NIL_P(rb_funcall(location_getter, rb_intern("bind_call"), 1, method));
+}
+
+/* A class that aliases an inherited C method often goes on to override it. Asking about that takes pending
+ * interrupts, which belong to the program's own code. */
+static bool is_override(rb_trace_arg_t *event, VALUE module) {
+    VALUE owner = rb_tracearg_defined_class(event);
+    VALUE alias = rb_tracearg_callee_id(event);
+    return kind_of(event) == RR_KIND_C_CALL && !rb_thread_interrupted(rb_thread_current()) &&
+           defines(owner, alias) && is_written_in_c(owner, alias) &&
+           !is_written_in_c(module, rb_tracearg_method_id(event));
+}
+
 /* For an alias of an inherited method, the VM gives the aliasing class with the original name: a method that
  * does not exist. */
 static VALUE true_owner(rb_trace_arg_t *event, const identity *identity) {
     VALUE owner = rb_tracearg_defined_class(event);
     VALUE name = rb_tracearg_method_id(event);
-    if (name == rb_tracearg_callee_id(event)) return owner;
+    if (NIL_P(owner) || name == rb_tracearg_callee_id(event)) return owner;
 #if RR_VM_LAYOUT_KNOWN
     VALUE definer = identity->kind == RR_KIND_CALL ? rr_vm_first_field(identity->key) : Qnil;
     if (RB_TYPE_P(definer, T_ICLASS)) definer = RBASIC_CLASS(definer);
@@ -64,10 +82,11 @@ static VALUE true_owner(rb_trace_arg_t *event, const identity *identity) {
 #else
     (void)identity;
 #endif
-    if (defines(owner, name)) return owner;
+    if (defines(owner, name) && !is_override(event, owner)) return owner;
     VALUE ancestors = rb_mod_ancestors(owner);
     for (long at = 0; at < RARRAY_LEN(ancestors); at++)
-        if (defines(RARRAY_AREF(ancestors, at), name)) return RARRAY_AREF(ancestors, at);
+        if (defines(RARRAY_AREF(ancestors, at), name) && !is_override(event, RARRAY_AREF(ancestors, at)))
+            return RARRAY_AREF(ancestors, at);
     return owner;
 }
 
@@ -76,12 +95,13 @@ static bool is_rrtraces_own(const char *label) {
 }
 
 static rr_method describe(rb_trace_arg_t *event, const identity *identity) {
+    VALUE owner = true_owner(event, identity); /* first, since it can let another thread run */
     static rr_buffer label, path;
     label.size = path.size = 0;
     rr_method method = {0};
     ID name = id_of(rb_tracearg_method_id(event));
-    if (name && !NIL_P(rb_tracearg_defined_class(event))) {
-        if (!rr_label_method(&label, true_owner(event, identity), name)) method.flags |= RR_METHOD_UNNAMED;
+    if (name && !NIL_P(owner)) {
+        if (!rr_label_method(&label, owner, name)) method.flags |= RR_METHOD_UNNAMED;
     } else if (identity->code) {
         rr_label_string(&label, rb_profile_frame_base_label(identity->code)); /* a block outside any method */
     }
@@ -112,3 +132,11 @@ rr_method rr_method_of(rb_trace_arg_t *event) {
     if (identity.key) rr_method_cache_add(identity.key, identity.qualifier, identity.other, method);
     return method;
 }
+
+static void define(VALUE native) {
+    (void)native;
+    rr_vm_keep_method(&method_getter, rb_cModule, "instance_method");
+    rr_vm_keep_method(&location_getter, rb_cUnboundMethod, "source_location");
+}
+
+RR_SOURCE(.define = define)

@@ -73,7 +73,7 @@ bool rr_link_given_up(const rr_region *region) {
 /* The reader sends nothing unasked, so anything to read is its end. */
 static bool hung_up(void) {
     int fd = rr_kept_fd_get(&channel);
-    return fd < 0 || poll(&(struct pollfd){fd, POLLIN, 0}, 1, 0) == 1;
+    return fd >= 0 && poll(&(struct pollfd){fd, POLLIN, 0}, 1, 0) == 1;
 }
 
 bool rr_link_wait(const rr_region *region, int64_t *since) {
@@ -86,9 +86,21 @@ bool rr_link_wait(const rr_region *region, int64_t *since) {
     return true;
 }
 
+/* The program has closed the socket, so the region itself carries the words. */
+static rr_link_ending finish_without_socket(const rr_region *region) {
+    _Atomic uint32_t *reader = &region->header->reader;
+    for (int64_t since = 0; *reader != RR_READER_FINISHED; rr_clock_sleep(RR_MS)) {
+        atomic_compare_exchange_strong(reader, &(uint32_t){RR_READER_READING}, RR_READER_DISMISSED);
+        if (stalled(region, &since, STALL)) return RR_LINK_DEAD;
+    }
+    return RR_LINK_FINISHED;
+}
+
 rr_link_ending rr_link_finish(const rr_region *region) {
     int fd = rr_kept_fd_get(&channel);
-    rr_channel_event event = fd >= 0 && rr_channel_send_done(fd) ? RR_CHANNEL_NOTHING : RR_CHANNEL_CLOSED;
+    if (fd < 0)
+        return region->header->reader == RR_READER_NONE ? RR_LINK_FINISHED : finish_without_socket(region);
+    rr_channel_event event = rr_channel_send_done(fd) ? RR_CHANNEL_NOTHING : RR_CHANNEL_CLOSED;
     int64_t patience = rr_link_given_up(region) ? STALL : STALL_AT_END;
     rr_shared unused;
     for (int64_t since = 0; event == RR_CHANNEL_NOTHING && !stalled(region, &since, patience);)

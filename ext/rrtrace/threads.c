@@ -86,9 +86,9 @@ static void watch_gvl(void) {
         gvl_hook = rb_internal_thread_add_event_hook(on_gvl_event, RUBY_INTERNAL_THREAD_EVENT_MASK, NULL);
 }
 
-/* On Ruby 3.2 a child can inherit the hooks' lock held, and removing one would then hang. It does no harm. */
+/* A child can inherit the hooks' lock held, and removing one would then hang. It does no harm. */
 static void unwatch_gvl(void) {
-    if (!gvl_hook || (in_forked_child && !RR_VM_THREAD_DATA)) return;
+    if (!gvl_hook || in_forked_child) return;
     rb_internal_thread_remove_event_hook(gvl_hook);
     gvl_hook = NULL;
 }
@@ -113,7 +113,8 @@ static void begin_thread(void) {
     uint32_t before = rr_context_native().thread;
     uint32_t thread = rr_context_fiber()->context.thread;
     if (!RR_VM_THREAD_EVENTS) {
-        /* A native thread that is being reused has outlived a Ruby thread, whose end may have gone unreported. */
+        /* A native thread that is being reused has outlived a Ruby thread, whose end may have gone
+         * unreported. */
         if (thread != before) set_state(before, RR_STATE_EXITED);
         set_state(thread, RR_STATE_STARTED);
     }
@@ -184,9 +185,8 @@ static VALUE native_read_names(VALUE self) {
 }
 
 static void define(VALUE native) {
-    rb_gc_register_address(&name_reader);
+    rr_vm_keep_method(&name_reader, rb_cThread, "name");
     rb_gc_register_address(&thread_lister);
-    name_reader = rb_funcall(rb_cThread, rb_intern("instance_method"), 1, ID2SYM(rb_intern("name")));
     thread_lister = rb_obj_method(rb_cThread, ID2SYM(rb_intern("list")));
     rb_define_singleton_method(native, "read_thread_names", native_read_names, 0);
 }

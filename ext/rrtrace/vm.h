@@ -100,6 +100,13 @@ static inline VALUE rr_vm_attached_object(VALUE singleton) {
 #endif
 }
 
+/* Keeps an instance method as it is now, so that calling it later runs nothing that the program has defined.
+ */
+static inline void rr_vm_keep_method(VALUE *kept, VALUE module, const char *name) {
+    rb_gc_register_address(kept);
+    *kept = rb_funcall(module, rb_intern("instance_method"), 1, ID2SYM(rb_intern(name)));
+}
+
 typedef void (*rr_vm_hook)(VALUE data, rb_trace_arg_t *event);
 
 /* The cheapest kind of hook. Internal events need one apart from the ordinary ones. */

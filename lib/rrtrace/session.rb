@@ -44,7 +44,7 @@ module Rrtrace
 
         Native.untraced do
           Native.read_thread_names
-          options.output&.then { |output| Flight.save(output, from: nil) if flight? && @pid == Process.pid }
+          options.output&.then { |output| Flight.save(own_path(output), from: nil) if flight? }
         ensure
           shut_down
         end
@@ -52,6 +52,12 @@ module Rrtrace
       end
 
       private
+
+      # A forked child must not save over its parent's file.
+      def own_path(output)
+        ending = File.extname(output)
+        (@pid == Process.pid) ? output : "#{output.delete_suffix(ending)}.#{Process.pid}#{ending}"
+      end
 
       def shut_down
         @companions.pop.stop while @companions.any?

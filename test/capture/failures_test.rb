@@ -105,13 +105,19 @@ class FailuresTest < TestCase
     assert_match(/No space left on device/, result.err)
   end
 
-  def test_a_program_that_closes_the_tracers_descriptors_keeps_its_own
-    trace = trace(<<~RUBY)
-      mine = File.open("mine", "w")
-      (100..300).each { |fd| IO.for_fd(fd, autoclose: false).then { |io| io.close; mine.fcntl(0, fd) } rescue nil }
-    RUBY
-    assert_equal 0, File.size(path("mine"))
-    refute_empty trace.calls
+  def test_a_program_that_closes_the_tracers_descriptors_is_still_traced
+    ["", "exit!(0)"].each do |ending|
+      trace = trace(<<~RUBY)
+        def work = nil
+        mine = File.open("mine", "w")
+        (100..300).each { |fd| IO.for_fd(fd).then { |io| io.close; mine.fcntl(0, fd) } rescue nil }
+        sleep 0.3
+        Process.wait(fork { work })
+        700_000.times { work }
+        #{ending}
+      RUBY
+      assert_equal [0, "", 700_001, 0], [File.size(path("mine")), trace.result.err, trace.stats("Object#work")["calls"], trace.report["dropped"]]
+    end
   end
 
   def test_nothing_is_left_behind_and_nothing_is_open_to_other_users

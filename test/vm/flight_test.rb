@@ -54,15 +54,35 @@ class FlightTest < TestCase
     assert_operator trace.report["events"] + trace.report["dropped"], :>=, 300_000
   end
 
-  def test_an_output_is_saved_at_the_stop_by_the_process_that_named_it
-    api(<<~RUBY)
+  def test_each_process_saves_its_own_output_and_a_signal_handler_may_save
+    result = api(<<~RUBY)
       def parent = nil
+      def child = nil
       Rrtrace.start(mode: :flight, output: "t.rrtrace")
       parent
-      Process.wait(fork {})
-      abort "the child saved" if File.exist?("t.rrtrace")
+      trap(:USR1) { Rrtrace.save("signal.rrtrace") }
+      Process.kill(:USR1, Process.pid)
+      sleep 0.01 until File.exist?("signal.rrtrace")
+      print Process.wait(fork { child })
     RUBY
-    assert_equal ["Object#parent\n"], read("t.rrtrace").trees
+    assert_equal [["Object#parent\n"], ["Object#parent\n"], ["Object#child\n"]], ["t", "signal", "t.#{result.out}"].map { |name| read("#{name}.rrtrace").trees }
+  end
+
+  def test_another_threads_old_open_calls_are_shown_or_said_to_be_missing
+    api(<<~RUBY)
+      def step = nil
+      def refresh(gate) = (100_000.times { step }; gate.pop)
+      Rrtrace.start(mode: :flight, events: [:calls])
+      holder = Thread.new { refresh(Queue.new) }
+      Thread.pass until holder.stop?
+      Rrtrace.reset
+      Rrtrace.save("near.rrtrace")
+      600_000.times { step }
+      Rrtrace.reset
+      Rrtrace.save("far.rrtrace")
+    RUBY
+    assert_equal [["Object#refresh\n"], []], read("near.rrtrace").then { |trace| [trace.trees, trace.notes] }
+    assert_match(/began long before this trace/, read("far.rrtrace").notes.join)
   end
 
   def test_capture_saves_only_slow_blocks_also_in_forked_workers

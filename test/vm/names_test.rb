@@ -55,6 +55,19 @@ class NamesTest < TestCase
     assert_empty %w[Array#length Hash#inspect ENV.size Math.sqrt] - found
   end
 
+  def test_an_alias_of_an_overridden_c_method_keeps_its_owner
+    found = names(trace(<<~RUBY), "c_call")
+      class Loose < Hash
+        alias_method :strict_store, :store
+        def store(key, value) = strict_store(key.to_s, value)
+        attr_reader :display
+        alias_method :shown, :display
+      end
+      Loose.new.tap(&:shown).store(:a, 1)
+    RUBY
+    assert_equal %w[Loose#display Hash#store], found.grep(/store|display/)
+  end
+
   def test_a_redefined_method_is_told_apart_by_its_line
     trace = trace("$VERBOSE = nil\ndef work = 1\nwork\ndef work = 'a' =~ /a/\n2.times { work; GC.start }")
     assert_equal [2, 4, 4], trace.named("Object#work").map { |row| row["line"] }

@@ -17,7 +17,8 @@ desc "Run the Ruby tests (TEST=glob picks files)"
 task(test: "test:jobs") { Jobs.run }
 
 namespace :test do
-  task(jobs: :compile) { add_tests("test/**/*_test.rb") }
+  # A few tests reach for another Ruby. Picking files is for a quick turn, and leaves those builds as they are.
+  task(jobs: ["compile", *("compile:rubies" unless ENV["TEST"])]) { add_tests("test/**/*_test.rb") }
 
   desc "Run test/vm on every Ruby, with and without YJIT"
   task(matrix: "matrix:jobs") { Jobs.run }

@@ -52,7 +52,7 @@ static void take_rings(recorder *recorder, connection *connection) {
         return;
     }
     connection->first_record = connection->drain->calls + connection->drain->side;
-    region.header->reader = RR_READER_READING;
+    connection->drain->region.header->reader = RR_READER_READING;
 }
 
 /* Once the file cannot be written, the rings are still drained, so that the program never waits, and what

@@ -43,7 +43,8 @@ rr_roster_fiber *rr_roster_find(const rr_roster *roster, uint32_t thread, uint32
 
 void rr_roster_set_state(rr_roster *roster, int64_t time, uint32_t thread, rr_thread_state state);
 
-/* For a thread that makes a call: under M:N scheduling, the VM says nothing when a wait is over before it began. */
+/* For a thread that makes a call: under M:N scheduling, the VM says nothing when a wait is over before it
+ * began. */
 void rr_roster_prove_running(rr_roster *roster, int64_t time, uint32_t thread);
 
 void rr_roster_name_thread(rr_roster *roster, uint32_t thread, rr_bytes name);

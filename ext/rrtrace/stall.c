@@ -1,8 +1,8 @@
 #include "stall.h"
 
 #include "context.h"
-#include "reader_link.h"
 #include "names.h"
+#include "reader_link.h"
 #include "rings.h"
 #include "wire/side_ring.h"
 

@@ -103,3 +103,11 @@ void rr_shared_unmap(rr_shared *shared) {
         munmap(shared->base, shared->size);
     shared->base = NULL;
 }
+
+void rr_shared_prefault(void *start, size_t size) {
+#if defined(MADV_POPULATE_WRITE) && !defined(RR_PORTABLE)
+    madvise(start, size, MADV_POPULATE_WRITE);
+#else
+    (void)start, (void)size;
+#endif
+}

@@ -23,4 +23,7 @@ bool rr_shared_map(rr_shared *shared);
 
 void rr_shared_unmap(rr_shared *shared);
 
+/* Takes the page faults of a range now, all at once, where the system allows that. */
+void rr_shared_prefault(void *start, size_t size);
+
 #endif

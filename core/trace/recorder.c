@@ -19,6 +19,7 @@ typedef struct {
     rr_shared memory;
     uint64_t inode;        /* the memory's */
     rr_drain *drain;       /* NULL before the rings have come and after they are finished */
+    uint64_t prefaulted;   /* call records */
     uint64_t first_record; /* of those produced: a flight recorder had made some before it was shared */
 } connection;
 
@@ -121,6 +122,18 @@ static void accept_all(recorder *recorder) {
         *RR_PUSH(recorder->connections) = (connection){.channel = channel};
 }
 
+/* A page's first use takes microseconds. Once a program proves busy, that is paid here, ahead of its writer.
+ */
+static void prefault(connection *connection) {
+    enum { BUSY = 4 << 10, STEP = 128 << 10 };
+    const rr_drain *drain = connection->drain;
+    uint64_t size = RR_MIN(STEP, drain->region.sizes.calls - connection->prefaulted);
+    if (size == 0 || drain->calls < BUSY || connection->prefaulted > drain->calls + 2 * (uint64_t)STEP)
+        return;
+    rr_shared_prefault(drain->region.calls + connection->prefaulted, size * sizeof(rr_record));
+    connection->prefaulted += size;
+}
+
 /* Returns how many records it took. */
 static uint64_t serve(recorder *recorder, int timeout_ms, bool flush) {
     size_t known = recorder->connections.count;
@@ -142,6 +155,7 @@ static uint64_t serve(recorder *recorder, int timeout_ms, bool flush) {
         if (connection.drain) {
             connection.drain->region.header->heartbeat++;
             records += rr_drain_step(connection.drain, false);
+            prefault(&connection);
             if (flush) rr_stream_flush(&connection.drain->replay.stream);
             account(recorder, &connection, taken_by(&connection));
         }

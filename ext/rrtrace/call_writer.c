@@ -2,9 +2,12 @@
 
 #include "context.h"
 #include "emit.h"
+#include "platform/shared_memory.h"
 #include "rings.h"
 #include "stall.h"
 #include "threads.h"
+
+enum { PREFAULTED = 16 << 10 };
 
 rr_call_writer rr_calls;
 
@@ -27,6 +30,10 @@ static bool claim_block(const rr_region *region, void *unused) {
     uint64_t tail = atomic_load_explicit(&region->header->call_tail, memory_order_acquire);
     if (region->header->reader != RR_READER_NONE && end > tail + region->sizes.calls) return false;
     rr_calls.limit = end;
+    /* On the first lap, one system call saves 64 page faults. The reader has mostly had the pages made by
+     * then. */
+    if (rr_calls.head && rr_calls.head % PREFAULTED == 0 && rr_calls.head + PREFAULTED <= region->sizes.calls)
+        rr_shared_prefault(region->calls + rr_calls.head, PREFAULTED * sizeof(rr_record));
     rr_calls.base =
         (uintptr_t)region->calls - (rr_calls.head - rr_calls.head % region->sizes.calls) * sizeof(rr_record);
     announced = (rr_context){0};

@@ -2,6 +2,7 @@
 #include "call_writer.h"
 #include "context.h"
 #include "emit.h"
+#include "hooks.h"
 #include "methods.h"
 #include "names.h"
 #include "source.h"
@@ -15,11 +16,8 @@ enum {
     RETURNS = RUBY_EVENT_RETURN | RUBY_EVENT_C_RETURN | RUBY_EVENT_B_RETURN,
 };
 
-static rb_event_flag_t hooked;
 static unsigned silent_frames;
 static bool settling; /* nothing has run yet but the rest of the `require` that loaded rrtrace */
-
-static void stop(void);
 
 #if RR_VM_LAYOUT_KNOWN
 /* A C call is reported from its caller's frame. */
@@ -54,8 +52,12 @@ static bool finishes_loading(rb_trace_arg_t *event) {
 }
 
 static RR_NOINLINE void on_any_event(rb_trace_arg_t *event) {
+    if (!(rb_tracearg_event_flag(event) & (RUBY_CALLS | C_CALLS | BLOCKS))) {
+        rr_hooks_pass_on(Qnil, event);
+        return;
+    }
     if (!rr_is_recording()) {
-        stop(); /* the window was closed */
+        rr_hooks_remove(); /* the window was closed */
         return;
     }
     if (settling) settling = rr_context_fiber()->untraced || finishes_loading(event);
@@ -70,7 +72,7 @@ static void on_event(VALUE data, rb_trace_arg_t *event) {
     (void)data;
 #if RR_VM_LAYOUT_KNOWN
     const rr_vm_event *raw = (const rr_vm_event *)event;
-    if (RR_LIKELY(!(raw->event & BLOCKS))) {
+    if (RR_LIKELY(raw->event & (RUBY_CALLS | C_CALLS))) {
         bool in_c = raw->event & C_CALLS;
         VALUE key = in_c ? raw->klass : rr_vm_frame_entry(raw->cfp);
         VALUE qualifier = in_c ? rr_c_method_qualifier(raw->id, raw->called_id) : 0;
@@ -91,7 +93,7 @@ static void start(VALUE options) {
     rb_event_flag_t events = (rr_setting_has(options, "events", "calls") ? RUBY_CALLS : 0) |
                              (rr_setting_has(options, "events", "c_calls") ? C_CALLS : 0) |
                              (rr_setting_has(options, "events", "blocks") ? BLOCKS : 0);
-    hooked = RTEST(rr_setting(options, "call_hooks")) ? events : 0;
+    rb_event_flag_t hooked = RTEST(rr_setting(options, "call_hooks")) ? events : 0;
     if (!hooked) return;
     settling = true;
     silent_frames = RR_VM_UNREPORTED_FRAMES | (hooked & BLOCKS ? 0 : RR_VM_BLOCK_FRAME) |
@@ -99,12 +101,7 @@ static void start(VALUE options) {
     if (!RR_VM_LAYOUT_KNOWN)
         rr_note(
             "On this Ruby, calls are paired by name: after a stack overflow, later ones may be shown too deep.");
-    rr_vm_add_hook(on_event, events);
+    rr_hooks_want_first(on_event, events);
 }
 
-static void stop(void) {
-    if (hooked) rr_vm_remove_hook(on_event);
-    hooked = 0;
-}
-
-RR_SOURCE(.start = start, .stop = stop)
+RR_SOURCE(.start = start)

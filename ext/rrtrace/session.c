@@ -3,6 +3,7 @@
 
 #include "context.h"
 #include "filter.h"
+#include "hooks.h"
 #include "labels.h"
 #include "names.h"
 #include "rings.h"
@@ -53,12 +54,14 @@ static VALUE start(VALUE self, VALUE options, VALUE address, VALUE output, VALUE
     started = true;
     rr_context_fiber(); /* the starting thread is number 1 */
     rr_sources_start(options);
+    rr_hooks_install();
     return self;
 }
 
 static VALUE stop(VALUE self) {
     if (!started) return Qfalse;
     started = false;
+    rr_hooks_remove();
     rr_sources_stop();
     rr_rings_close();
     return self;

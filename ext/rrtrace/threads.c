@@ -3,13 +3,14 @@
 #include "call_writer.h"
 #include "context.h"
 #include "emit.h"
+#include "hooks.h"
 #include "labels.h"
 #include "names.h"
 #include "source.h"
 #include "vm.h"
 
 static VALUE name_reader, thread_lister; /* Ruby's own, as they were when the extension loaded */
-static bool installed, states_wanted, names_hooked;
+static bool states_wanted, names_hooked;
 static uint32_t last_running; /* where states are inferred */
 
 static void set_state(uint32_t thread, rr_thread_state state) {
@@ -148,10 +149,10 @@ static void show_current_thread(void) {
 static void start(VALUE options) {
     states_wanted = rr_setting_has(options, "events", "threads");
     names_hooked = RTEST(rr_setting(options, "call_hooks")) && rr_setting_has(options, "events", "c_calls");
-    installed = true;
+
     show_current_thread();
     rr_threads_read_names();
-    rr_vm_add_hook(on_event, RUBY_EVENT_THREAD_BEGIN | RUBY_EVENT_THREAD_END | RUBY_EVENT_FIBER_SWITCH);
+    rr_hooks_want(on_event, RUBY_EVENT_THREAD_BEGIN | RUBY_EVENT_THREAD_END | RUBY_EVENT_FIBER_SWITCH);
 #if RR_VM_THREAD_EVENTS
     watch_gvl();
 #else
@@ -163,9 +164,7 @@ static void start(VALUE options) {
 }
 
 static void stop(void) {
-    if (!installed) return;
-    installed = false;
-    rr_vm_remove_hook(on_event);
+
 #if RR_VM_THREAD_EVENTS
     unwatch_gvl();
 #endif

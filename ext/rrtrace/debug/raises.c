@@ -1,5 +1,6 @@
 /* Records every raise, and from Ruby 3.3 on every rescue clause that is entered. Neither hook slows code that
  * raises nothing. */
+#include "../hooks.h"
 #include "../labels.h"
 #include "../source.h"
 #include "site.h"
@@ -10,8 +11,6 @@
 #else
 #define EVENTS RUBY_EVENT_RAISE
 #endif
-
-static bool wanted;
 
 static void record(VALUE unused, rb_trace_arg_t *event) {
     (void)unused;
@@ -45,13 +44,7 @@ static void record(VALUE unused, rb_trace_arg_t *event) {
 }
 
 static void start(VALUE options) {
-    wanted = rr_setting_has(options, "events", "raises");
-    if (wanted) rr_vm_add_hook(record, EVENTS);
+    if (rr_setting_has(options, "events", "raises")) rr_hooks_want(record, EVENTS);
 }
 
-static void stop(void) {
-    if (wanted) rr_vm_remove_hook(record);
-    wanted = false;
-}
-
-RR_SOURCE(.start = start, .stop = stop)
+RR_SOURCE(.start = start)

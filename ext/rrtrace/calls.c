@@ -68,18 +68,22 @@ static RR_NOINLINE void on_any_event(rb_trace_arg_t *event) {
         rr_threads_named(rb_tracearg_self(event), rb_tracearg_return_value(event));
 }
 
-static void on_event(VALUE data, rb_trace_arg_t *event) {
-    (void)data;
+/* Reading the clock is half of all that a hook adds. Done first, it overlaps the search for the method, but
+ * it is wasted on a call that is then left out. */
+RR_INLINE void take(rb_trace_arg_t *event, bool clock_first) {
+    (void)clock_first;
 #if RR_VM_LAYOUT_KNOWN
     const rr_vm_event *raw = (const rr_vm_event *)event;
     if (RR_LIKELY(raw->event & (RUBY_CALLS | C_CALLS))) {
+        uint64_t ticks = clock_first ? rr_clock_ticks(rr_calls.clock) : 0;
         bool in_c = raw->event & C_CALLS;
         VALUE key = in_c ? raw->klass : rr_vm_frame_entry(raw->cfp);
         VALUE qualifier = in_c ? rr_c_method_qualifier(raw->id, raw->called_id) : 0;
         const rr_method_slot *slot = rr_method_slot_for(key, qualifier);
         if (RR_LIKELY(slot->key == key && slot->qualifier == qualifier)) {
             if (RR_LIKELY(!slot->method.flags && rr_calls_ready(raw->ec))) {
-                rr_calls_store(word_for(raw, slot->method.name));
+                if (!clock_first) ticks = rr_clock_ticks(rr_calls.clock);
+                rr_calls_store_record((rr_record){ticks, word_for(raw, slot->method.name)});
                 return;
             }
             if (slot->method.flags == RR_METHOD_SKIPPED) return;
@@ -87,6 +91,16 @@ static void on_event(VALUE data, rb_trace_arg_t *event) {
     }
 #endif
     on_any_event(event);
+}
+
+static void on_event(VALUE data, rb_trace_arg_t *event) {
+    (void)data;
+    take(event, true);
+}
+
+static void on_filtered_event(VALUE data, rb_trace_arg_t *event) {
+    (void)data;
+    take(event, false);
 }
 
 static void start(VALUE options) {
@@ -101,7 +115,8 @@ static void start(VALUE options) {
     if (!RR_VM_LAYOUT_KNOWN)
         rr_note(
             "On this Ruby, calls are paired by name: after a stack overflow, later ones may be shown too deep.");
-    rr_hooks_want_first(on_event, events);
+    bool filtered = RARRAY_LEN(rr_setting(options, "only")) || RARRAY_LEN(rr_setting(options, "except"));
+    rr_hooks_want_first(filtered ? on_filtered_event : on_event, events);
 }
 
 RR_SOURCE(.start = start)

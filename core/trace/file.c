@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,7 +13,9 @@
 bool rr_file_write(int fd, rr_bytes bytes) {
     while (bytes.size) {
         ssize_t written = write(fd, bytes.data, bytes.size);
-        if (written < 0 && errno == EINTR) continue;
+        /* A pipe that Ruby made does not block, for any process that inherits it. */
+        if (written < 0 && errno == EAGAIN) poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1);
+        if (written < 0 && (errno == EINTR || errno == EAGAIN)) continue;
         if (written < 0) return false;
         bytes = (rr_bytes){bytes.data + written, bytes.size - (size_t)written};
     }

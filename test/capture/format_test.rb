@@ -23,6 +23,16 @@ class FormatTest < TestCase
     end
   end
 
+  def test_a_dump_waits_for_a_slow_pipe_that_does_not_block
+    IO.pipe do |reader, writer|
+      program = launch("sh", "-c", 'exec "$@" >&3', "sh", CORE, "dump", FIXTURES.first, 3 => writer)
+      writer.close
+      sleep 0.2
+      assert_equal succeed(execute(CORE, "dump", FIXTURES.first)).out.bytesize, reader.read.bytesize
+      succeed(program.finish)
+    end
+  end
+
   def test_what_is_no_trace_or_from_a_newer_version_is_refused_in_one_line
     newer = File.binread(FIXTURES.first).tap { |bytes| bytes[16, 4] = [999].pack("V") }
     {"empty" => ["", /is not an rrtrace file/], "script" => ["puts 1\n" * 20, /is not an rrtrace file/], "newer" => [newer, /version 999.*newer rrtrace/]}

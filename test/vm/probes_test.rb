@@ -98,16 +98,19 @@ class ProbesTest < ProbesCase
   def test_warm_methods_record_only_while_started_and_no_hook_is_installed
     result = succeed(ruby("-rrrtrace/probes", write("program.rb", <<~RUBY)))
       def fib(n) = (n < 2) ? n : fib(n - 1) + fib(n - 2)
-      def hooks(**options) = Rrtrace.trace(mode: :flight, **options) { TracePoint.stat.values.sum(&:first) }
+      define_method(:unprobed) { 65.chr }
+      def hooks(name, **options) = Rrtrace.trace(output: "\#{name}.rrtrace", **options) { unprobed && TracePoint.stat.values.sum(&:first) }
       fib(12)
       Rrtrace.trace(output: "t.rrtrace") { fib(12) }
       fib(12)
-      puts hooks(events: %i[gc]), hooks(events: %i[gc calls c_calls]), hooks(events: %i[gc calls], engine: :hooks)
+      puts hooks("none", events: %i[gc]), hooks("probes", events: %i[gc calls c_calls])
+      hooks("hooks", events: %i[calls c_calls], engine: :hooks)
     RUBY
-    without_calls, with_probes, with_hooks = result.out.split.map(&:to_i)
+    without_calls, with_probes = result.out.split.map(&:to_i)
 
     assert_equal without_calls, with_probes
-    assert_operator with_hooks, :>, with_probes
+    seen_by_hooks = %w[Integer#chr Object#unprobed]
+    assert_equal [[], seen_by_hooks], %w[probes hooks].map { |name| read("#{name}.rrtrace").calls.map { |call| call["name"] } & seen_by_hooks }
     assert_equal 465, counts(read("t.rrtrace"))["Object#fib"]
   end
 

@@ -52,9 +52,10 @@ module Screen
 
   def pid_of(window) = Integer(xdotool("getwindowpid", window))
 
-  def press(window, *keys) = xdotool("windowfocus", "--sync", window, "key", "--delay", 0, *keys)
+  # GLFW takes a second press of a key within the same millisecond for an echo of the first.
+  def press(window, *keys) = xdotool("windowfocus", "--sync", window, "key", "--delay", 12, *keys)
 
-  def type(window, text) = xdotool("windowfocus", "--sync", window, "type", "--delay", 0, text)
+  def type(window, text) = xdotool("windowfocus", "--sync", window, "type", "--delay", 12, text)
 
   def point(window, x, y, *words) = xdotool("mousemove", "--window", window, x, y, *words)
 

@@ -5,6 +5,7 @@
 class ProgramGenerator
   PRELUDE = <<~RUBY
     require "timeout"
+    Timeout.timeout(1) {} # its thread would inherit a later mask on interrupts, and could then never be ended
     verbose, $VERBOSE = $VERBOSE, nil
     require "continuation"
     $VERBOSE = verbose

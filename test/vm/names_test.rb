@@ -107,7 +107,7 @@ class NamesTest < TestCase
   end
 
   def test_a_block_is_named_by_the_method_that_wrote_it
-    trace = trace("class Shop\n  def each = yield\n  def total\n    each { 1 }\n  end\nend\n[1].map { Shop.new.total }", "--events", "calls,blocks")
+    trace = trace("class Shop\n  def each = yield\n  def total\n    each { 1 }\n  end\nend\n{a: 1}.each { Shop.new.total }", "--events", "calls,blocks")
     assert_equal [["Shop#total", 4, 3], ["<main>", 7, 0]], trace.of("block").map { |row| row.values_at("name", "line", "depth") }
   end
 

@@ -7,13 +7,15 @@ class RecipesTest < TestCase
   PAGE = File.read(File.join(ROOT, "docs/recipes.md"), encoding: "UTF-8")
   RECIPES = PAGE.split(/^## /).filter_map { |section| section[/^```console\n(.*?)^```/m, 1]&.then { |session| [section.lines.first, session] } }
 
-  def test_there_is_one_for_each_question_and_for_the_console
-    assert_equal 6, RECIPES.size
+  def test_every_section_is_a_recipe_that_runs
+    assert_equal PAGE.scan(/^## (.*\n)/).flatten, RECIPES.map(&:first)
+    refute_empty RECIPES
   end
 
   RECIPES.each do |title, session|
     define_method("test_#{title.downcase.scan(/\w+/).join("_")}") do
       PAGE.scan(/^```ruby\n(# (\S+)\n.*?)^```/m) { |source, name| write(name, source) }
+      File.symlink(File.join(ROOT, "examples"), path("examples"))
       env = {"PATH" => "#{File.dirname(EXE)}:#{BASE_ENV["PATH"]}", "RUBYLIB" => LIB}
       session.scan(/^\$ (.*)\n((?:[^$].*\n)*)/) do |command, shown|
         pattern = shown.split(/(^\.\.\.\n|\.\.\.)/).map { |part| {"...\n" => "(?:.*\n)*", "..." => ".*"}.fetch(part) { Regexp.escape(part) } }

@@ -1,5 +1,6 @@
 #include "trace/replay.h"
 
+#include "trace/burst.h"
 #include "wire/details.h"
 
 enum { LEVEL_SHIFT = 8, MAIN_THREAD = 1 };
@@ -55,6 +56,15 @@ RR_INLINE rr_open_span *top_of(const rr_stack *stack) {
     return stack->open.count ? &stack->open.items[stack->open.count - 1] : NULL;
 }
 
+RR_INLINE uint32_t key_of(uint64_t word) {
+    return (uint32_t)(word >> 32);
+}
+
+/* In the high bits, so that differences wrap as levels do. */
+RR_INLINE uint32_t level_of(uint64_t word) {
+    return (uint32_t)word >> LEVEL_SHIFT << LEVEL_SHIFT;
+}
+
 /* Positive if `level` is deeper than the span. */
 RR_INLINE int32_t below(const rr_open_span *span, uint32_t level) {
     return (int32_t)(level - span->level);
@@ -79,23 +89,24 @@ static void note_orphan(rr_replay *replay, uint32_t thread, rr_open_span span) {
     *RR_PUSH(replay->orphans) = (rr_orphan){thread, fiber->number, span};
 }
 
-/* A call proves that all frames deeper than its caller's are gone, returns or not. */
-static RR_NOINLINE bool prepare_call(rr_replay *replay, int64_t time, uint32_t level) {
-    const rr_open_span *top;
-    while ((top = top_of(replay->stream.stack)) && (top->leaf || (top->leveled && below(top, level) <= 0)))
-        cut_top(replay, time);
-    return has_room(replay);
+/* The level just above a call's reported caller. The call proves that all frames from there on are gone,
+ * returns or not. */
+RR_INLINE uint32_t vacated_by(uint64_t word) {
+    uint32_t silent = (uint8_t)word >> RR_SILENT_SHIFT;
+    return (level_of(word) - ((silent * RR_LEVEL_FRAME + 1) << LEVEL_SHIFT)) | 1 << LEVEL_SHIFT;
 }
 
-RR_INLINE void call(rr_replay *replay, int64_t time, uint32_t key, uint32_t level, uint32_t silent) {
-    uint32_t vacated = (level - ((silent * RR_LEVEL_FRAME + 1) << LEVEL_SHIFT)) | 1 << LEVEL_SHIFT;
-    const rr_stack *stack = replay->stream.stack;
-    const rr_open_span *top = top_of(stack);
-    bool usual = top && !top->leaf && below(top, vacated) > 0 && stack->open.count < RR_MAX_DEPTH;
-    if (RR_UNLIKELY(!usual) && !prepare_call(replay, time, vacated)) return;
-    rr_open_span *span = rr_stream_enter(&replay->stream, time, rr_symbols_name(&replay->symbols, key));
-    span->key = key;
-    span->level = level;
+RR_INLINE bool outlives(const rr_open_span *span, uint32_t vacated) {
+    return !span->leaf && (below(span, vacated) > 0 || !span->leveled);
+}
+
+static void call(rr_replay *replay, int64_t time, uint64_t word) {
+    const rr_open_span *top;
+    while ((top = top_of(replay->stream.stack)) && !outlives(top, vacated_by(word))) cut_top(replay, time);
+    if (!has_room(replay)) return;
+    rr_open_span *span = rr_stream_enter(&replay->stream, time, rr_symbols_name(&replay->symbols, key_of(word)));
+    span->key = key_of(word);
+    span->level = level_of(word);
     span->leveled = true;
 }
 
@@ -123,12 +134,16 @@ static RR_NOINLINE void unusual_return(rr_replay *replay, int64_t time, uint32_t
                 (rr_open_span){.name = name, .key = key, .level = level, .leveled = true});
 }
 
-RR_INLINE void return_from(rr_replay *replay, int64_t time, uint32_t key, uint32_t level) {
+RR_INLINE bool ends(uint64_t word, const rr_open_span *span) {
+    return span->key == key_of(word) && span->level == level_of(word);
+}
+
+static void return_from(rr_replay *replay, int64_t time, uint64_t word) {
     const rr_open_span *top = top_of(replay->stream.stack);
-    if (RR_LIKELY(top && top->key == key && top->level == level))
+    if (top && ends(word, top))
         rr_stream_leave(&replay->stream, time);
     else
-        unusual_return(replay, time, key, level);
+        unusual_return(replay, time, key_of(word), level_of(word));
 }
 
 RR_INLINE void enter(rr_replay *replay, int64_t time, uint32_t key, uint32_t name, bool leaf,
@@ -170,19 +185,46 @@ RR_INLINE void leave_probe(rr_replay *replay, int64_t time, uint32_t key) {
               (rr_open_span){.name = rr_symbols_name(&replay->symbols, key), .key = key}, (rr_bytes){0});
 }
 
+/* Takes calls and returns for as long as each does just what it seems to. */
+static RR_NOINLINE size_t usual_calls(rr_replay *replay, const rr_record *records, size_t count,
+                                      rr_timescale scale) {
+    rr_burst burst;
+    size_t room = rr_burst_begin(&burst, &replay->stream);
+    if (room == 0) return 0;
+    const rr_record *at = records, *end = records + RR_MIN(count, room);
+    for (; at != end; at++) {
+        uint64_t word = at->word;
+        int64_t time = rr_timescale_time(scale, at->ticks);
+        if ((uint8_t)word == RR_RECORD_RETURN) {
+            if (RR_UNLIKELY(!ends(word, burst.top) || !rr_burst_can_leave(&burst))) break;
+            rr_burst_leave(&burst, time);
+            continue;
+        }
+        uint32_t name;
+        if (RR_UNLIKELY((word & RR_TYPE_MASK) != RR_RECORD_CALL || !outlives(burst.top, vacated_by(word)) ||
+                        !rr_burst_can_enter(&burst) || !rr_symbols_find(&replay->symbols, key_of(word), &name)))
+            break;
+        rr_burst_enter(
+            &burst, time,
+            (rr_open_span){.name = name, .key = key_of(word), .level = level_of(word), .leveled = true});
+    }
+    rr_burst_end(&burst, &replay->stream, (size_t)(at - records));
+    replay->stream.meta.records += (size_t)(at - records);
+    return (size_t)(at - records);
+}
+
 /* Takes records of the fiber in use until one of another kind comes. */
 static size_t run_of_calls(rr_replay *replay, const rr_record *records, size_t count, rr_timescale scale) {
     size_t at = 0;
-    for (; at < count; at++) {
+    for (; (at += usual_calls(replay, records + at, count - at, scale)) < count; at++) {
         rr_record record = records[at];
         int64_t time = rr_timescale_time(scale, record.ticks);
-        uint32_t key = (uint32_t)(record.word >> 32);
-        uint32_t level = (uint32_t)record.word >> LEVEL_SHIFT << LEVEL_SHIFT;
+        uint32_t key = key_of(record.word);
         uint8_t type = (uint8_t)record.word;
         if ((type & RR_TYPE_MASK) == RR_RECORD_CALL)
-            call(replay, time, key, level, type >> RR_SILENT_SHIFT);
+            call(replay, time, record.word);
         else if (type == RR_RECORD_RETURN)
-            return_from(replay, time, key, level);
+            return_from(replay, time, record.word);
         else if (type == RR_RECORD_ENTER)
             enter(replay, time, key, rr_symbols_name(&replay->symbols, key), false, (rr_bytes){0});
         else if (type == RR_RECORD_LEAVE)

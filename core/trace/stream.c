@@ -1,6 +1,6 @@
 #include "trace/stream.h"
 
-/* An ENTER op takes up to 4 bytes, and a TRACK op may come before each. */
+/* An ENTER op takes up to 4 bytes, and a TRACK op may come before each. A burst spoils one more. */
 enum { OPS_SIZE = RR_CHUNK_EVENTS * 6 + 2, TIMES_SIZE = RR_CHUNK_EVENTS * RR_VARINT_MAX };
 enum { EXTRAS_TARGET = 4 << 20, REPEATED_DETAILS_LIMIT = 16 << 20 };
 

@@ -148,16 +148,17 @@ static RR_NOINLINE void take(rr_summarizer *s, track *t, event e) {
         take_span(s, t, e);
 }
 
-/* The columns are this process's own work, so they need no checks. */
+/* The columns are this process's own work, so they need no checks. Whether a number takes one byte or two is
+ * past predicting, so there is no branch for that. */
 RR_INLINE uint64_t next_varint(const uint8_t **at) {
-    uint64_t value = *(*at)++;
-    if (RR_LIKELY(value < 0x80)) return value;
-    value &= 0x7f;
-    for (unsigned shift = 7;; shift += 7) {
-        uint64_t byte = *(*at)++;
-        value |= (byte & 0x7f) << shift;
-        if (byte < 0x80) return value;
+    uint64_t first = **at, more = first >> 7, last = (*at)[more];
+    uint64_t value = first + (((last << 7) - 0x80) & (0 - more));
+    *at += 1 + more;
+    for (unsigned shift = 14; RR_UNLIKELY(last >= 0x80); shift += 7) {
+        last = *(*at)++;
+        value += (last - 1) << shift;
     }
+    return value;
 }
 
 typedef struct {

@@ -19,9 +19,16 @@ void rr_symbols_define(rr_symbols *symbols, uint32_t id, rr_bytes fields);
 
 uint32_t rr_symbols_add(rr_symbols *symbols, uint32_t id);
 
+/* False if the name is not in the file yet. */
+RR_INLINE bool rr_symbols_find(const rr_symbols *symbols, uint32_t id, uint32_t *name) {
+    if (RR_UNLIKELY(id >= symbols->known.count)) return false;
+    *name = symbols->known.items[id] - 1;
+    return *name != UINT32_MAX;
+}
+
 RR_INLINE uint32_t rr_symbols_name(rr_symbols *symbols, uint32_t id) {
-    uint32_t known = RR_LIKELY(id < symbols->known.count) ? symbols->known.items[id] : 0;
-    return RR_LIKELY(known) ? known - 1 : rr_symbols_add(symbols, id);
+    uint32_t name;
+    return RR_LIKELY(rr_symbols_find(symbols, id, &name)) ? name : rr_symbols_add(symbols, id);
 }
 
 /* The file's name for a message, which may be the text of its first detail. Rewrites `*details` with the

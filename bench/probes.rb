@@ -24,31 +24,22 @@ def run(setup, script, env = {})
     env: {"RRTRACE_CACHE" => Bench.path("cache"), **env})
 end
 
-def agree!(runs)
-  outputs = runs.values.flat_map { |samples| samples.values(:out) }.uniq
-  abort "The variants printed different results: #{outputs}" unless outputs.one?
-end
+def race(commands, **options) = Bench.race(commands, **options).tap { |race| abort "The variants printed different results" unless race.agree? }
 
 def geometric_mean(ratios) = ratios.reduce(:*)**(1.0 / ratios.size)
 
 fib = Bench.workload("fib")
 size = {"ROUNDS" => FIB_ROUNDS.to_s}
-run(FLIGHT, fib, "ROUNDS" => "1").call
-runs = Bench.interleave({
-  **SETUPS.except("tiny leaves skipped").transform_values { |setup| run(setup, fib, size) },
-  "empty hooks" => Bench.under("empty hooks", fib, on: RUBY, yjit: true, env: {"C_CALLS" => "0", **size})
-})
-agree!(runs)
-added = runs.except("untraced").transform_values { |samples| (samples.min - runs["untraced"].min) / FIB_CALLS }
+floors = ["empty hooks", "clock only"].to_h { |tool| [tool, Bench.under(tool, fib, on: RUBY, yjit: true, env: {"C_CALLS" => "0", **size})] }
+fibs = race({**SETUPS.except("tiny leaves skipped").transform_values { |setup| run(setup, fib, size) }, **floors}, rounds: 5)
+added = ["probes", "stopped", *floors.keys].to_h { |name| [name, fibs.median { |seconds| seconds[name] - seconds["untraced"] } / FIB_CALLS] }
 Bench.table("fib on Ruby #{RUBY.version} with YJIT", ["variant", "added to a call"], added.map { |name, seconds| [name, Bench.duration(seconds)] })
 Bench.target("fib: time that probes add, over what empty hooks add", added["probes"] / added["empty hooks"], at_most: 0.25)
 
+# A race's first round, which does not count, fills the cache of probed code.
 ratios = WORKLOADS.to_h do |name|
-  script = Bench.workload(name)
-  SETUPS.slice("probes", "tiny leaves skipped").each_value { |setup| run(setup, script, "ROUNDS" => "1").call }
-  runs = Bench.interleave(SETUPS.transform_values { |setup| run(setup, script, Bench.size({}, {"ROUNDS" => "1"})) }, rounds: 4)
-  agree!(runs)
-  [name, runs.except("untraced").transform_values { |samples| samples.min / runs["untraced"].min }]
+  runs = race(SETUPS.transform_values { |setup| run(setup, Bench.workload(name), "ROUNDS" => Bench.size(nil, "1")) }, rounds: 5)
+  [name, SETUPS.except("untraced").to_h { |variant, _| [variant, runs.ratio(variant, "untraced")] }]
 end
 limits = {"probes" => 1.10, "tiny leaves skipped" => 1.05, "stopped" => 1.03}
 means = limits.to_h { |variant, _| [variant, geometric_mean(ratios.values.map { |row| row[variant] })] }

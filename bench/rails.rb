@@ -19,10 +19,10 @@ UNITS = {"us" => 1e-6, "ms" => 1e-3, "s" => 1}.freeze
 
 def ruby(code) = Bench.ruby("-e", code, on: RUBY, yjit: true, gems: true, env: {"RRTRACE_CACHE" => Bench.path("cache")})
 
-def boot(setup) = ruby("#{setup}; require #{"#{APP}/config/environment".dump}")
+def boot(setup) = ruby("Measure.time { #{setup}; require #{"#{APP}/config/environment".dump} }")
 
-# Yields the URL of a server that stays up for the block.
-def serve(setup)
+# Adds the server to `servers`. It is stopped between its turns, or its sampler would take time from the others.
+def serve(setup, servers)
   port = Addrinfo.tcp("127.0.0.1", 0).bind { |socket| socket.local_address.ip_port }
   command = ruby(<<~RUBY)
     after_boot = nil
@@ -33,16 +33,19 @@ def serve(setup)
     Puma::CLI.new(["-C", "-", "-b", "tcp://127.0.0.1:#{port}", "-t", "3:3", #{"#{APP}/config.ru".dump}]).run
   RUBY
   log = Bench.path("puma-#{port}.log")
-  server = Process.detach(spawn(command.env, *command.argv, :unsetenv_others => true, :chdir => Bench.path, %i[out err] => log))
+  servers << server = Process.detach(spawn(command.env, *command.argv, :unsetenv_others => true, :chdir => Bench.path, %i[out err] => log))
   begin
     Net::HTTP.start("127.0.0.1", port, nil) { |http| http.get("/posts").value }
   rescue Errno::ECONNREFUSED
     abort "puma did not start:\n#{File.read(log)}" if server.join(0.1)
     retry
   end
-  yield "http://127.0.0.1:#{port}/posts"
-ensure
-  Process.kill(:KILL, server.pid).then { server.join } if server&.alive?
+  turn = lambda do |seconds|
+    Process.kill(:CONT, server.pid)
+    wrk("http://127.0.0.1:#{port}/posts", seconds).tap { Process.kill(:STOP, server.pid) }
+  end
+  turn.call(5) # warms YJIT up
+  -> { turn.call(1) }
 end
 
 def wrk(url, seconds)
@@ -52,19 +55,21 @@ def wrk(url, seconds)
   {rate: Float(out[%r{Requests/sec:\s+(\S+)}, 1]), p50: latency[50], p99: latency[99]}
 end
 
-boot("").call
-cold = boot(FLIGHT).call
-boots = Bench.interleave(SETUPS.slice("untraced", "probes").transform_values { |setup| boot(setup) }, rounds: 3)
-times = {"untraced" => boots["untraced"].min, "probes, warm cache" => boots["probes"].min, "probes, empty cache" => cold[:seconds]}
-Bench.table("Booting Rails on Ruby #{RUBY.version}", %w[variant time ratio],
-  times.map { |name, seconds| [name, Bench.duration(seconds), seconds / times["untraced"]] })
-Bench.target("warm boot with probes", times["probes, warm cache"] / times["untraced"], at_most: 1.1)
+plain = Bench.interleave({boot: boot("")}, rounds: 2)[:boot].min
+cold = boot(FLIGHT).call[:seconds] / plain
+warm = Bench.race(SETUPS.slice("untraced", "probes").transform_values { |setup| boot(setup) }, rounds: 3).ratio("probes", "untraced")
+Bench.table("Booting Rails on Ruby #{RUBY.version}", ["untraced", "probes, warm cache", "probes, empty cache"], [[Bench.duration(plain), warm, cold]])
+Bench.target("warm boot with probes", warm, at_most: 1.1)
 
-# One server at a time: an idle one's sampler would take time from the others. The first run warms YJIT up.
-runs = Bench.interleave(SETUPS.transform_values { |setup| -> { serve(setup) { |url| wrk(url, 3).then { wrk(url, 5) } } } }, rounds: 1)
-Bench.table("Rails under puma (3 threads) and wrk (3 connections), Ruby #{RUBY.version} with YJIT",
+servers = []
+begin
+  runs = Bench.interleave(SETUPS.transform_values { |setup| serve(setup, servers) }, rounds: 20)
+ensure
+  servers.select(&:alive?).each { |server| Process.kill(:KILL, server.pid).then { server.join } }
+end
+Bench.table("Rails under puma (3 threads) and wrk (3 connections), Ruby #{RUBY.version} with YJIT (medians)",
   ["variant", "requests a second", "of untraced", "p50", "p99"],
   runs.map do |name, samples|
-    rate = samples.max(:rate)
-    [name, rate.round, rate / runs["untraced"].max(:rate), Bench.duration(samples.min(:p50)), Bench.duration(samples.min(:p99))]
+    ratio = Bench.median(samples.values(:rate).zip(runs["untraced"].values(:rate)).map { |rate, untraced| rate / untraced })
+    [name, samples.median(:rate).round, ratio, Bench.duration(samples.median(:p50)), Bench.duration(samples.median(:p99))]
   end)

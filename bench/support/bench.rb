@@ -7,6 +7,7 @@ require "shellwords"
 require "tmpdir"
 require_relative "../../setup/rubies"
 require_relative "equipment"
+require_relative "race"
 require_relative "runs"
 require_relative "tables"
 
@@ -65,19 +66,30 @@ module Bench
     # Times `script` under one of under.rb's tools. rrtrace records to `trace`.
     def under(tool, script, trace: path("t.rrtrace"), env: {}, gems: false, **options)
       ruby(File.join(__dir__, "under.rb"), tool, script, env: {"BENCH_TRACE" => trace}.merge(env),
-        gems: gems || Equipment::GEMS.include?(tool), baselines: ["empty hooks", "TracePoint"].include?(tool), **options)
+        gems: gems || Equipment::GEMS.include?(tool), baselines: ["empty hooks", "clock only", "TracePoint"].include?(tool), **options)
     end
 
     # Gives Samples for each variant, which is a command or a lambda that returns a sample. Each round starts
     # with the next variant, so that none always follows the same one.
     def interleave(variants, rounds: 5)
       runs = variants.transform_values { Samples.new([]) }
-      size(rounds * Integer(ENV.fetch("REPEAT", 1)), 1).times do |round|
+      repeats(rounds).times do |round|
         variants.to_a.rotate(round).each { |name, variant| runs[name].list << variant.call }
       end
       runs
     end
 
+    # For close comparisons of commands that use Measure.time.
+    def race(commands, rounds:) = Race.new(commands, rounds: repeats(rounds))
+
+    def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+
+    def median(numbers) = numbers.sort.then { |sorted| (sorted[(sorted.size - 1) / 2] + sorted[sorted.size / 2]) / 2.0 }
+
     def report(trace) = JSON.parse(command(CORE, "report", trace, "--json").call[:out])
+
+    private
+
+    def repeats(rounds) = size(rounds * Integer(ENV.fetch("REPEAT", 1)), 1)
   end
 end

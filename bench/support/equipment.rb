@@ -12,7 +12,7 @@ module Bench
         once(:baselines, ruby) do
           dir = File.join(ROOT, "tmp/baselines", ruby.version)
           FileUtils.mkdir_p(dir)
-          Bench.command(ruby.path, File.join(__dir__, "baselines/extconf.rb"), on: ruby, chdir: dir).call unless File.exist?("#{dir}/Makefile")
+          Bench.command(ruby.path, File.join(__dir__, "baselines/extconf.rb"), on: ruby, chdir: dir).call
           Bench.command("make", on: ruby, chdir: dir).call
           dir
         end

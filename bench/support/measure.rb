@@ -7,9 +7,21 @@ module Measure
   # The number becomes `sample[name]` in the benchmark.
   def self.record(name, number) = File.write(ENV.fetch("BENCH_VALUES"), "#{name} #{number}\n", mode: "a")
 
-  # Under its default name, the block's time replaces the whole process's.
-  def self.time(name = :seconds)
+  # Under its default name, the block's time replaces the whole process's, and the block is what a race times.
+  def self.time(name = :seconds, &work)
+    return race(&work) if name == :seconds && ENV["BENCH_RACE"]
     began = now
-    yield.tap { record(name, now - began) }
+    work.call.tap { record(name, now - began) }
+  end
+
+  def self.race
+    Process.kill(:STOP, Process.pid)
+    began = now
+    result = yield
+    ended = now
+    record(:began, began)
+    record(:ended, ended)
+    Process.kill(:STOP, Process.pid)
+    result
   end
 end

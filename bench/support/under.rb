@@ -10,10 +10,10 @@ stop =
   case tool
   when "untraced"
     -> {}
-  when "empty hooks"
+  when "empty hooks", "clock only"
     require "baselines"
-    Baselines.start_empty_hooks(c_calls)
-    -> { Baselines.stop_empty_hooks }
+    Baselines.start_hooks(c_calls, tool == "clock only")
+    -> { Baselines.stop_hooks }
   when "TracePoint"
     require "baselines"
     tracepoint = Baselines.tracepoint(c_calls).tap(&:enable)

@@ -1,10 +1,13 @@
 /* What rrtrace's capture is compared with: hooks that do nothing, which is the floor of any design that uses
- * the VM's hooks, and the obvious tracer, a TracePoint that reads the clock and takes a lock. */
+ * the VM's hooks; hooks that only read the clock, which is the floor of any that times each event; and the
+ * obvious tracer, a TracePoint that reads the clock and takes a lock. */
 #include <ruby.h>
 #include <ruby/debug.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <time.h>
+
+#include "platform/clock.h"
 
 static rb_event_flag_t call_events(VALUE c_calls) {
     return RUBY_EVENT_CALL | (RTEST(c_calls) ? RUBY_EVENT_C_CALL : 0);
@@ -19,17 +22,28 @@ static void do_nothing(VALUE data, rb_trace_arg_t *event) {
     (void)event;
 }
 
-static const rb_event_hook_func_t empty_hook = (rb_event_hook_func_t)(void (*)(void))do_nothing;
+static rr_clock best_clock;
+static volatile uint64_t last_ticks;
+
+static void read_clock(VALUE data, rb_trace_arg_t *event) {
+    (void)data;
+    (void)event;
+    last_ticks = rr_clock_ticks(best_clock);
+}
+
+static rb_event_hook_func_t hook;
 
 /* One hook for all events is the cheapest arrangement: the VM goes through its list at each event. */
-static VALUE start_empty_hooks(VALUE self, VALUE c_calls) {
-    rb_add_event_hook2(empty_hook, call_events(c_calls) | return_events(c_calls), Qnil,
+static VALUE start_hooks(VALUE self, VALUE c_calls, VALUE timed) {
+    best_clock = rr_clock_best();
+    hook = (rb_event_hook_func_t)(void (*)(void))(RTEST(timed) ? read_clock : do_nothing);
+    rb_add_event_hook2(hook, call_events(c_calls) | return_events(c_calls), Qnil,
                        RUBY_EVENT_HOOK_FLAG_SAFE | RUBY_EVENT_HOOK_FLAG_RAW_ARG);
     return self;
 }
 
-static VALUE stop_empty_hooks(VALUE self) {
-    rb_remove_event_hook(empty_hook);
+static VALUE stop_hooks(VALUE self) {
+    rb_remove_event_hook(hook);
     return self;
 }
 
@@ -71,8 +85,8 @@ static VALUE events_logged(VALUE self) {
 
 RUBY_FUNC_EXPORTED void Init_baselines(void) {
     VALUE module = rb_define_module("Baselines");
-    rb_define_singleton_method(module, "start_empty_hooks", start_empty_hooks, 1);
-    rb_define_singleton_method(module, "stop_empty_hooks", stop_empty_hooks, 0);
+    rb_define_singleton_method(module, "start_hooks", start_hooks, 2);
+    rb_define_singleton_method(module, "stop_hooks", stop_hooks, 0);
     rb_define_singleton_method(module, "tracepoint", new_tracepoint, 1);
     rb_define_singleton_method(module, "events_logged", events_logged, 0);
 }

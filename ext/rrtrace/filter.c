@@ -64,9 +64,13 @@ static bool any_matches(const globs *list, const char *path) {
     return found;
 }
 
+bool rr_filter_is_own(const char *path) {
+    const char *rest = home ? after(path, home) : NULL;
+    return rest && (rest[0] == '/' || strcmp(rest, ".rb") == 0);
+}
+
 bool rr_filter_keeps(const char *path) {
-    const char *own = home ? after(path, home) : NULL;
-    if (own && (own[0] == '/' || strcmp(own, ".rb") == 0)) return false;
+    if (rr_filter_is_own(path)) return false;
     return (kept.count == 0 || any_matches(&kept, path)) && !any_matches(&left_out, path);
 }
 

@@ -25,10 +25,6 @@ void rr_label_id(rr_buffer *out, ID id) {
     rr_label_string(out, rb_id2str(id));
 }
 
-static bool is_module(VALUE value) {
-    return RB_TYPE_P(value, T_CLASS) || RB_TYPE_P(value, T_MODULE);
-}
-
 static bool is_singleton(VALUE value) {
     return RB_TYPE_P(value, T_CLASS) && RB_FL_TEST(value, RUBY_FL_SINGLETON);
 }
@@ -50,9 +46,9 @@ static VALUE refined_by(VALUE module) {
 bool rr_label_is_final(VALUE module) {
     while (is_singleton(module)) {
         module = rr_vm_attached_object(module);
-        if (!is_module(module)) module = rb_obj_class(module);
+        if (!rr_is_module(module)) module = rb_obj_class(module);
     }
-    return !is_module(module) || is_permanent(rb_class_path_cached(module)) || !NIL_P(refined_by(module));
+    return !rr_is_module(module) || is_permanent(rb_class_path_cached(module)) || !NIL_P(refined_by(module));
 }
 
 static void label_anonymous(rr_buffer *out, VALUE module) {
@@ -68,7 +64,7 @@ static void label_anonymous(rr_buffer *out, VALUE module) {
 }
 
 static void label_plain_module(rr_buffer *out, VALUE module) {
-    VALUE path = is_module(module) ? rb_class_path_cached(module) : Qnil;
+    VALUE path = rr_is_module(module) ? rb_class_path_cached(module) : Qnil;
     if (!RB_TYPE_P(path, T_STRING)) {
         label_anonymous(out, module);
         return;
@@ -85,7 +81,7 @@ static void label_plain_module(rr_buffer *out, VALUE module) {
 static void label_object(rr_buffer *out, VALUE object) {
     if (object == main_object || object == environment) {
         rr_buffer_string(out, object == main_object ? "main" : "ENV");
-    } else if (is_module(object)) {
+    } else if (rr_is_module(object)) {
         rr_label_module(out, object);
     } else {
         rr_buffer_string(out, "#<");

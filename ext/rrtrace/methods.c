@@ -128,6 +128,8 @@ rr_method rr_method_of(rb_trace_arg_t *event) {
     if (cached && !(cached->flags & RR_METHOD_UNNAMED && rr_label_is_final(rb_tracearg_defined_class(event))))
         return *cached;
     rr_method method = describe(event, &identity);
+    /* An alias's event names another module than its label does, and it is the event's that is asked above.
+     */
     if (rr_label_is_final(rb_tracearg_defined_class(event))) method.flags &= ~(uint32_t)RR_METHOD_UNNAMED;
     if (identity.key) rr_method_cache_add(identity.key, identity.qualifier, identity.other, method);
     return method;

@@ -164,7 +164,6 @@ static void start(VALUE options) {
 }
 
 static void stop(void) {
-
 #if RR_VM_THREAD_EVENTS
     unwatch_gvl();
 #endif

@@ -92,6 +92,10 @@ RR_INLINE bool rr_vm_frame_is(const rr_vm_frame *frame, unsigned kinds) {
     return kinds >> ((frame->ep[0] >> 16) & 0xf) & 1 && !rr_vm_frame_is_method_block(frame);
 }
 
+static inline bool rr_is_module(VALUE object) {
+    return RB_TYPE_P(object, T_CLASS) || RB_TYPE_P(object, T_MODULE);
+}
+
 static inline VALUE rr_vm_attached_object(VALUE singleton) {
 #ifdef HAVE_RB_CLASS_ATTACHED_OBJECT
     return rb_class_attached_object(singleton);

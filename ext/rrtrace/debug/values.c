@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "../labels.h"
+#include "../vm.h"
 #include "base/text.h"
 
 enum { NESTING_MOST = 3, BIG_INTEGER_BYTES = 64 };

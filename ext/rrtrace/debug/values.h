@@ -15,10 +15,6 @@ void rr_details_value(rr_details *details, const char *label, VALUE value);
 /* The message that the exception was made with. */
 void rr_details_message(rr_details *details, const char *label, VALUE exception);
 
-static inline bool rr_is_module(VALUE object) {
-    return RB_TYPE_P(object, T_CLASS) || RB_TYPE_P(object, T_MODULE);
-}
-
 /* Whether `module` or one of its ancestors is called `name`. Going by name loads no constant, and holds for a
  * class that was reloaded. */
 bool rr_descends_from(VALUE module, const char *name);

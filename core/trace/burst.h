@@ -19,8 +19,9 @@ RR_INLINE size_t rr_burst_begin(rr_burst *burst, const rr_stream *stream) {
     const rr_stack *stack = stream->stack;
     if (stack->open.count == 0) return 0;
     rr_open_span *spans = stack->open.items;
-    *burst = (rr_burst){stream->ops_at, stream->times_at, stream->time, spans + stack->open.count - 1, spans,
-                        spans + RR_MIN(stack->open.capacity, RR_MAX_DEPTH) - 1};
+    *burst = (rr_burst){stream->ops_at, stream->times_at,
+                        stream->time,   spans + stack->open.count - 1,
+                        spans,          spans + RR_MIN(stack->open.capacity, RR_MAX_DEPTH) - 1};
     return stream->room;
 }
 

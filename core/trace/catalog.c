@@ -11,6 +11,7 @@ enum { IDS_PER_DAMAGED_BYTE = 4 };
 enum { MAX_NOTES = 1 << 20, MAX_TEXTS = 2 * RR_MAX_NAMES + RR_MAX_THREADS };
 
 static const char LOST_THREAD[] = "(thread lost)";
+static const char TOO_MANY_NOTES[] = "The file has more than 1,048,576 notes; the later ones are not shown.";
 
 static void *keep(rr_trace *trace, rr_bytes bytes) {
     return *RR_PUSH(trace->owned) = rr_copy(bytes.data, bytes.size);
@@ -118,7 +119,9 @@ static bool read_entry(rr_trace *trace, uint64_t type, uint32_t id, rr_cursor *f
         if (trace->owned.count < MAX_TEXTS) trace->threads.items[id].name = read_text(trace, fields);
     } else if (type == RR_ENTRY_NOTE) {
         if (!rr_catalog_reach(trace, RR_ENTRY_PROCESS, id)) return false;
-        if (trace->notes.count < MAX_NOTES) *RR_PUSH(trace->notes) = (rr_note){id, read_text(trace, fields)};
+        if (trace->notes.count > MAX_NOTES) return true;
+        const char *text = trace->notes.count < MAX_NOTES ? read_text(trace, fields) : TOO_MANY_NOTES;
+        *RR_PUSH(trace->notes) = (rr_note){id, text};
     } else if (type == RR_ENTRY_PROCESS_END) {
         if (!rr_catalog_reach(trace, RR_ENTRY_PROCESS, id)) return false;
         end_process(trace, &trace->processes.items[id], fields);

@@ -113,7 +113,7 @@ typedef enum {
 enum {
     RR_SPAN_OPEN = 1,    /* still running when its process, thread or fiber was last seen */
     RR_SPAN_CUT = 2,     /* its end was not recorded, and is placed where the loss showed */
-    RR_SPAN_CLIPPED = 4, /* began before the trace did */
+    RR_SPAN_CLIPPED = 4, /* began before the trace did, or before a gap in it */
     RR_SPAN_CARRIED = 8, /* began in a chunk that this walk did not read */
     RR_SPAN_STORED_FLAGS = 7,
 };

@@ -104,7 +104,8 @@ static void call(rr_replay *replay, int64_t time, uint64_t word) {
     const rr_open_span *top;
     while ((top = top_of(replay->stream.stack)) && !outlives(top, vacated_by(word))) cut_top(replay, time);
     if (!has_room(replay)) return;
-    rr_open_span *span = rr_stream_enter(&replay->stream, time, rr_symbols_name(&replay->symbols, key_of(word)));
+    rr_open_span *span =
+        rr_stream_enter(&replay->stream, time, rr_symbols_name(&replay->symbols, key_of(word)));
     span->key = key_of(word);
     span->level = level_of(word);
     span->leveled = true;
@@ -202,7 +203,8 @@ static RR_NOINLINE size_t usual_calls(rr_replay *replay, const rr_record *record
         }
         uint32_t name;
         if (RR_UNLIKELY((word & RR_TYPE_MASK) != RR_RECORD_CALL || !outlives(burst.top, vacated_by(word)) ||
-                        !rr_burst_can_enter(&burst) || !rr_symbols_find(&replay->symbols, key_of(word), &name)))
+                        !rr_burst_can_enter(&burst) ||
+                        !rr_symbols_find(&replay->symbols, key_of(word), &name)))
             break;
         rr_burst_enter(
             &burst, time,

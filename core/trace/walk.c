@@ -75,6 +75,7 @@ void rr_trace_walk(rr_trace *trace, const rr_visitor *visitor, void *context) {
     walk walk = {trace, visitor, context, rr_alloc(trace->processes.count * sizeof *walk.processes)};
     find_gap_tracks(&walk);
     rr_walker *walker = rr_walker_new(trace, visitor, context);
+    rr_walker_clip_at_breaks(walker);
     size_t done = 0;
     for (bool more = true; more && done < trace->chunks.count;) {
         walk_chunk(&walk, walker, done++);

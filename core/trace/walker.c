@@ -14,8 +14,10 @@ typedef struct {
 
 typedef struct {
     RR_ARRAY(track_state *) tracks; /* those met since the process was last let go */
+    size_t sweep_at;                /* that many tracks */
     uint64_t next_sequence;
     int64_t time;
+    int64_t resumed_at; /* where the walk went on after its last break, or 0 */
 } process_state;
 
 struct rr_walker {
@@ -25,6 +27,7 @@ struct rr_walker {
     void (*adopt)(void *context, uint32_t track, uint32_t process);
     RR_ARRAY(track_state *) tracks;
     RR_ARRAY(process_state) processes;
+    bool clips;
     size_t room_for_spans, open_details;
     rr_packer packer;
     rr_buffer body, columns[RR_COLUMNS];
@@ -109,6 +112,13 @@ static void set_paused(rr_walker *walker, track_state *track, int64_t time, bool
     if (walker->visitor.pause) walker->visitor.pause(walker->context, track->id, time, paused);
 }
 
+static void forget(rr_walker *walker, track_state *track) {
+    walker->tracks.items[track->id] = NULL;
+    walker->room_for_spans -= track->open.capacity;
+    free(track->open.items);
+    free(track);
+}
+
 static void let_go(rr_walker *walker, process_state *process, uint32_t flag) {
     for (size_t at = 0; at < process->tracks.count; at++) {
         track_state *track = process->tracks.items[at];
@@ -116,12 +126,25 @@ static void let_go(rr_walker *walker, process_state *process, uint32_t flag) {
             track->open.items[track->open.count - 1].flags |= flag;
             leave(walker, track, process->time);
         }
-        walker->tracks.items[track->id] = NULL;
-        walker->room_for_spans -= track->open.capacity;
-        free(track->open.items);
-        free(track);
+        forget(walker, track);
     }
     process->tracks.count = 0;
+}
+
+/* Between chunks a track with no open span can go, since a chunk says all that there is to know of it. */
+static void sweep(rr_walker *walker, process_state *process) {
+    enum { FEW = 1024 };
+    if (process->tracks.count < RR_MAX(process->sweep_at, FEW)) return;
+    size_t kept = 0;
+    for (size_t at = 0; at < process->tracks.count; at++) {
+        track_state *track = process->tracks.items[at];
+        if (track->open.count)
+            process->tracks.items[kept++] = track;
+        else
+            forget(walker, track);
+    }
+    process->tracks.count = kept;
+    process->sweep_at = 2 * kept;
 }
 
 static bool names_exist(const rr_trace *trace, rr_bytes details) {
@@ -158,6 +181,8 @@ static bool read_open_spans(position *at, int64_t time, bool known) {
     bool paused = rr_cursor_varint(&at->extras);
     uint32_t depth = rr_cursor_below(&at->extras, RR_MAX_DEPTH + 1);
     if (known && depth != track->open.count) return false;
+    int64_t earliest = at->walker->processes.items[at->process].resumed_at;
+    if (earliest && paused) earliest = time; /* nobody knows for how long it has been away */
     for (uint64_t parent_age = (uint64_t)time; depth; depth--) {
         uint32_t name = read_name(at);
         uint32_t flags = read_flags(at);
@@ -166,9 +191,9 @@ static bool read_open_spans(position *at, int64_t time, bool known) {
         if (at->extras.failed || age > parent_age) return false;
         parent_age = age;
         if (known) continue;
-        rr_span *span = next_span(at->walker, track, time - (int64_t)age, name);
+        rr_span *span = next_span(at->walker, track, RR_MAX(time - (int64_t)age, earliest), name);
         if (!span) return false;
-        span->flags = flags | RR_SPAN_CARRIED;
+        span->flags = flags | RR_SPAN_CARRIED | (earliest ? RR_SPAN_CLIPPED : 0);
         add_details(at->walker, span, details);
         enter(at->walker, track, span, time);
     }
@@ -267,6 +292,7 @@ static bool run_ops(position *at, rr_cursor ops, rr_cursor times, int64_t *clock
 static bool decode(rr_walker *walker, const rr_chunk *chunk, process_state *process) {
     const rr_chunk_meta *meta = &chunk->meta;
     if (meta->columns[RR_COLUMN_OPS].size > RR_CHUNK_EVENTS * 8 ||
+        meta->columns[RR_COLUMN_TIMES].size > RR_CHUNK_EVENTS * RR_VARINT_MAX ||
         !rr_block_read(walker->trace->fd, &chunk->block, &walker->body))
         return false;
     rr_cursor stored = rr_cursor_over(rr_buffer_bytes(&walker->body));
@@ -287,11 +313,15 @@ static bool decode(rr_walker *walker, const rr_chunk *chunk, process_state *proc
 rr_walk_result rr_walker_chunk(rr_walker *walker, size_t index, rr_error *error) {
     const rr_chunk *chunk = &walker->trace->chunks.items[index];
     process_state *process = RR_AT(walker->processes, chunk->meta.process);
-    if (chunk->meta.sequence != process->next_sequence || chunk->meta.begin < process->time)
+    if (chunk->meta.sequence != process->next_sequence || chunk->meta.begin < process->time) {
         let_go(walker, process, RR_SPAN_CUT);
+        if (walker->clips && process->next_sequence) process->resumed_at = chunk->meta.begin;
+    }
     process->next_sequence = (uint64_t)chunk->meta.sequence + 1;
+    sweep(walker, process);
     if (decode(walker, chunk, process)) return RR_WALK_OK;
     let_go(walker, process, RR_SPAN_CUT);
+    if (walker->clips) process->resumed_at = chunk->meta.end;
     rr_fail(error, "The chunk at byte %llu is damaged; its %llu records are missing.",
             (unsigned long long)chunk->block.body_offset, (unsigned long long)chunk->meta.records);
     return RR_WALK_DAMAGED;
@@ -301,6 +331,10 @@ rr_walker *rr_walker_new(const rr_trace *trace, const rr_visitor *visitor, void 
     rr_walker *walker = rr_alloc(sizeof *walker);
     *walker = (rr_walker){.trace = trace, .visitor = *visitor, .context = context};
     return walker;
+}
+
+void rr_walker_clip_at_breaks(rr_walker *walker) {
+    walker->clips = true;
 }
 
 void rr_walker_on_stray_track(rr_walker *walker,

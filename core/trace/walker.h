@@ -59,6 +59,10 @@ rr_walker *rr_walker_new(const rr_trace *trace, const rr_visitor *visitor, void 
  * those that the walker has not met are entered as RR_SPAN_CARRIED, with their true start. */
 rr_walk_result rr_walker_chunk(rr_walker *walker, size_t index, rr_error *error);
 
+/* For a walk in the file's order. A span that was cut at a damaged or missing chunk then comes back as
+ * RR_SPAN_CLIPPED, starting after that chunk, so that no stretch of it is seen twice. */
+void rr_walker_clip_at_breaks(rr_walker *walker);
+
 /* Lets the catalog mend its tables: `adopt` is called with the walker's context before a chunk uses a track
  * that is not known as one of its process's. */
 void rr_walker_on_stray_track(rr_walker *walker,

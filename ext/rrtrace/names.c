@@ -40,7 +40,10 @@ void rr_names_unlock(void) {
 
 static void add_note(const char *text) {
     size_t known = notes.ends.count;
-    if (region && known < MOST_NOTES && rr_intern(&notes, rr_bytes_of(text)) == known)
+    uint32_t index;
+    if (!region || rr_interner_find(&notes, rr_bytes_of(text), &index)) return;
+    if (known >= MOST_NOTES) text = "There were more than 1,000 notes; the later ones are missing.";
+    if (rr_intern(&notes, rr_bytes_of(text)) == known)
         rr_region_log(region, RR_LOG_NOTE, 0, rr_bytes_of(text));
 }
 

@@ -5,6 +5,7 @@ set -euo pipefail
 root="$HOME/.cache/rrtrace/arm64"
 [ -d "$root" ] && exit
 
+echo "==> Unpacking Debian's Ruby for arm64 into $root"
 work="$root.partial"
 rm -rf "$work"
 mkdir -p "$work/lists/partial" "$work/root"

@@ -1,9 +1,15 @@
-#!/bin/sh
+#!/bin/bash
 # Ruby 3.2 comes without Prism. It goes in a folder of its own, so that tests can also see that Ruby without it.
-set -eu
+set -euo pipefail
+shopt -s nullglob
+version=$(sed -nE 's/^    prism \((.*)\)$/\1/p' "$(dirname "$0")/../Gemfile.lock")
+
 for ruby in "$HOME"/.cache/rrtrace/rubies/3.2.*; do
   gems="$HOME/.cache/rrtrace/prism/${ruby##*/}"
-  ls "$gems"/specifications/prism-*.gemspec >/dev/null 2>&1 && continue
+  [ -f "$gems/specifications/prism-$version.gemspec" ] && continue
+
+  echo "==> Installing Prism $version into $gems"
+  rm -rf "$gems" # RubyGems would load a newer one that is left there
   env -u RUBYOPT -u RUBYLIB -u GEM_HOME -u GEM_PATH -u BUNDLER_SETUP PATH="$ruby/bin:$PATH" \
-    gem install prism --no-document --install-dir "$gems"
+    gem install --no-document --install-dir "$gems" "prism:$version"
 done

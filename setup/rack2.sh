@@ -3,4 +3,7 @@
 set -euo pipefail
 home="$HOME/.cache/rrtrace/rack2"
 version=2.2.25
-[ -d "$home/gems/rack-$version" ] || gem install --no-document --install-dir "$home" "rack:$version"
+[ -d "$home/gems/rack-$version" ] && exit
+
+echo "==> Installing Rack $version into $home"
+gem install --no-document --install-dir "$home" "rack:$version"

@@ -55,7 +55,7 @@ module Rubies
   def self.install
     others.each do |ruby|
       unless ruby.installed?
-        puts "Installing Ruby #{ruby.version} from conda-forge into #{File.dirname(ruby.bin)}"
+        puts "==> Installing Ruby #{ruby.version} from conda-forge into #{File.dirname(ruby.bin)}"
         FileUtils.rm_rf(File.dirname(ruby.bin))
         system("micromamba", "create", "-q", "-y", "-p", File.dirname(ruby.bin), "-c", "conda-forge", "ruby=#{ruby.version}", exception: true)
       end

@@ -61,7 +61,7 @@ module Rrtrace
         args = {} #: Hash[Symbol, untyped]
         Native.span_with_late_args(name, args) do
           yield
-        rescue => error
+        rescue Exception => error # standard:disable Lint/RescueException -- timeouts are often no StandardError
           args[:error] = error.class
           raise
         ensure

@@ -34,8 +34,8 @@ module Rrtrace
 
     # An exception's message may quote the request, so raises are recorded only when asked for.
     def start(options)
-      events = Options.new(**options).events - [:raises]
-      Rrtrace.start(mode: :flight, events:, **options)
+      events = options[:events] || (Options.new(**options).events - [:raises])
+      Rrtrace.start(mode: :flight, **options, events:)
     end
 
     def save(seconds, position)

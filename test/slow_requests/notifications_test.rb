@@ -40,6 +40,18 @@ class NotificationsTest < TestCase
     assert_empty trace.rows.map(&:to_s).grep(/secret ?\d/)
   end
 
+  def test_an_exception_that_is_no_standard_error_is_named_too
+    api(<<~RUBY, env: BUNDLE)
+      class RequestTimeout < Exception; end
+      Rrtrace::Notifications.subscribe
+      Rrtrace.trace(output: "t.rrtrace") do
+        ActiveSupport::Notifications.instrument("slow.app") { raise RequestTimeout }
+      rescue RequestTimeout
+      end
+    RUBY
+    assert_equal [{"error" => "RequestTimeout"}], read("t.rrtrace").named("slow.app").map { |row| row["args"] }
+  end
+
   def test_subscribing_changes_nothing_else_and_can_be_undone
     result = api(<<~RUBY, env: BUNDLE)
       p Rrtrace::Notifications.subscribe, Rrtrace::Notifications.subscribe

@@ -71,6 +71,11 @@ class RackTest < TestCase
     refute_includes trace.rows.to_s, "secret"
   end
 
+  def test_exceptions_messages_stay_out_when_events_is_nil
+    serve('get(stack(events: nil) { raise IOError, "secret" }) rescue nil')
+    refute_includes read("traces/#{saved.fetch(0)}").rows.to_s, "secret"
+  end
+
   def test_saves_are_rate_limited
     result = serve(<<~RUBY)
       app = stack(saves_per_minute: 3) { [200, TEXT.dup, []] }

@@ -3,6 +3,7 @@
 require_relative "rrtrace/extension"
 require_relative "rrtrace/flight" # not autoloaded: a signal handler may save, and cannot load
 require_relative "rrtrace/options"
+require_relative "rrtrace/output_name"
 require_relative "rrtrace/session"
 require_relative "rrtrace/version"
 
@@ -15,7 +16,13 @@ module Rrtrace
 
   class << self
     # Returns true, or false if tracing had started already.
-    def start(**options) = !started? && Session.start(Options.new(**options))
+    def start(**given)
+      return false if started?
+
+      options = Options.new(**given)
+      OutputName.remark_on(options)
+      Session.start(options)
+    end
 
     # Returns true, or false if tracing had not started. The file is whole when it returns.
     def stop = Session.stop
@@ -26,6 +33,8 @@ module Rrtrace
 
     # Traces the block and returns its value. Inside a trace that is running already, it only runs the block.
     def trace(**options)
+      raise UsageError, "Rrtrace.trace needs a block" unless defined?(yield)
+
       started = start(**options)
       yield
     ensure
@@ -37,6 +46,8 @@ module Rrtrace
 
     # Runs the block under the flight recorder, saves it if it took `slower_than` seconds, and returns its value.
     def capture(slower_than:, dir: "tmp/traces", name: "capture")
+      raise UsageError, "Rrtrace.capture needs a block" unless defined?(yield)
+
       capture = Native.untraced { Flight::Capture.new(slower_than, dir, name) }
       yield
     ensure

@@ -92,6 +92,7 @@ class AttachTest < ProbesCase
     display = {"DISPLAY" => ":#{wait_until("Xvfb") { xvfb.out[/\d+(?=\n)/] }}"}
     command = attach(server.pid, "--live", "-o", "live.rrtrace", "--renderer", "sdl", env: display)
     window = wait_until("the window") { execute("xdotool", "search", "--name", "^rrtrace", env: display).out[/\d+/] }
+    wait_until("the file to have calls") { read("live.rrtrace").named("Object#work").any? } # a signal leaves no time to write them
     Process.kill(:TERM, Integer(succeed(execute("xdotool", "getwindowpid", window, env: display)).out))
     succeed(command.finish)
     assert_back_to before, server.pid
@@ -131,6 +132,32 @@ class AttachTest < ProbesCase
     server = serve("File.chmod(0o777, '.')\nProcess.euid.zero? ? Process::UID.change_privilege(65534) : def Process.euid = uid + 1")
 
     assert_refused "it belongs to another user", server.pid
+  end
+
+  # Stands for a listening process that does `conduct` once it has accepted `socket`.
+  def stand_in(conduct)
+    launch(RUBY, "-I", LIB, "-rrrtrace/listener/line", "-e", <<~RUBY).tap { |server| wait_until("the stand-in") { server.out == "listening\n" } }
+      $stdout.sync = true
+      line = Rrtrace::Listener::Line
+      server = UNIXServer.new(line.address($$))
+      puts "listening"
+      socket = server.accept
+      #{conduct}
+      sleep
+    RUBY
+  end
+
+  def test_a_process_that_ends_after_its_greeting_is_a_failure
+    assert_refused "it ended", stand_in("socket.shutdown(:RD)\nline.say(socket, :ok, false, 'server')").pid
+  end
+
+  def test_an_interrupt_while_waiting_for_an_answer_is_quiet
+    server = stand_in("line.say(socket, :ok, false, 'server')\nline.hear(socket)\nputs 'asked'")
+    command = launch(RUBY, EXE, "attach", server.pid.to_s)
+    wait_until("the question") { server.out.include?("asked") }
+    Process.kill(:INT, command.pid)
+
+    assert_equal [Signal.list["INT"], ""], command.finish.then { |result| [result.status.termsig, result.err] }
   end
 
   def test_mistakes_get_one_line

@@ -26,6 +26,8 @@ module Rrtrace
         dispatch(argv)
       rescue Errno::EPIPE
         0
+      rescue Interrupt
+        raise SignalException, "INT" # ends by the signal, without a backtrace
       rescue Error, SystemCallError => error
         say(error.message)
         error.is_a?(UsageError) ? 2 : 1

@@ -2,14 +2,11 @@
 
 require "pty"
 require_relative "../test_helper"
-require_relative "../support/redirection"
 require_relative "../../lib/rrtrace/cli"
 require_relative "../../lib/rrtrace/version"
 
 # What people expect of any command: help, a version, suggestions, and no harm done by a mistake.
 class CitizenTest < TestCase
-  include Redirection
-
   def assert_misuse(message, *arguments)
     result = rrtrace(*arguments)
     assert_equal [2, "", 1], [result.code, result.out, result.err.lines.size], result.err
@@ -48,6 +45,7 @@ class CitizenTest < TestCase
     assert_misuse(/did you mean --min-duration\?/, "export", "t.rrtrace", "--min", "1ms")
     assert_misuse(/unknown option --zzz \(see/, "--zzz")
     assert_misuse(/unknown option --zzz \(see/, "report", "--zzz")
+    %w[-e -Ilib --yjit].each { |flag| assert_misuse(/`rrtrace -- ruby`/, flag, "a.rb") }
     assert_misuse(/`rrtrace -- make`/, "make", "test")
     assert_misuse(/no such script: \\u001B\[31m\\xFF/, "\e[31m\xFF")
     trace("")
@@ -75,19 +73,45 @@ class CitizenTest < TestCase
     assert_includes rrtrace("-o", "t.rrtrace", "broken.rb").err, ruby("-c", "broken.rb").err
   end
 
+  def test_a_call_without_its_block_starts_nothing
+    before = File.binread(trace("").file)
+    out = api(<<~RUBY).out
+      [-> { Rrtrace.trace(output: "t.rrtrace") }, -> { Rrtrace.capture(slower_than: 0) }].each do |mistake|
+        mistake.call
+      rescue Rrtrace::UsageError => error
+        puts "\#{error.message} \#{Rrtrace.started?}"
+      end
+    RUBY
+    assert_equal "Rrtrace.trace needs a block false\nRrtrace.capture needs a block false\n", out
+    assert before == File.binread(path("t.rrtrace")), "the trace changed"
+  end
+
+  def test_an_output_whose_name_misleads_is_recorded_with_a_remark
+    write("a.rb", "def work = 1\nwork")
+    {"t.json" => /t\.json will be in rrtrace's own format.*`rrtrace export`/, "-" => /to a file named -/}.each do |name, remark|
+      [%W[#{EXE} -o #{name} a.rb], %W[#{EXE} -o #{name} -- ruby a.rb], ["-rrrtrace", "-e", "Rrtrace.trace(output: #{name.dump}) { load 'a.rb' }"]].each do |words|
+        assert_match(/\Arrtrace: .*#{remark}\n\z/, succeed(ruby(*words)).err)
+        assert_equal 1, read(name).stats("Object#work")["calls"]
+        File.delete(path(name))
+      end
+    end
+    assert_empty succeed(rrtrace("-o", "t.trace", "a.rb")).err
+    assert_empty api('Rrtrace.trace(mode: :flight, output: "t.json") {}').err
+  end
+
   def test_a_closed_pipe_is_a_quiet_end
     trace("")
     [%w[--help], %w[--version], %w[doctor], %w[report --help], %w[report t.rrtrace], %w[dump t.rrtrace]].each do |words|
       IO.pipe do |reader, writer|
         reader.close
-        assert_empty succeed(execute(*redirect(1), RUBY, EXE, *words, 3 => writer)).err
+        assert_empty succeed(rrtrace(*words, out: writer)).err
       end
     end
   end
 
   def on_terminal(*words, **options)
     PTY.open do |screen, terminal|
-      succeed(execute(*redirect(1), RUBY, EXE, *words, 3 => terminal, **options))
+      succeed(rrtrace(*words, out: terminal, **options))
       screen.gets("exports")
     end
   end

@@ -68,10 +68,11 @@ class TestCase < Minitest::Test
     super
   end
 
+  # `options` are Process.spawn's. A stream that they send elsewhere reads as empty.
   def launch(*command, env: {}, stdin: "", **options)
     @streams ||= Dir.mktmpdir("rrtrace-streams")
     input, out, err = %w[in out err].map { |stream| File.join(@streams, "#{(@running ||= []).size}.#{stream}") }
-    File.binwrite(input, stdin)
+    {input => stdin, out => "", err => ""}.each { |file, content| File.binwrite(file, content) }
     pid = Process.spawn(BASE_ENV.merge(env), *command, in: input, out: out, err: err, chdir: dir, pgroup: true, unsetenv_others: true, **options)
     Running.new(pid, out, err, Process.detach(pid)).tap { |program| @running << program }
   end

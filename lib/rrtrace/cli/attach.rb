@@ -3,6 +3,7 @@
 require_relative "../extension"
 require_relative "../listener/line"
 require_relative "../options"
+require_relative "../output_name"
 require_relative "../reader"
 require_relative "flags"
 
@@ -77,6 +78,7 @@ module Rrtrace
         SIGNALS.each { |name| Signal.trap(name) { signal.write_nonblock(".", exception: false) } }
         reader = Reader.launch(@options, title: title)
         ask(:follow, reader.address, reader.output)
+        OutputName.remark_on(@options)
         Native.say("attached to process #{@pid}; Ctrl-C leaves it")
         IO.select([signalled, @socket, reader.to_io])
         SIGNALS.each { |name| Signal.trap(name, "SYSTEM_DEFAULT") }
@@ -95,6 +97,8 @@ module Rrtrace
       def ask(*request)
         Listener::Line.say(@socket, *request)
         reply
+      rescue Errno::EPIPE, Errno::ECONNRESET
+        refuse("it ended")
       end
 
       def reply

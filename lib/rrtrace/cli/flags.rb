@@ -9,6 +9,7 @@ module Rrtrace
       SINGLE = {"-o" => :output, "--output" => :output, "--events" => :events, "--engine" => :engine, "--renderer" => :renderer}.freeze
       REPEATED = {"--only" => :only, "--except" => :except, "--target" => :target, "--watch" => :watch}.freeze
       NAMES = [*SINGLE.keys, *REPEATED.keys, "--live"].freeze
+      OF_RUBY = /\A(?:-[eIrwW]|--(?:[yz]?jit|enable|disable))/
 
       # Takes the leading flags off `argv`, up to "--" or the first other word, and returns keywords for Options.
       def self.take(argv)
@@ -32,6 +33,7 @@ module Rrtrace
       def self.refuse(flag)
         names = [*NAMES, "--help", "--version"].grep(/\A--/).map { |name| name.delete_prefix("--") }
         near = CLI.suggestion(flag.scrub.sub(/\A-+/, ""), names, prefix: "--")
+        near ||= "; Ruby's own go after `rrtrace -- ruby`" if OF_RUBY.match?(flag.b)
         raise UsageError, "unknown option #{flag}#{near} (see `rrtrace --help`)"
       end
       private_class_method :refuse

@@ -2,6 +2,7 @@
 
 require "rbconfig"
 require_relative "../options"
+require_relative "../output_name"
 
 module Rrtrace
   module CLI
@@ -32,6 +33,7 @@ module Rrtrace
           path = argv.first or raise UsageError, "name a script to trace (see `rrtrace --help`)"
           check_script(path)
           options.output&.then { |output| protect(output, path) }
+          OutputName.remark_on(options)
           exec({"RRTRACE_SCRIPT_OPTIONS" => options.dump}, RbConfig.ruby, *load_path.map { |folder| "-I#{folder}" },
             "-r#{LIB}/rrtrace/preload", "--", *argv)
         end
@@ -71,6 +73,7 @@ module Rrtrace
           require_relative "../reader"
           reader = Reader.launch(options, anchor: Process.pid, title: program)
           reader.release
+          OutputName.remark_on(options)
           # RUBYOPT cannot hold a path with a space in it, so the preload is found through RUBYLIB.
           env = {"RRTRACE_OPTIONS" => options.dump, "RRTRACE_READER" => reader.address, "RRTRACE_OUTPUT" => reader.output,
                  "RUBYLIB" => [ENV["RUBYLIB"], *load_path].compact.join(File::PATH_SEPARATOR),

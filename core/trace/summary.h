@@ -3,7 +3,7 @@
  *
  * Lay a grid of 2^grain ns over the chunk. A summary has every span that crosses a grid line or an end of the
  * chunk, the first stack that a track reaches after lying quiet for a cell, and each track's first GC, raise,
- * gap and other instant in every cell. docs/window.md describes the block. */
+ * gap and other instant in every cell. docs/file-format.md describes the block. */
 #ifndef RR_SUMMARY_H
 #define RR_SUMMARY_H
 

@@ -4,7 +4,7 @@ require "test_helper"
 
 # Runs a traced program under strace, and sets the two accounts of its main thread side by side.
 class StraceTest < TestCase
-  # What docs/system-calls.md says is missed: memory, signals, identity, clocks, and libc's own calls.
+  # What docs/limits.md says is missed: memory, signals, identity, clocks, and libc's own calls.
   UNSEEN = /\A(brk|m(un|re)?map|mprotect|madvise|rt_sig.*|get(p|t|e?u|e?g|res[ug])id|getrandom|clock_gettime|timer_.*|futex|sched_yield|getdents64)\z/
   HOUSEKEEPING = /\A(read|write)\(\d+<anon_inode:\[eventfd\]>/
   LINE = /\A(?<name>\w+)\((?<arguments>.*)\)\s+= (?<result>-?\w+)(?: (?<error>E[A-Z]+))?/

@@ -56,7 +56,7 @@ class SyscallsTest < TestCase
       def first = File.exist?("Object#first")
       def second = File.exist?("Object#second")
       %i[first second].map { |name| Thread.new { 20.times { send(name).then { sleep 0.001 } } } }.each(&:join)
-      exit!(0) # see "M:N threads" in docs/rubies.md
+      exit!(0) # see "M:N threads" in docs/limits.md
     RUBY
     %w[Object#first Object#second].each { |name| assert_equal [name] * 20, under(trace, name).filter_map { |row| row["path"] } }
   end

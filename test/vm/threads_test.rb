@@ -11,7 +11,7 @@ class ThreadsTest < TestCase
     def step = spin(0.002)
     Array.new(3) { |n| Thread.new { Thread.current.name = "worker \#{n}"; 3.times { step; Thread.pass; step; sleep 0.001 } } }.each(&:join)
     sleep 0.3 # a thread reports its exit after it can be joined
-    exit!(0) # see "M:N threads" in docs/rubies.md
+    exit!(0) # see "M:N threads" in docs/limits.md
   RUBY
 
   def test_a_thread_is_running_whenever_it_starts_a_call

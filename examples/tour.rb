@@ -78,7 +78,7 @@ class Shop
   def handle(request)
     products = @catalog.page(request)
     page = Page.new(products, @database.stock(products))
-    body = Zlib.gzip(page.to_html + page.to_feed)
+    body = Zlib.deflate(page.to_html + page.to_feed)
     log(request, body)
     body.bytesize
   end

@@ -7,7 +7,10 @@
 
 #include "support/check.h"
 #include "support/made_up.h"
-#include "ui/state.h"
+#include "ui/actions.h"
+#include "ui/bindings.h"
+#include "ui/style.h"
+#include "ui/viewport.h"
 
 enum { WIDTH = 1200, HEIGHT = 800 };
 

@@ -89,7 +89,7 @@ static int record(const rr_command *command, char **arguments) {
     const char *anchor = "0", *renderer = NULL, *scratch = NULL, *title = "";
     const rr_option known[] = {
         {"--anchor", "PID", "wait for more processes while this one lives", &anchor},
-        {"--renderer", "vulkan|sdl", "default: Vulkan where there is a GPU, else SDL2", &renderer},
+        RR_RENDERER_OPTION(&renderer),
         {"--scratch", NULL, "the output is temporary, and ends with the window", &scratch},
         {"--title", "TEXT", "what is being traced", &title},
         {0}};
@@ -104,18 +104,15 @@ static int record(const rr_command *command, char **arguments) {
                                          .flush_ns = 50 * RR_MS,
                                          .abandon = &live.abandon,
                                          .wrote = wrote};
-    rr_viewer_options options = {.renderer = rr_renderer_named(command, renderer),
-                                 .width = 1440,
-                                 .height = 860,
-                                 .recorded_here = true,
-                                 .after_growth = hold_to_limits};
+    rr_viewer_options options = rr_viewer_defaults(command, renderer);
+    options.recorded_here = true;
+    options.after_growth = hold_to_limits;
     rr_error error;
     if (!read_cap(&error) || !rr_viewer_open(&options, &error)) {
         dprintf(RR_FD_STATUS, "%s", error.message);
         return RR_EXIT_FAILURE;
     }
-    /* What the file held before must not be taken for this trace. A device cannot be emptied, nor followed.
-     */
+    /* What the file held before is not this trace. A device cannot be emptied, nor followed. */
     rr_trace *trace = ftruncate(RR_FD_OUTPUT, 0) == 0 || rr_fail_errno(&error, "cannot follow the output")
                           ? rr_trace_follow(RR_FD_FOLLOW, "the trace", &error)
                           : NULL;

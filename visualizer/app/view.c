@@ -9,8 +9,7 @@ typedef struct {
 } words;
 
 static rr_viewer_options parse_looks(const rr_command *command, const words *given) {
-    rr_viewer_options options = {
-        .renderer = rr_renderer_named(command, given->renderer), .width = 1440, .height = 860};
+    rr_viewer_options options = rr_viewer_defaults(command, given->renderer);
     char *end;
     if (given->size) {
         long width = strtol(given->size, &end, 10), height = *end == 'x' ? strtol(end + 1, &end, 10) : 0;
@@ -43,7 +42,7 @@ static int view(const rr_command *command, char **arguments) {
     const rr_option known[] = {
         {"--screenshot", "OUT.png", "write a picture and open no window; needs no display",
          &given.screenshot},
-        {"--renderer", "vulkan|sdl", "default: Vulkan where there is a GPU, else SDL2", &given.renderer},
+        RR_RENDERER_OPTION(&given.renderer),
         {"--size", "WIDTHxHEIGHT", "default: 1440x860", &given.size},
         {"--scale", "FACTOR", "how large text and rows are; default: the screen's", &given.scale},
         {"--theme", "dark|light", "default: dark", &given.theme},
@@ -53,7 +52,7 @@ static int view(const rr_command *command, char **arguments) {
         {"--keys", "KEYS", "press these keys first, such as gc to fold gems and C calls", &given.keys},
         {0}};
     rr_command_parse(command, arguments, known, 1, 1);
-    const char *path = arguments[0], *title = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *path = arguments[0], *title = rr_viewer_title(path);
     rr_viewer_options options = parse_looks(command, &given);
     int64_t from = rr_command_time(command, "--from", given.from);
     int64_t to = given.to ? rr_command_time(command, "--to", given.to) : RR_MAX_TIME;

@@ -38,11 +38,20 @@ void rr_viewer_grown(void) {
     if (!atomic_exchange(&grown, true)) rr_waker_ring();
 }
 
-rr_renderer rr_renderer_named(const rr_command *command, const char *name) {
+static rr_renderer renderer_named(const rr_command *command, const char *name) {
     if (!name) return RR_RENDERER_BEST;
     if (strcmp(name, "vulkan") == 0) return RR_RENDERER_VULKAN;
     if (strcmp(name, "sdl") != 0) rr_command_misuse(command, "--renderer is vulkan or sdl, not \"%s\"", name);
     return RR_RENDERER_SDL;
+}
+
+rr_viewer_options rr_viewer_defaults(const rr_command *command, const char *renderer) {
+    return (rr_viewer_options){.renderer = renderer_named(command, renderer), .width = 1440, .height = 860};
+}
+
+const char *rr_viewer_title(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 rr_ui *rr_viewer_show(rr_trace *trace, const char *title) {
@@ -64,7 +73,7 @@ static void open_dropped(const char *path) {
     if (!trace) {
         rr_ui_say(viewer.ui, "%s", error.message);
     } else if (!viewer.options.recorded_here) {
-        rr_viewer_show(trace, strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+        rr_viewer_show(trace, rr_viewer_title(path));
     } else {
         rr_trace_close(trace);
         signal(SIGCHLD, SIG_IGN);
@@ -74,8 +83,7 @@ static void open_dropped(const char *path) {
     }
 }
 
-static void on_input(void *context, const rr_input *input) {
-    (void)context;
+static void on_input(const rr_input *input) {
     bool quit = input->type == RR_INPUT_KEY && input->control && (input->key == 'q' || input->key == 'w');
     viewer.touched = true;
     if (input->type == RR_INPUT_CLOSE || quit)
@@ -91,7 +99,7 @@ bool rr_viewer_open(const rr_viewer_options *options, rr_error *error) {
     viewer.font = rr_font_new(error);
     if (viewer.font)
         viewer.window = rr_window_open(
-            &(rr_window_options){options->renderer, options->width, options->height, on_input, NULL}, error);
+            &(rr_window_options){options->renderer, options->width, options->height, on_input}, error);
     if (!viewer.window) rr_font_free(viewer.font);
     return viewer.window != NULL;
 }

@@ -18,8 +18,14 @@ typedef struct {
 /* The path of this program, which main sets. */
 extern const char *rr_program;
 
-/* Reads a --renderer, which may be NULL. */
-rr_renderer rr_renderer_named(const rr_command *command, const char *name);
+#define RR_RENDERER_OPTION(value)                                                                            \
+    { "--renderer", "vulkan|sdl", "default: Vulkan where there is a GPU, else SDL2", (value) }
+
+/* The default options with a --renderer, which may be NULL. */
+rr_viewer_options rr_viewer_defaults(const rr_command *command, const char *renderer);
+
+/* The title for a file: its name without the folders. */
+const char *rr_viewer_title(const char *path);
 
 bool rr_viewer_open(const rr_viewer_options *options, rr_error *error);
 

@@ -1,7 +1,11 @@
 /* The lanes that are in view, and what lies across them. */
 #include <stdio.h>
 
-#include "ui/state.h"
+#include "ui/lanes.h"
+#include "ui/parts.h"
+#include "ui/rows.h"
+#include "ui/viewport.h"
+#include "ui/widgets.h"
 
 static int screen_y(const rr_ui *ui, int64_t y) {
     return ui->lanes_area.y + (int)RR_MAX(-RR_MAX_SIDE, RR_MIN(y - ui->scroll, RR_MAX_SIDE));
@@ -31,8 +35,8 @@ static void draw_title_and_events(rr_ui *ui, const rr_lane *lane, rr_rect line, 
     int arrow = rr_px(ui, lane->type == RR_LANE_FIBER ? 26 : 13), middle = line.y + line.h / 2,
         gap = rr_px(ui, 8);
     char fibers[48] = "";
-    if (lane->type == RR_LANE_THREAD && lane->members)
-        snprintf(fibers, sizeof fibers, "  %s fibers", rr_text_count(lane->members + 1).text);
+    if (lane->type == RR_LANE_THREAD && lane->more_fibers)
+        snprintf(fibers, sizeof fibers, "  %s fibers", rr_text_count(lane->more_fibers + 1).text);
     ui->text.size = 0;
     rr_describe_lane(&ui->text, ui, lane);
     rr_rect name = {arrow + rr_px(ui, 12), line.y, rr_font_width(ui->font, style, rr_buffer_bytes(&ui->text)),

@@ -1,11 +1,14 @@
-/* What there is to say about a span, as text for the tooltip and the panel. */
+#include "ui/facts.h"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/describe.h"
 #include "analysis/origin.h"
-#include "ui/state.h"
+#include "ui/lanes.h"
+#include "ui/viewport.h"
+#include "ui/widgets.h"
 
 enum { LARGEST_SOURCE = 8 << 20, LINES_BEFORE = 2, LINES_AFTER = 60, LONGEST_LINE = 400 };
 

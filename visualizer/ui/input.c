@@ -1,73 +1,10 @@
 /* Turns keys, clicks, drags and the wheel into actions. */
-#include "ui/state.h"
-
-/* The help and docs/window.md list these. */
-const rr_binding rr_bindings[] = {
-    {"Wheel", "Zoom about the pointer; with Shift, scroll", 0, RR_DO_NOTHING, 0},
-    {"Drag", "Pan and scroll; on the ruler, measure a range", 0, RR_DO_NOTHING, 0},
-    {"Click", "Select a span, or open and close a lane", 0, RR_DO_NOTHING, 0},
-    {"w  s", "Zoom in and out (also + and -)", 'w', RR_DO_ZOOM, 2},
-    {NULL, NULL, '+', RR_DO_ZOOM, 2},
-    {NULL, NULL, '=', RR_DO_ZOOM, 2},
-    {NULL, NULL, 's', RR_DO_ZOOM, -2},
-    {NULL, NULL, '-', RR_DO_ZOOM, -2},
-    {"a  d", "Pan left and right", 'a', RR_DO_PAN, -1},
-    {NULL, NULL, 'd', RR_DO_PAN, 1},
-    {"Page Up  Down", "Scroll the lanes", RR_KEY_PAGE_UP, RR_DO_PAGE, -1},
-    {NULL, NULL, RR_KEY_PAGE_DOWN, RR_DO_PAGE, 1},
-    {"0  Home", "Show the whole trace", '0', RR_DO_SHOW_ALL, 0},
-    {NULL, NULL, RR_KEY_HOME, RR_DO_SHOW_ALL, 0},
-    {"z", "Zoom to the selection", 'z', RR_DO_ZOOM_TO_SELECTION, 0},
-    {"Space", "Pause, or follow the program again", ' ', RR_DO_PAUSE, 0},
-    {"l  End", "Return to live", 'l', RR_DO_GO_LIVE, 0},
-    {NULL, NULL, RR_KEY_END, RR_DO_GO_LIVE, 0},
-    {"/", "Find by method, class or path", '/', RR_DO_SEARCH, 0},
-    {"Enter  n  N", "Go to the next match, or the one before", 'n', RR_DO_STEP, 1},
-    {NULL, NULL, 'N', RR_DO_STEP, -1},
-    {"Up  Down", "Select the caller, or the longest callee", RR_KEY_UP, RR_DO_MOVE, RR_TO_PARENT},
-    {NULL, NULL, RR_KEY_DOWN, RR_DO_MOVE, RR_TO_LONGEST_CHILD},
-    {"Left  Right", "Select the sibling before or after", RR_KEY_LEFT, RR_DO_MOVE, RR_TO_PREVIOUS},
-    {NULL, NULL, RR_KEY_RIGHT, RR_DO_MOVE, RR_TO_NEXT},
-    {"x", "Go to the selected method's slowest call", 'x', RR_DO_SLOWEST, 0},
-    {"e", "Explain why that call was slow", 'e', RR_DO_EXPLAIN, 0},
-    {"t", "Method table and flame graph", 't', RR_DO_TABLE, 0},
-    {"g  c", "Fold gem frames, or C calls", 'g', RR_DO_FOLD, RR_FOLD_GEMS},
-    {NULL, NULL, 'c', RR_DO_FOLD, RR_FOLD_C},
-    {"[  ]", "Close or open all lanes", '[', RR_DO_ALL_LANES, RR_LANE_CLOSED},
-    {NULL, NULL, ']', RR_DO_ALL_LANES, RR_LANE_FULL},
-    {"r", "Thin rows, for deep stacks", 'r', RR_DO_THIN_ROWS, 0},
-    {"m", "Dark or light", 'm', RR_DO_THEME, 0},
-    {"i", "Notes, warnings and what was traced", 'i', RR_DO_OVERLAY, RR_OVERLAY_NOTES},
-    {NULL, NULL, '?', RR_DO_OVERLAY, RR_OVERLAY_HELP},
-    {"Esc", "Close or clear the last thing", RR_KEY_ESCAPE, RR_DO_BACK, 0},
-    {"Ctrl+S", "Save the range, or the whole trace", 0, RR_DO_NOTHING, 0},
-    {"Ctrl+Q", "Close the window", 0, RR_DO_NOTHING, 0},
-    {0},
-};
-
-enum { LONGEST_SEARCH = 256 };
-
-static void append_character(rr_buffer *text, uint32_t character) {
-    int more = character < 0x80 ? 0 : character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-    rr_buffer_byte(text, (uint8_t)((more ? 0xff80 >> more : 0) | character >> 6 * more));
-    while (more-- > 0) rr_buffer_byte(text, (uint8_t)(0x80 | (character >> 6 * more & 0x3f)));
-}
-
-/* False if the key is not for the search box. */
-static bool type(rr_ui *ui, uint32_t key) {
-    rr_buffer *text = &ui->find.text;
-    if (key == RR_KEY_BACKSPACE && text->size)
-        text->size = rr_utf8_prefix(rr_buffer_bytes(text), text->size - 1).size;
-    else if (key == RR_KEY_ESCAPE)
-        text->size = 0;
-    else if (key < ' ' || key >= RR_KEY_LEFT)
-        return false;
-    else if (text->size < LONGEST_SEARCH)
-        append_character(text, key);
-    ui->find.typing = key != RR_KEY_ESCAPE;
-    rr_search_changed(ui);
-    return true;
-}
+#include "ui/actions.h"
+#include "ui/bindings.h"
+#include "ui/find.h"
+#include "ui/measure.h"
+#include "ui/selection.h"
+#include "ui/viewport.h"
 
 static void on_key(rr_ui *ui, const rr_input *input) {
     ui->message[0] = '\0';
@@ -76,7 +13,7 @@ static void on_key(rr_ui *ui, const rr_input *input) {
         return;
     }
     if (input->key == RR_KEY_ENTER) rr_act(ui, RR_DO_STEP, input->shift ? -1 : 1);
-    if (ui->find.typing && type(ui, input->key)) return;
+    if (ui->find.typing && rr_type(ui, input->key)) return;
     for (const rr_binding *binding = rr_bindings; binding->key || binding->help; binding++)
         if (binding->key == input->key) rr_act(ui, binding->action, binding->number);
 }

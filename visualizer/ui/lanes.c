@@ -1,6 +1,6 @@
-/* Which lanes there are, in what order and how tall: processes, their threads, and those threads' fibers. */
+#include "ui/lanes.h"
+
 #include "analysis/describe.h"
-#include "ui/state.h"
 
 enum {
     FEWEST_ROWS = 6,          /* that an open lane is cut to, so that the others fit on the screen */
@@ -30,7 +30,7 @@ static size_t add_lane(rr_ui *ui, rr_lane_type type, uint32_t id, uint32_t proce
 static void list_lanes(rr_ui *ui) {
     const rr_trace *trace = ui->trace;
     entry *entries = rr_alloc((ui->timeline->rows.count + 1) * sizeof *entries);
-    size_t count = 0, process = 0, thread = 0;
+    size_t count = 0, thread = 0;
     for (uint32_t track = 0; track < ui->timeline->rows.count; track++)
         if (ui->timeline->rows.items[track] > 0)
             entries[count++] =
@@ -41,23 +41,21 @@ static void list_lanes(rr_ui *ui) {
     for (size_t track = 0; track < ui->lane_of.count; track++) ui->lane_of.items[track] = 0;
     for (const entry *e = entries; e < entries + count; e++) {
         if (e == entries || e[-1].process != e->process)
-            process = add_lane(ui, RR_LANE_PROCESS, e->process, e->process);
-        if (e == entries || e[-1].thread != e->thread) {
+            add_lane(ui, RR_LANE_PROCESS, e->process, e->process);
+        if (e == entries || e[-1].thread != e->thread)
             thread = add_lane(ui, RR_LANE_THREAD, e->thread, e->process);
-            ui->lanes.items[process].members++;
-        }
         size_t lane = thread;
         bool states = trace->tracks.items[e->track].states;
         if (!states && ui->lanes.items[thread].calls != RR_NO_TRACK) {
             lane = add_lane(ui, RR_LANE_FIBER, e->track, e->process);
-            ui->lanes.items[thread].members++;
+            ui->lanes.items[thread].more_fibers++;
         }
         *(states ? &ui->lanes.items[lane].states : &ui->lanes.items[lane].calls) = e->track;
         *RR_AT(ui->lane_of, e->track) = (uint32_t)lane + 1;
     }
     for (size_t i = 1; i < ui->lanes.count; i++)
         if (ui->lanes.items[i].type == RR_LANE_FIBER)
-            ui->lanes.items[i].members = ui->lanes.items[i - 1].members;
+            ui->lanes.items[i].more_fibers = ui->lanes.items[i - 1].more_fibers;
     free(entries);
 }
 
@@ -77,8 +75,8 @@ static int64_t stack_lanes(rr_ui *ui, uint32_t most) {
         lane->y = y;
         lane->height = lane->shown = 0;
         lane->depth = rows > RR_ROW_CALLS ? rows - RR_ROW_CALLS : 0;
-        lane->closed = mode == RR_LANE_CLOSED ||
-                       (mode == RR_LANE_AUTO && lane->type == RR_LANE_FIBER && lane->members > MANY_FIBERS);
+        lane->closed = mode == RR_LANE_CLOSED || (mode == RR_LANE_AUTO && lane->type == RR_LANE_FIBER &&
+                                                  lane->more_fibers > MANY_FIBERS);
         if (lane->type > hidden_below || lone_process) continue;
         hidden_below = lane->closed ? lane->type : RR_LANE_TYPES;
         if (!lane->closed) lane->shown = mode == RR_LANE_FULL || lane->depth <= most + 1 ? lane->depth : most;

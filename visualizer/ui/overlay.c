@@ -1,6 +1,10 @@
 /* What floats above the rest: the help, the trace's notes, and the tooltip. */
 #include "analysis/describe.h"
-#include "ui/state.h"
+#include "ui/bindings.h"
+#include "ui/facts.h"
+#include "ui/legend.h"
+#include "ui/parts.h"
+#include "ui/widgets.h"
 
 static void heading(rr_ui *ui, rr_rect *line, const char *text) {
     rr_print_fitted(ui, *line, RR_FONT_BOLD, ui->theme->text, rr_bytes_of(text), false);
@@ -22,9 +26,8 @@ static int draw_help(rr_ui *ui, rr_rect line) {
     else
         legend.y = line.y + line.h;
     heading(ui, &legend, "Legend");
-    for (int entry = 0; entry < RR_LEGEND_ENTRIES; entry++, legend.y += legend.h)
-        rr_draw_legend_entry(ui, entry, legend.x, legend.y + legend.h / 2, true);
-    return RR_MAX(line.y, legend.y);
+    int bottom = rr_draw_full_legend(ui, legend);
+    return RR_MAX(line.y, bottom);
 }
 
 static int draw_notes(rr_ui *ui, rr_rect line) {

@@ -1,22 +1,18 @@
 /* The whole trace in a strip, with the present view marked. Its height is how deep the busy stacks were: a
  * thread that only waits adds nothing, so a stall shows as a valley. */
-#include "ui/state.h"
-
-static double extent(const rr_ui *ui) {
-    return (double)RR_MAX(ui->edge - ui->timeline->begin, 1);
-}
-
-double rr_overview_time(const rr_ui *ui, int x) {
-    return (double)ui->timeline->begin + extent(ui) * x / RR_MAX(ui->overview_area.w, 1);
-}
+#include "ui/parts.h"
+#include "ui/style.h"
+#include "ui/viewport.h"
+#include "ui/widgets.h"
 
 static int x_of(const rr_ui *ui, double time) {
-    return (int)fmax(0, fmin((time - (double)ui->timeline->begin) / extent(ui), 1) * ui->overview_area.w);
+    return (int)fmax(0, fmin((time - (double)ui->timeline->begin) / rr_overview_extent(ui), 1) *
+                            ui->overview_area.w);
 }
 
 static void add_part(rr_ui *ui, const rr_tile *tile, const rr_part *part, int grain) {
     enum { LONGEST = 8 }; /* columns; a longer span may just be waiting */
-    double columns_per_ns = (double)ui->peaks.count / extent(ui);
+    double columns_per_ns = (double)ui->peaks.count / rr_overview_extent(ui);
     const uint32_t *starts = &tile->row_starts[part->first_row];
     for (uint32_t row = RR_ROW_CALLS; row < part->rows; row++) {
         for (uint32_t i = starts[row]; i < starts[row + 1]; i++) {
@@ -39,13 +35,15 @@ static void add_part(rr_ui *ui, const rr_tile *tile, const rr_part *part, int gr
 /* Whether the strip shows all that there is. While recording, that may be out by a column. */
 static bool is_current(const rr_ui *ui, size_t columns) {
     if (!ui->peaks_taken || ui->peaks.count != columns) return false;
-    if (ui->trace->recording) return (double)(ui->edge - ui->peaks_edge) < extent(ui) / (double)columns;
+    if (ui->trace->recording)
+        return (double)(ui->edge - ui->peaks_edge) < rr_overview_extent(ui) / (double)columns;
     return ui->peaks_taken == ui->timeline->taken && ui->peaks_edge == ui->edge;
 }
 
 /* Asks for the tiles that the strip needs, and adds them to it if `draw`. */
 static void visit_tiles(rr_ui *ui, size_t columns, bool draw) {
-    rr_query all = {ui->timeline->begin, ui->edge, rr_grain_of((int64_t)(extent(ui) / (double)columns)), 0};
+    rr_query all = {ui->timeline->begin, ui->edge,
+                    rr_grain_of((int64_t)(rr_overview_extent(ui) / (double)columns)), 0};
     for (uint32_t process = 0; process < ui->trace->processes.count; process++) {
         rr_timeline_cover(ui->timeline, process, &all, false, &ui->tiles);
         for (size_t i = 0; draw && i < ui->tiles.count; i++) {

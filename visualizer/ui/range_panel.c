@@ -1,5 +1,7 @@
 /* Where a range's time went: a table of methods, and a flame graph. */
-#include "ui/state.h"
+#include "ui/parts.h"
+#include "ui/style.h"
+#include "ui/widgets.h"
 
 static const char *const HEADINGS[RR_ORDERS] = {"Method", "Calls", "Total", "Self", "Median", "Slowest"};
 

@@ -1,6 +1,8 @@
-/* Draws one row of bars: calls, thread states, events, or the bands that cross all lanes. It also finds the
- * bar under the pointer, since it alone knows where a bar ended up. */
-#include "ui/state.h"
+#include "ui/rows.h"
+
+#include "ui/style.h"
+#include "ui/viewport.h"
+#include "ui/widgets.h"
 
 enum { NARROW = 3 }; /* pixels; below this a bar has no room for a gap after it */
 
@@ -20,11 +22,9 @@ typedef struct {
     double pixels_per_ns, offset;
 } mapping;
 
-enum { OUTSIDE = 64 }; /* pixels beyond each side of the view that positions are cut to */
-
 static mapping mapping_of(const rr_ui *ui) {
-    int64_t from = rr_time_at(ui, -OUTSIDE) - 1;
-    return (mapping){from, rr_time_at(ui, ui->lanes_area.w + OUTSIDE) + 1, ui->lanes_area.w / ui->span,
+    int64_t from = rr_time_at(ui, -RR_OUTSIDE) - 1;
+    return (mapping){from, rr_time_at(ui, ui->lanes_area.w + RR_OUTSIDE) + 1, ui->lanes_area.w / ui->span,
                      rr_x_of(ui, from) + RR_MAX_SIDE};
 }
 

@@ -1,28 +1,7 @@
 /* The time axis, and the range that is measured on it. */
-#include <stdio.h>
-
-#include "ui/state.h"
-
-int64_t rr_tick_step(const rr_ui *ui) {
-    double least = ui->span * rr_px(ui, 110) / RR_MAX(ui->lanes_area.w, rr_px(ui, 110));
-    for (int64_t power = 1;; power *= 10) {
-        if ((double)power >= least) return power;
-        if ((double)power * 2 >= least) return power * 2;
-        if ((double)power * 5 >= least) return power * 5;
-    }
-}
-
-rr_short_text rr_text_time(int64_t time, int64_t step) {
-    static const char *const units[] = {"ns", "µs", "ms", "s"};
-    int unit = 0, decimals = 0;
-    int64_t size = 1;
-    for (; unit < 3 && RR_MAX(time, step) >= size * 1000; unit++) size *= 1000;
-    for (int64_t digit = size; digit > step; digit /= 10) decimals++;
-    rr_short_text result;
-    snprintf(result.text, sizeof result.text, "%.*f %s", RR_MIN(decimals, 9), (double)time / (double)size,
-             units[unit]);
-    return result;
-}
+#include "ui/parts.h"
+#include "ui/viewport.h"
+#include "ui/widgets.h"
 
 static void draw_measure(rr_ui *ui, rr_rect area) {
     int left = rr_column_of(ui, ui->range_from), right = rr_column_of(ui, ui->range_to);

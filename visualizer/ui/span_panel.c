@@ -2,7 +2,10 @@
  */
 #include <stdio.h>
 
-#include "ui/state.h"
+#include "ui/facts.h"
+#include "ui/parts.h"
+#include "ui/style.h"
+#include "ui/widgets.h"
 
 enum { BINS = 32 };
 

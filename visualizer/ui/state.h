@@ -1,4 +1,4 @@
-/* What the files of ui/ share. Drawing notes where things can be clicked, and input looks there. */
+/* The state that the files of ui/ share. Drawing notes where things can be clicked, and input looks there. */
 #ifndef RR_STATE_H
 #define RR_STATE_H
 
@@ -79,8 +79,7 @@ typedef struct {
     rr_lane_type type;
     uint32_t id; /* of its process, thread or track */
     uint32_t process, calls, states;
-    uint32_t
-        members; /* the threads of a process, or the other fibers of a thread; for a fiber, its thread's */
+    uint32_t more_fibers; /* that its thread has after the first */
     bool closed;
     int64_t y, height; /* from the top of all lanes; no height inside a closed group */
     uint32_t depth, shown;
@@ -206,19 +205,6 @@ static inline int rr_px(const rr_ui *ui, double size) {
     return (int)(size * ui->scale + 0.5);
 }
 
-static inline double rr_x_of(const rr_ui *ui, int64_t time) {
-    return ((double)time - ui->from) * ui->lanes_area.w / ui->span;
-}
-
-/* Safe to use as a position, however far outside the view the time is. */
-static inline int rr_column_of(const rr_ui *ui, int64_t time) {
-    return (int)floor(fmax(-64, fmin(rr_x_of(ui, time), ui->lanes_area.w + 64)));
-}
-
-static inline int64_t rr_time_at(const rr_ui *ui, double x) {
-    return (int64_t)(ui->from + x * ui->span / RR_MAX(ui->lanes_area.w, 1));
-}
-
 static inline int rr_row_height(const rr_ui *ui) {
     return rr_px(ui, ui->thin_rows ? 5 : 18);
 }
@@ -230,116 +216,5 @@ static inline int rr_header_height(const rr_ui *ui) {
 static inline int rr_line_height(const rr_ui *ui) {
     return rr_px(ui, 19);
 }
-
-/* actions.c */
-void rr_act(rr_ui *ui, rr_action action, int64_t number);
-void rr_set_view(rr_ui *ui, double from, double span);
-void rr_zoom(rr_ui *ui, double notches, int x);
-void rr_select(rr_ui *ui, const rr_place *place);
-void rr_measure(rr_ui *ui, int64_t from, int64_t to);
-void rr_search_changed(rr_ui *ui);
-void rr_take_results(rr_ui *ui);
-
-/* input.c */
-typedef struct {
-    const char *keys, *help; /* NULL for a binding that an earlier line of the help covers */
-    uint32_t key;
-    rr_action action;
-    int number;
-} rr_binding;
-extern const rr_binding rr_bindings[]; /* ends with no key and no help */
-
-/* style.c */
-void rr_styles_update(rr_ui *ui);
-void rr_styles_reset(rr_ui *ui);
-void rr_style_prepare(rr_ui *ui, uint32_t name);
-rr_color rr_library_color(const rr_ui *ui, uint32_t library);
-/* A bar with as much of its name as fits. */
-void rr_draw_bar(rr_ui *ui, rr_rect rect, uint32_t name);
-void rr_draw_label(rr_ui *ui, rr_rect rect, uint32_t name, rr_color color);
-/* A name in a list, after a square of its colour. */
-void rr_draw_named_line(rr_ui *ui, rr_rect line, uint32_t name);
-
-static inline const rr_style *rr_style_of(rr_ui *ui, uint32_t name) {
-    if (RR_UNLIKELY(!ui->styles.items[name].ready)) rr_style_prepare(ui, name);
-    return &ui->styles.items[name];
-}
-
-/* lanes.c */
-void rr_lanes_arrange(rr_ui *ui);
-void rr_lanes_toggle(rr_ui *ui, size_t lane);
-void rr_lanes_set(rr_ui *ui, const rr_lane *lane, rr_lane_mode mode);
-void rr_lanes_reveal(rr_ui *ui, const rr_place *place);
-/* The first lane that reaches below a height. */
-size_t rr_lane_at(const rr_ui *ui, int64_t y);
-/* These append. */
-void rr_describe_thread(rr_buffer *out, const rr_trace *trace, uint32_t thread);
-void rr_describe_lane(rr_buffer *out, const rr_ui *ui, const rr_lane *lane);
-
-/* rows.c: each draws a row of the track in `pieces`. */
-void rr_draw_calls(rr_ui *ui, rr_place row, rr_rect rect);
-void rr_draw_states(rr_ui *ui, rr_place row, rr_rect rect);
-void rr_draw_events(rr_ui *ui, rr_place row, rr_rect rect, int labels_from);
-void rr_draw_pauses(rr_ui *ui, rr_rect rect);
-void rr_draw_bands(rr_ui *ui, rr_place row, rr_rect rect);
-void rr_draw_gap(rr_ui *ui, rr_rect rect);
-
-/* The other parts of the picture, each in the file of its name. */
-void rr_draw_canvas(rr_ui *ui);
-void rr_draw_overview(rr_ui *ui);
-void rr_draw_ruler(rr_ui *ui);
-void rr_draw_toolbar(rr_ui *ui, rr_rect rect);
-void rr_draw_status(rr_ui *ui, rr_rect rect);
-void rr_draw_span_panel(rr_ui *ui, rr_rect rect);
-void rr_draw_range_panel(rr_ui *ui, rr_rect rect);
-void rr_draw_overlay(rr_ui *ui);
-void rr_draw_tooltip(rr_ui *ui);
-
-/* ruler.c */
-int64_t rr_tick_step(const rr_ui *ui);
-/* A time since the trace began, with enough digits to tell it from one `step` later. */
-rr_short_text rr_text_time(int64_t time, int64_t step);
-
-/* overview.c */
-double rr_overview_time(const rr_ui *ui, int x);
-
-/* status.c: one entry of the legend. Returns where it ends. */
-enum { RR_LEGEND_ENTRIES = 14 };
-int rr_draw_legend_entry(rr_ui *ui, int entry, int x, int middle, bool long_form);
-
-/* facts.c: these append lines, with a tab between a label and its value. */
-void rr_describe_bar(rr_ui *ui, rr_buffer *out, const rr_place *place);
-void rr_describe_inspection(rr_ui *ui, rr_buffer *out);
-void rr_read_source(rr_ui *ui);
-
-/* widgets.c */
-void rr_fill(rr_ui *ui, rr_rect rect, rr_color color);
-void rr_outline(rr_ui *ui, rr_rect rect, int thickness, rr_color color);
-/* Narrows the clip, and returns the old one to be put back. */
-rr_rect rr_clip(rr_ui *ui, rr_rect rect);
-/* Whether the pointer is on `rect` and on nothing above it. */
-bool rr_pointing(const rr_ui *ui, rr_rect rect);
-/* Returns rr_pointing. */
-bool rr_add_target(rr_ui *ui, rr_rect rect, rr_action action, int64_t number);
-/* Any bytes as one safe line, valid until the next call. */
-rr_bytes rr_safe(rr_ui *ui, rr_bytes text);
-/* Formats the project's own words. Returns where they end. */
-int rr_print(rr_ui *ui, int x, int middle, rr_color color, const char *format, ...) RR_PRINTF(5, 6);
-void rr_print_right(rr_ui *ui, int right, int middle, rr_color color, const char *text);
-/* Cuts safe text to `rect` with an ellipsis, at its start if `keep_end`. Returns where it ends. */
-int rr_print_fitted(rr_ui *ui, rr_rect rect, rr_font_style style, rr_color color, rr_bytes text,
-                    bool keep_end);
-/* Breaks safe text into lines as wide as `line`, which is moved past them. */
-void rr_print_wrapped(rr_ui *ui, rr_rect *line, rr_color color, rr_bytes text);
-int rr_button_width(rr_ui *ui, const char *label);
-/* Returns where the next may start. */
-int rr_button(rr_ui *ui, int x, int middle, const char *label, bool on, rr_action action, int64_t number);
-/* Makes `rect` scroll under the wheel, and gives the y at which its contents start. */
-int rr_scrolling(rr_ui *ui, rr_column_id column, rr_rect rect);
-/* Call after drawing the contents, with the y at which they ended. */
-void rr_scrolled(rr_ui *ui, rr_column_id column, rr_rect rect, int64_t end);
-void rr_draw_progress(rr_ui *ui, rr_rect rect, const char *doing, double share);
-/* Takes the first line off `text`. */
-rr_bytes rr_next_line(rr_bytes *text);
 
 #endif

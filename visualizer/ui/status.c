@@ -1,78 +1,10 @@
 /* The bottom line: the legend of what is in view, work in progress, and anything that the user must be told.
  */
-#include <stddef.h>
 #include <stdio.h>
 
-#include "ui/state.h"
-
-typedef enum { SOLID, HOLLOW, THIN, HATCHED, FRAYED, FADED, TRIANGLE, DIAMOND, DOT } look;
-
-/* Those with no short form are only in the help. */
-static const struct {
-    const char *brief, *full;
-    size_t color;
-    look look;
-} legend[RR_LEGEND_ENTRIES] = {
-    {"your code", "Your code", offsetof(rr_theme, own), SOLID},
-    {NULL, "A gem or standard library, each in its colour", offsetof(rr_theme, libraries), SOLID},
-    {"C", "A method written in C, or built into Ruby", offsetof(rr_theme, native), SOLID},
-    {"system call", "A system call", offsetof(rr_theme, syscall), HOLLOW},
-    {NULL, "Rrtrace.span", offsetof(rr_theme, user_span), SOLID},
-    {"GC", "GC, shaded across its process's lanes", offsetof(rr_theme, gc), SOLID},
-    {"running", "The thread is running", offsetof(rr_theme, running), SOLID},
-    {"waits for GVL", "The thread waits for the GVL", offsetof(rr_theme, ready), THIN},
-    {"raise", "An exception was raised", offsetof(rr_theme, alarm), TRIANGLE},
-    {"mark", "Rrtrace.mark", offsetof(rr_theme, mark), DIAMOND},
-    {NULL, "A rescue, a definition or an assignment", offsetof(rr_theme, accent), DOT},
-    {"gap", "Records were lost, or the program waited for the tracer", offsetof(rr_theme, alarm), HATCHED},
-    {NULL, "The span's true start or end was not recorded", offsetof(rr_theme, own), FRAYED},
-    {NULL, "The fiber is switched out", offsetof(rr_theme, own), FADED},
-};
-
-static int draw_key(rr_ui *ui, int x, int middle, look shape, rr_color color, rr_bytes label) {
-    int side = rr_px(ui, 10);
-    rr_rect box = {x, middle - side / 2, side, side};
-    switch (shape) {
-    case SOLID:
-    case FRAYED: rr_fill(ui, box, color); break;
-    case HOLLOW: rr_outline(ui, box, rr_px(ui, 1), color); break;
-    case THIN: rr_fill(ui, (rr_rect){x, middle - side / 5, side, side * 2 / 5}, color); break;
-    case HATCHED: rr_font_hatch(ui->font, &ui->list, box, color); break;
-    case FADED: rr_fill(ui, box, rr_color_alpha(color, 80)); break;
-    default:
-        rr_font_symbol(ui->font, &ui->list,
-                       shape == TRIANGLE  ? RR_SYMBOL_UP
-                       : shape == DIAMOND ? RR_SYMBOL_DIAMOND
-                                          : RR_SYMBOL_DOT,
-                       x + side / 2, middle, color);
-    }
-    if (shape == FRAYED) rr_font_hatch(ui->font, &ui->list, box, ui->theme->canvas);
-    return rr_font_draw(ui->font, &ui->list, RR_FONT_PLAIN, x + side * 3 / 2, middle, label,
-                        ui->theme->muted) +
-           side * 3 / 2;
-}
-
-int rr_draw_legend_entry(rr_ui *ui, int entry, int x, int middle, bool long_form) {
-    const char *label = long_form ? legend[entry].full : legend[entry].brief;
-    rr_color color;
-    memcpy(&color, (const char *)ui->theme + legend[entry].color, sizeof color);
-    return label ? draw_key(ui, x, middle, legend[entry].look, color, rr_bytes_of(label)) : x;
-}
-
-/* Names the libraries that fill most of the view. */
-static int draw_libraries(rr_ui *ui, int x, int middle, int limit) {
-    uint64_t *pixels = ui->library_pixels.items;
-    while (x < limit) {
-        uint32_t most = 0;
-        for (uint32_t i = RR_FIRST_LIBRARY; i < ui->library_pixels.count; i++)
-            if (pixels[i] > (most ? pixels[most] : 0)) most = i;
-        if (!most) break;
-        pixels[most] = 0;
-        x = draw_key(ui, x, middle, SOLID, rr_library_color(ui, most),
-                     rr_safe(ui, rr_interned(&ui->libraries, most - RR_FIRST_LIBRARY)));
-    }
-    return x;
-}
+#include "ui/legend.h"
+#include "ui/parts.h"
+#include "ui/widgets.h"
 
 /* Returns where it starts. */
 static int draw_work(rr_ui *ui, rr_rect rect, int right) {
@@ -112,10 +44,7 @@ void rr_draw_status(rr_ui *ui, rr_rect rect) {
         rr_print_fitted(ui, rest, RR_FONT_PLAIN, ui->theme->text, rr_safe(ui, rr_bytes_of(ui->message)),
                         false);
     } else {
-        int x = draw_libraries(ui, rr_draw_legend_entry(ui, 0, margin, middle, false), middle,
-                               RR_MAX(right - rr_px(ui, 660), right / 5));
-        for (int entry = 1; entry < RR_LEGEND_ENTRIES; entry++)
-            x = rr_draw_legend_entry(ui, entry, x, middle, false);
+        rr_draw_short_legend(ui, margin, middle, right);
     }
     ui->list.clip = before;
 }

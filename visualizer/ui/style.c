@@ -1,6 +1,7 @@
-/* Each name's colours and its label at every length, worked out once. */
+#include "ui/style.h"
+
 #include "analysis/origin.h"
-#include "ui/state.h"
+#include "ui/widgets.h"
 
 enum { MOST_RANKED = 256 }; /* libraries; the rest take their colours in turn */
 

@@ -1,7 +1,8 @@
 /* The top line: what this is, the search box, and a button for each thing that a newcomer should find. */
 #include <stdio.h>
 
-#include "ui/state.h"
+#include "ui/parts.h"
+#include "ui/widgets.h"
 
 typedef struct {
     const char *label, *tip;

@@ -3,11 +3,25 @@
 #include <stdio.h>
 
 #include "platform/clock.h"
-#include "ui/state.h"
+#include "ui/find.h"
+#include "ui/lanes.h"
+#include "ui/measure.h"
+#include "ui/parts.h"
+#include "ui/selection.h"
+#include "ui/style.h"
+#include "ui/viewport.h"
 
 static const int64_t LIVE_SPAN = 2000 * RR_MS;
-static const int64_t LIVE_DELAY = 120 * RR_MS; /* the edge stays behind what the recorder has yet to write */
 static const int64_t READING_SLICE = 10 * RR_MS;
+
+typedef struct {
+    rr_task *all[6]; /* NULL where there is none */
+} tasks;
+
+static tasks tasks_of(const rr_ui *ui) {
+    return (tasks){{(rr_task *)ui->search, (rr_task *)ui->inspection, (rr_task *)ui->totals,
+                    (rr_task *)ui->profile, (rr_task *)ui->reasons, (rr_task *)ui->save}};
+}
 
 rr_ui *rr_ui_new(rr_trace *trace, rr_font *font, const rr_ui_options *options) {
     rr_ui *ui = rr_alloc(sizeof *ui);
@@ -30,8 +44,8 @@ rr_ui *rr_ui_new(rr_trace *trace, rr_font *font, const rr_ui_options *options) {
 
 void rr_ui_free(rr_ui *ui) {
     while (rr_ui_saving(ui)) rr_clock_sleep(RR_MS);
-    void *tasks[] = {ui->search, ui->inspection, ui->totals, ui->profile, ui->reasons, ui->save};
-    for (size_t i = 0; i < RR_COUNT(tasks); i++) rr_task_free(tasks[i]);
+    tasks t = tasks_of(ui);
+    for (size_t i = 0; i < RR_COUNT(t.all); i++) rr_task_free(t.all[i]);
     rr_timeline_free(ui->timeline);
     rr_trace_close(ui->trace);
     rr_interner_free(&ui->libraries);
@@ -55,65 +69,35 @@ void rr_ui_free(rr_ui *ui) {
     for (size_t i = 0; i < RR_COUNT(blocks); i++) free(blocks[i]);
 }
 
-static void follow(rr_ui *ui) {
-    const rr_trace *trace = ui->trace;
-    /* The clock moves the edge while the program is silent. */
-    int64_t now =
-        trace->recording && trace->wall_origin ? rr_clock_wall_ns() - trace->wall_origin - LIVE_DELAY : 0;
-    ui->edge = trace->recording ? RR_MAX(ui->edge, RR_MAX(RR_MIN(now, RR_MAX_TIME), trace->duration))
-                                : trace->duration;
-    double begin = (double)ui->timeline->begin;
-    ui->following &= trace->recording;
-    if (ui->following) {
-        /* A close view stays on what has been written, where the clock would run ahead of it. */
-        int64_t edge = ui->span < (double)(4 * LIVE_DELAY) ? trace->duration : ui->edge;
-        ui->from = fmax((double)edge - ui->span * 0.98, begin - ui->span * 0.01);
-    } else if (!ui->moved) {
-        ui->span = fmax((double)ui->edge - begin, 100) * 1.02;
-        ui->from = begin - ui->span * 0.01;
-    }
-}
-
-/* Returns where the tabs end. */
-static int draw_tabs(rr_ui *ui, int x, int middle) {
-    if (!ui->selecting || !ui->profile) return x;
-    x = rr_button(ui, x, middle, "Span", ui->panel == RR_PANEL_SPAN, RR_DO_PANEL, RR_PANEL_SPAN);
-    return rr_button(ui, x, middle, "Methods", ui->panel == RR_PANEL_RANGE, RR_DO_PANEL, RR_PANEL_RANGE) +
-           rr_px(ui, 8);
-}
-
-static void draw_panel(rr_ui *ui, rr_rect rect) {
-    int margin = rr_px(ui, 12), head = rr_px(ui, 34), middle = rect.y + head / 2 + 1;
-    rr_rect before = rr_clip(ui, rect);
-    rr_fill(ui, rect, ui->theme->chrome);
-    bool pointed = rr_add_target(ui, (rr_rect){0, rect.y, rect.w, rr_px(ui, 6)}, RR_AT_PANEL_EDGE, 0);
-    rr_fill(ui, (rr_rect){0, rect.y, rect.w, rr_px(ui, 2)}, pointed ? ui->theme->accent : ui->theme->line);
-    int x = draw_tabs(ui, margin, middle), right = rect.w - rr_px(ui, 4) - rr_button_width(ui, "Close");
-    rr_button(ui, right, middle, "Close", false, RR_DO_PANEL, RR_PANEL_NONE);
-    ui->text.size = 0;
-    if (ui->panel == RR_PANEL_SPAN) {
-        rr_text_terminal(&ui->text, rr_bytes_of(ui->trace->names.items[ui->selected.bar.name].text));
-    } else {
-        const rr_range *range = &ui->profile->range;
-        int64_t length = range->to - range->from;
-        rr_buffer_printf(&ui->text, "%s", rr_text_duration(length).text);
-        if (range->from == 0 && range->to >= ui->profile->task.trace.duration)
-            rr_buffer_string(&ui->text, ", the whole trace");
-        else
-            rr_buffer_printf(&ui->text, " from %s", rr_text_time(range->from, length / 100 + 1).text);
-    }
-    rr_print_fitted(ui, (rr_rect){x, rect.y + 1, right - x - margin, head}, RR_FONT_BOLD, ui->theme->text,
-                    rr_buffer_bytes(&ui->text), false);
-    rr_rect body = {margin, rect.y + head, rect.w - 2 * margin, rect.h - head - margin / 2};
-    (ui->panel == RR_PANEL_SPAN ? rr_draw_span_panel : rr_draw_range_panel)(ui, body);
-    ui->list.clip = before;
-}
-
 static bool working(const rr_ui *ui) {
-    const void *tasks[] = {ui->search, ui->inspection, ui->totals, ui->profile, ui->reasons, ui->save};
-    for (size_t i = 0; i < RR_COUNT(tasks); i++)
-        if (tasks[i] && !rr_task_done(tasks[i])) return true;
+    tasks t = tasks_of(ui);
+    for (size_t i = 0; i < RR_COUNT(t.all); i++)
+        if (t.all[i] && !rr_task_done(t.all[i])) return true;
     return false;
+}
+
+/* Damage is found only when a chunk is read. */
+static void report_damage(rr_ui *ui, rr_error *problem) {
+    bool known = !problem->message[0];
+    for (size_t i = 0; i < ui->trace->warnings.count; i++)
+        known |= strcmp(ui->trace->warnings.items[i], problem->message) == 0;
+    if (!known) {
+        rr_timeline_warn(ui->timeline, problem->message);
+        rr_ui_say(ui, "%s", problem->message);
+    }
+    problem->message[0] = '\0';
+}
+
+static void take_results(rr_ui *ui) {
+    tasks t = tasks_of(ui);
+    report_damage(ui, &ui->timeline->problem);
+    /* What has been forgotten since a task began may be gone from the disk, which is no damage. */
+    for (size_t i = 0; i < RR_COUNT(t.all); i++)
+        if (rr_task_done(t.all[i]) && t.all[i]->trace.forgotten == ui->trace->forgotten)
+            report_damage(ui, &t.all[i]->problem);
+    rr_take_save(ui);
+    rr_take_steps(ui);
+    rr_update_selection(ui);
 }
 
 static void begin_frame(rr_ui *ui, int width, int height, double scale) {
@@ -132,7 +116,7 @@ static void begin_frame(rr_ui *ui, int width, int height, double scale) {
     ui->was_working = working(ui);
     rr_timeline_update(ui->timeline, rr_clock_monotonic_ns() + READING_SLICE);
     rr_styles_update(ui);
-    follow(ui);
+    rr_follow(ui);
 }
 
 const rr_draw_list *rr_ui_frame(rr_ui *ui, int width, int height, double scale) {
@@ -143,7 +127,7 @@ const rr_draw_list *rr_ui_frame(rr_ui *ui, int width, int height, double scale) 
     ui->overview_area = (rr_rect){0, toolbar.h, width, rr_px(ui, 40)};
     ui->ruler_area = (rr_rect){0, toolbar.h + ui->overview_area.h, width, rr_px(ui, 24)};
     ui->lanes_area = (rr_rect){0, ui->ruler_area.y + ui->ruler_area.h, width, 0};
-    rr_take_results(ui);
+    take_results(ui);
     ui->was_working |= working(ui);
     int room = RR_MAX(status.y - ui->lanes_area.y, 0);
     int panel = ui->panel ? RR_MIN(rr_px(ui, ui->panel_height), room * 3 / 4) : 0;
@@ -156,7 +140,7 @@ const rr_draw_list *rr_ui_frame(rr_ui *ui, int width, int height, double scale) 
     rr_draw_overview(ui);
     rr_draw_canvas(ui);
     rr_draw_ruler(ui);
-    if (ui->panel) draw_panel(ui, (rr_rect){0, status.y - panel, width, panel});
+    if (ui->panel) rr_draw_panel(ui, (rr_rect){0, status.y - panel, width, panel});
     rr_draw_status(ui, status);
     rr_draw_toolbar(ui, toolbar);
     rr_draw_tooltip(ui);
@@ -196,7 +180,7 @@ void rr_ui_find(rr_ui *ui, const char *text) {
     ui->find.text.size = 0;
     rr_buffer_string(&ui->find.text, text);
     rr_search_changed(ui);
-    rr_act(ui, RR_DO_STEP, 1);
+    rr_step(ui, 1);
 }
 
 void rr_ui_say(rr_ui *ui, const char *format, ...) {

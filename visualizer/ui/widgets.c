@@ -1,8 +1,7 @@
-/* The few controls and ways to set text that the rest of ui/ is made from. */
+#include "ui/widgets.h"
+
 #include <stdarg.h>
 #include <stdio.h>
-
-#include "ui/state.h"
 
 static const char ELLIPSIS[] = "…";
 

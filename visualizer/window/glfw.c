@@ -12,7 +12,7 @@ static struct {
 } glfw;
 
 static void report(rr_input input) {
-    glfw.options.on_input(glfw.options.context, &input);
+    glfw.options.on_input(&input);
 }
 
 /* The pointer is tracked here, because glfwGetCursorPos in a button's callback can give a later position. */
@@ -30,9 +30,9 @@ static void on_enter(GLFWwindow *handle, int entered) {
 
 static void on_button(GLFWwindow *handle, int button, int action, int modifiers) {
     (void)handle;
+    (void)modifiers;
     if (button != GLFW_MOUSE_BUTTON_LEFT) return;
-    report((rr_input){.type = action == GLFW_PRESS ? RR_INPUT_PRESS : RR_INPUT_RELEASE,
-                      .shift = modifiers & GLFW_MOD_SHIFT});
+    report((rr_input){.type = action == GLFW_PRESS ? RR_INPUT_PRESS : RR_INPUT_RELEASE});
 }
 
 static void on_wheel(GLFWwindow *handle, double x, double y) {

@@ -17,7 +17,7 @@ static struct {
 
 static void report(rr_input input) {
     input.shift = SDL_GetModState() & KMOD_SHIFT;
-    sdl.options.on_input(sdl.options.context, &input);
+    sdl.options.on_input(&input);
 }
 
 /* Above 1 where the system counts positions in points rather than pixels. */
@@ -43,7 +43,7 @@ static void report_key(SDL_Keysym pressed) {
     if (input.control && pressed.sym >= SDLK_a && pressed.sym <= SDLK_z) input.key = (uint32_t)pressed.sym;
     for (size_t i = 0; i < RR_COUNT(keys); i++)
         if (keys[i].code == pressed.sym) input.key = keys[i].key;
-    if (input.key) sdl.options.on_input(sdl.options.context, &input);
+    if (input.key) sdl.options.on_input(&input);
 }
 
 static void report_text(rr_bytes text) {

@@ -11,8 +11,7 @@ typedef enum { RR_RENDERER_BEST, RR_RENDERER_VULKAN, RR_RENDERER_SDL } rr_render
 typedef struct {
     rr_renderer renderer;
     int width, height; /* before the screen's scale; cut to fit the screen */
-    void (*on_input)(void *context, const rr_input *input);
-    void *context;
+    void (*on_input)(const rr_input *input);
 } rr_window_options;
 
 /* In pixels. The width is 0 while nothing of the window can be seen. */

@@ -1,0 +1,16 @@
+/* The measured range, or else the whole trace: adding it up, and saving it. */
+#ifndef RR_MEASURE_H
+#define RR_MEASURE_H
+
+#include "ui/state.h"
+
+void rr_measure(rr_ui *ui, int64_t from, int64_t to);
+void rr_toggle_table(rr_ui *ui);
+/* After a change of folding. */
+void rr_measure_again(rr_ui *ui);
+
+void rr_start_saving(rr_ui *ui);
+/* Says how a save went, once it is done. */
+void rr_take_save(rr_ui *ui);
+
+#endif

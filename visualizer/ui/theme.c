@@ -12,16 +12,16 @@ const rr_theme rr_theme_dark = {
     .dark_ink = 0xff17130b,
     .light_ink = 0xfff1f4f8,
     .own = 0xffe8ab4a,
-    .native = 0xff49525f,
+    .native = 0xff414c59,
     .syscall = 0xff8fdcc8,
     .user_span = 0xfff3e9a8,
-    .gc = 0xffe08fc2,
-    .alarm = 0xffff6b57,
+    .gc = 0xffd583a9,
+    .alarm = 0xfffc625c,
     .running = 0xff45b79a,
     .ready = 0xfff07a3c,
     .mark = 0xfff3e9a8,
-    .libraries = {0xff3f73ad, 0xff2c807c, 0xff7262b0, 0xff557d48, 0xff8f5680, 0xff7fb2cf, 0xff364a8c,
-                  0xffa39fd0},
+    .libraries = {0xff4573ab, 0xff387c6f, 0xff4c529e, 0xff3e642e, 0xff955c8a, 0xff95c2dd, 0xff293e7a,
+                  0xff9e9fd6},
 };
 
 const rr_theme rr_theme_light = {
@@ -36,16 +36,16 @@ const rr_theme rr_theme_light = {
     .dark_ink = 0xff171b22,
     .light_ink = 0xffffffff,
     .own = 0xfff2a72e,
-    .native = 0xffd0d5dc,
+    .native = 0xffd1d4d3,
     .syscall = 0xff0d6b5c,
-    .user_span = 0xff75610a,
-    .gc = 0xffb24a8c,
+    .user_span = 0xff897649,
+    .gc = 0xffa23976,
     .alarm = 0xffcf3418,
     .running = 0xff1a9677,
     .ready = 0xffe0620d,
     .mark = 0xff75610a,
-    .libraries = {0xff9fc3ec, 0xff8fd1cb, 0xffc3b7ee, 0xffb6d6a4, 0xffe0b6d6, 0xffbde4f4, 0xff4f6cb3,
-                  0xff7d6cad},
+    .libraries = {0xffa3c6f0, 0xff70ada1, 0xffa1a1e0, 0xffb4d4a2, 0xffc8a5c9, 0xffbde2fe, 0xff506ebc,
+                  0xff7d6eaa},
 };
 
 rr_color rr_theme_ink(const rr_theme *theme, rr_color fill) {

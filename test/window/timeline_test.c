@@ -147,6 +147,17 @@ TEST(views_stay_true_when_tiles_are_dropped_for_the_budget) {
     tear_down(&f);
 }
 
+TEST(reading_a_whole_file_at_once_keeps_to_the_budget) {
+    fixture f = set_up(SMALL_CHUNKS);
+    rr_timeline_reach(f.timeline, INT64_MAX);
+    size_t budget = f.timeline->tiers_budget = f.timeline->tiers_bytes / 2;
+    rr_timeline_fold(f.timeline, 0);
+    rr_timeline_reach(f.timeline, INT64_MAX);
+    CHECK(!rr_timeline_behind(f.timeline) && f.timeline->tiers_bytes < budget * 5 / 4);
+    check_random_views(&f, 3);
+    tear_down(&f);
+}
+
 TEST(forgetting_frees_the_past_and_keeps_the_rest_true) {
     fixture f = set_up(SMALL_CHUNKS);
     rr_timeline_update(f.timeline, INT64_MAX);
@@ -188,7 +199,17 @@ static const true_span *sibling_of(const made_up *made, const true_span *span, i
     return NULL;
 }
 
-TEST(keys_reach_the_true_parent_and_siblings) {
+/* Its length, or -1 if there is none. */
+static int64_t longest_callee(const made_up *made, const true_span *span) {
+    int64_t longest = -1;
+    for (const true_span *other = span;
+         other < made->spans.items + made->spans.count && other->start <= span->end; other++)
+        if (other->parent == span - made->spans.items && !other->instant)
+            longest = RR_MAX(longest, other->end - other->start);
+    return longest;
+}
+
+TEST(keys_reach_the_true_parent_siblings_and_longest_callee) {
     fixture f = set_up(FULL_CHUNKS);
     rr_timeline_update(f.timeline, INT64_MAX);
     for (int round = 0; round < 300; round++) {
@@ -202,11 +223,26 @@ TEST(keys_reach_the_true_parent_and_siblings) {
         check_move(&f, place, RR_TO_PARENT, span->parent < 0 ? NULL : &f.made.spans.items[span->parent]);
         check_move(&f, place, RR_TO_NEXT, sibling_of(&f.made, span, 1));
         check_move(&f, place, RR_TO_PREVIOUS, sibling_of(&f.made, span, -1));
-        if (!rr_navigate(f.timeline, &place, RR_TO_LONGEST_CHILD))
-            CHECK(span[1].parent != span - f.made.spans.items || span[1].instant);
+        int64_t longest = longest_callee(&f.made, span);
+        CHECK_EQ(rr_navigate(f.timeline, &place, RR_TO_LONGEST_CHILD), longest >= 0);
+        if (longest >= 0) CHECK_EQ(place.bar.end - place.bar.start, longest);
         CHECK(place.bar.start >= span->start && place.bar.end <= span->end);
     }
     tear_down(&f);
+}
+
+TEST(the_longest_of_thousands_of_short_callees_is_found) {
+    for (int round = 0; round < 8; round++) {
+        fixture f = set_up((made_up_plan){
+            .processes = 1, .threads = 1, .fibers = 1, .events = 8000, .depth = 2, .one_loop = true});
+        rr_timeline_update(f.timeline, INT64_MAX);
+        const true_span *loop = &f.made.spans.items[1];
+        rr_place place;
+        CHECK(rr_locate(f.timeline, loop->track, loop->start, loop->name, &place));
+        CHECK(rr_navigate(f.timeline, &place, RR_TO_LONGEST_CHILD));
+        CHECK_EQ(place.bar.end - place.bar.start, longest_callee(&f.made, loop));
+        tear_down(&f);
+    }
 }
 
 TEST(folding_hides_c_calls_and_the_inside_of_libraries) {

@@ -62,21 +62,34 @@ static void point(int x, int y) {
     send((rr_input){.type = RR_INPUT_MOVE, .x = x, .y = y});
 }
 
-static void drag(int x, int y, int to_x, int to_y) {
-    point(x, y);
-    send((rr_input){.type = RR_INPUT_PRESS});
-    point(to_x, to_y);
+static void release(void) {
     send((rr_input){.type = RR_INPUT_RELEASE});
     settle();
 }
 
-static void click_on(rr_action action, size_t skip) {
+static void drag(int x, int y, int to_x, int to_y) {
+    point(x, y);
+    send((rr_input){.type = RR_INPUT_PRESS});
+    point(to_x, to_y);
+    release();
+}
+
+static void press_on(rr_action action, size_t skip) {
     const rr_target *target = ui->targets.items;
     while (target < ui->targets.items + ui->targets.count && (target->action != action || skip-- > 0))
         target++;
     CHECK(target < ui->targets.items + ui->targets.count);
-    int x = target->rect.x + target->rect.w / 2, y = target->rect.y + target->rect.h / 2;
-    drag(x, y, x, y);
+    point(target->rect.x + target->rect.w / 2, target->rect.y + target->rect.h / 2);
+    send((rr_input){.type = RR_INPUT_PRESS});
+}
+
+static void click_on(rr_action action, size_t skip) {
+    press_on(action, skip);
+    release();
+}
+
+static void measure(int x, int to_x) {
+    drag(x, ui->ruler_area.y + 5, to_x, ui->ruler_area.y + 5);
 }
 
 static bool selected_is(const char *name) {
@@ -161,13 +174,72 @@ TEST(the_table_leads_to_the_slowest_call) {
 
 TEST(dragging_on_the_ruler_measures_and_a_failed_save_says_why) {
     set_up(ORDINARY);
-    drag(700, ui->ruler_area.y + 5, 200, ui->ruler_area.y + 5);
+    measure(700, 200);
     CHECK(ui->panel == RR_PANEL_RANGE && ui->profile->methods.count > 0);
     CHECK(ui->profile->range.from == rr_time_at(ui, 200) && ui->profile->range.to == rr_time_at(ui, 700));
     click_on(RR_DO_FOCUS_PATH, 0);
     CHECK(ui->focus != 0);
     click_on(RR_DO_SAVE, 0);
     CHECK(strstr(ui->message, "Cannot save /no/such/folder/"));
+    tear_down();
+}
+
+TEST(closing_waits_for_a_save_and_is_called_off_if_that_fails) {
+    set_up(ORDINARY);
+    send((rr_input){.type = RR_INPUT_KEY, .key = 's', .control = true});
+    send((rr_input){.type = RR_INPUT_KEY, .key = 'q', .control = true});
+    while (ui->save) CHECK(!rr_ui_closed(ui));
+    CHECK(strstr(ui->message, "Cannot save"));
+    send((rr_input){.type = RR_INPUT_CLOSE});
+    CHECK(rr_ui_closed(ui));
+    tear_down();
+}
+
+TEST(a_tab_that_goes_while_it_is_held_does_nothing) {
+    set_up(ORDINARY);
+    type("t/rare");
+    press_key(RR_KEY_ENTER);
+    press_on(RR_DO_PANEL, 0);
+    press_key(RR_KEY_ESCAPE);
+    release();
+    CHECK(!ui->selecting && ui->panel == RR_PANEL_NONE);
+    tear_down();
+}
+
+TEST(a_cleared_range_takes_its_table_with_it) {
+    set_up(ORDINARY);
+    measure(200, 700);
+    press_key(RR_KEY_ESCAPE);
+    CHECK(!ui->measuring && !ui->profile);
+    measure(200, 700);
+    measure(300, 300);
+    CHECK(!ui->measuring && !ui->profile && ui->panel == RR_PANEL_NONE);
+    tear_down();
+}
+
+TEST(time_that_was_let_go_is_neither_added_up_nor_saved) {
+    set_up((made_up_plan){
+        .processes = 1, .threads = 1, .fibers = 1, .events = 50000, .depth = 8, .flush_every = 1000});
+    measure(20, 22 + rr_px(ui, 3));
+    press_key('t');
+    size_t gone = 1;
+    while (ui->trace->chunks.items[gone - 1].meta.end <= ui->range_to) gone++;
+    rr_timeline_forget(ui->timeline, gone);
+    click_on(RR_DO_SAVE, 0);
+    CHECK(strstr(ui->message, "no longer kept"));
+    press_key(RR_KEY_ESCAPE);
+    press_key('t');
+    CHECK_EQ(ui->profile->range.from, ui->timeline->begin);
+    tear_down();
+}
+
+TEST(the_panel_follows_its_edge_back_from_the_top) {
+    set_up(ORDINARY);
+    press_key('t');
+    drag(600, ui->lanes_area.y + ui->lanes_area.h + 2, 600, 0);
+    int least = ui->lanes_area.h, edge = ui->lanes_area.y + least + 2;
+    drag(600, edge, 600, edge + 50);
+    CHECK_EQ(ui->lanes_area.h, least + 50);
     tear_down();
 }
 

@@ -60,7 +60,7 @@ class ViewTest < TestCase
       %w[t.rrtrace --screenshot t.rrtrace] => [2, "would overwrite"],
       %w[missing.rrtrace] => [1, "No such file"],
       %w[text.rrtrace] => [1, "not an rrtrace file"],
-      %w[t.rrtrace] => [1, "no display"],
+      %w[t.rrtrace] => [1, "--screenshot OUT.png needs none"],
       %w[t.rrtrace --screenshot no/such.png] => [1, "cannot write no/such.png"]
     }.each do |arguments, (code, words)|
       result = execute(VIEWER, "view", *arguments)

@@ -71,6 +71,22 @@ TEST(a_range_counts_each_span_that_touches_it_and_only_its_time_inside) {
     tear_down();
 }
 
+TEST(a_range_has_its_sleeping_threads_while_the_timeline_is_still_being_read) {
+    set_up(2);
+    for (int round = 0; round < 30; round++) {
+        int64_t from, to;
+        pick_range(&from, &to);
+        rr_timeline_update(timeline, INT64_MAX);
+        rr_range whole = rr_range_of(timeline, from, to);
+        rr_timeline_fold(timeline, 0);
+        rr_range early = rr_range_of(timeline, from, to);
+        CHECK_EQ(early.standing.count, whole.standing.count);
+        free(whole.standing.items);
+        free(early.standing.items);
+    }
+    tear_down();
+}
+
 static void check_details(void *context, rr_span *span) {
     const rr_trace *copy = context;
     rr_detail detail;
@@ -110,9 +126,39 @@ TEST(a_saved_range_is_a_whole_trace_with_the_same_figures) {
         rr_task_free(save);
         rr_task_free(profile);
     }
-    rr_save *refused = finished(rr_save_start(timeline, 0, 1, "/no/such/folder", wake_nobody));
+    rr_save *refused = finished(rr_save_start(timeline, 0, trace->duration, "/no/such/folder", wake_nobody));
     CHECK(!refused->saved && strstr(refused->error.message, "/no/such/folder/rrtrace-"));
     rr_task_free(refused);
+    tear_down();
+}
+
+TEST(a_running_program_that_is_silent_stays_in_its_open_calls) {
+    set_up(1);
+    /* As a live file is, before its last chunks come. */
+    trace->chunks.count /= 2;
+    trace->recording = true;
+    for (size_t i = 0; i < trace->chunks.count; i++) {
+        const rr_chunk_meta *meta = &trace->chunks.items[i].meta;
+        trace->processes.items[meta->process].ended = false;
+        trace->processes.items[meta->process].end = meta->end;
+    }
+    rr_timeline_fold(timeline, 0);
+    int64_t from = trace->duration + RR_MS, to = from + RR_MS;
+    rr_profile *profile = finished(rr_profile_start(timeline, from, to, true, wake_nobody));
+    CHECK(profile->paths.count > 1 && profile->paths.items[0].total_ns > 0);
+    CHECK_EQ(profile->paths.items[0].total_ns % RR_MS, 0);
+    rr_save *save = finished(rr_save_start(timeline, from, to, "/tmp", wake_nobody));
+    rr_trace *copy = rr_trace_open(save->path, &save->error);
+    unlink(save->path);
+    CHECK(copy->warnings.count == 0 && copy->duration == RR_MS && copy->names.count > 0);
+    rr_trace_close(copy);
+    rr_task_free(save);
+    rr_task_free(profile);
+
+    trace->recording = false;
+    save = finished(rr_save_start(timeline, from, to, "/tmp", wake_nobody));
+    CHECK(!save->saved && strstr(save->error.message, "nothing to save"));
+    rr_task_free(save);
     tear_down();
 }
 
@@ -120,6 +166,8 @@ TEST(a_search_steps_through_every_match_in_order_and_goes_round) {
     set_up(2);
     CHECK(rr_search_matches("app/rep", &trace->names.items[5]) &&
           !rr_search_matches("RARE", &trace->names.items[5]));
+    CHECK(rr_search_matches("GC", &trace->names.items[7]) &&
+          rr_search_matches("gc min", &trace->names.items[7]));
     rr_search *search = finished(rr_search_start(trace, "report#", wake_nobody));
     rr_match match = {.start = -1};
     uint64_t count = 0;

@@ -37,6 +37,13 @@ static bool same_file(const char *one, const char *other) {
     return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+static void open_window(const rr_viewer_options *options) {
+    rr_error cause, error;
+    if (rr_viewer_open(options, &cause)) return;
+    rr_fail(&error, rr_has_display() ? "%s" : "%s; --screenshot OUT.png needs none", cause.message);
+    rr_command_fail(&error);
+}
+
 static int view(const rr_command *command, char **arguments) {
     words given = {0};
     const rr_option known[] = {
@@ -63,7 +70,8 @@ static int view(const rr_command *command, char **arguments) {
     rr_error error;
     rr_trace *trace = rr_command_open(path);
     rr_font *font = given.screenshot ? rr_font_new(&error) : NULL;
-    if (given.screenshot ? !font : !rr_viewer_open(&options, &error)) rr_command_fail(&error);
+    if (given.screenshot && !font) rr_command_fail(&error);
+    if (!given.screenshot) open_window(&options);
     rr_ui *ui = font ? rr_ui_new(trace, font, &(rr_ui_options){title, ".", options.light, no_window_to_wake})
                      : rr_viewer_show(trace, title);
     double scale = options.scale > 0 ? options.scale : 1;

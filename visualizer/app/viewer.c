@@ -22,7 +22,7 @@ static struct {
     rr_font *font;
     rr_ui *ui;
     rr_buffer title;
-    bool closing, touched, grew;
+    bool touched, grew;
     int64_t drawn_at, looked_at;
     rr_window_size drawn_size;
 } viewer;
@@ -31,7 +31,9 @@ static struct {
 static atomic_bool grown, woken;
 
 static void wake(void) {
-    if (!atomic_exchange(&woken, true)) rr_waker_ring();
+    atomic_store(&woken, true);
+    rr_waker_ring(); /* every time: a minimised window draws no frame, and still closes when its save is done
+                      */
 }
 
 void rr_viewer_grown(void) {
@@ -84,11 +86,8 @@ static void open_dropped(const char *path) {
 }
 
 static void on_input(const rr_input *input) {
-    bool quit = input->type == RR_INPUT_KEY && input->control && (input->key == 'q' || input->key == 'w');
     viewer.touched = true;
-    if (input->type == RR_INPUT_CLOSE || quit)
-        viewer.closing = true;
-    else if (viewer.ui && input->type == RR_INPUT_DROP)
+    if (viewer.ui && input->type == RR_INPUT_DROP)
         open_dropped(input->path);
     else if (viewer.ui)
         rr_ui_input(viewer.ui, input);
@@ -151,7 +150,7 @@ bool rr_viewer_run(rr_error *error) {
     const rr_window *window = viewer.window;
     bool drawing = true;
     rr_waker_start(window);
-    while (drawing && !viewer.closing) {
+    while (drawing && !rr_ui_closed(viewer.ui)) {
         if (rr_clock_monotonic_ns() >= next_look()) look();
         rr_window_size size = window->size();
         if (rr_clock_monotonic_ns() >= next_frame(size)) drawing = draw(size, error);

@@ -44,18 +44,47 @@ static bool to_parent(probe *p, rr_place *place) {
     return false;
 }
 
-static bool to_longest_child(probe *p, rr_place *place) {
-    if (place->row < RR_ROW_CALLS) return false;
+/* The longest callee among those that the probe sees, or NULL. */
+static const rr_bar *longest_seen(probe *p, const rr_place *place) {
     const rr_bar *best = NULL;
-    aim(p, place->process, place->bar.start, place->bar.end, 64);
-    /* Children that are all tiny may be missing from a coarse look, but not from one at the span's start. */
-    if (read_row(p, place->track, place->row + 1) == 0) {
-        aim(p, place->process, place->bar.start, place->bar.start, 1);
-        p->query.to = place->bar.end;
-        read_row(p, place->track, place->row + 1);
-    }
-    for (const rr_bar *bar = p->bars.items; bar < p->bars.items + p->bars.count; bar++)
+    read_row(p, place->track, place->row + 1);
+    for (size_t i = 0; i < p->bars.count; i++) {
+        const rr_bar *bar = &p->bars.items[i];
         if (holds(&place->bar, bar) && (!best || bar->end - bar->start > best->end - best->start)) best = bar;
+    }
+    return best;
+}
+
+static size_t chunks_under(const rr_trace *trace, const rr_place *place) {
+    size_t count = 0;
+    for (size_t i = 0; i < trace->chunks.count; i++) {
+        const rr_chunk_meta *meta = &trace->chunks.items[i].meta;
+        count +=
+            meta->process == place->process && meta->end >= place->bar.start && meta->begin <= place->bar.end;
+    }
+    return count;
+}
+
+/* A look misses only what is shorter than its cells, so the second has cells as short as the first's best. In
+ * a span of too many chunks to read while the user waits, it settles for MOST_CELLS. */
+static bool to_longest_child(probe *p, rr_place *place) {
+    enum { FIRST_CELLS = 64, MOST_CELLS = 4096, MOST_CHUNKS = 32 };
+    if (place->row < RR_ROW_CALLS) return false;
+    const rr_bar *span = &place->bar;
+    aim(p, place->process, span->start, span->end, FIRST_CELLS);
+    const rr_bar *best = longest_seen(p, place);
+    int64_t cells = (span->end - span->start) / RR_MAX(best ? best->end - best->start : 0, 1) + 1;
+    if (cells > MOST_CELLS && chunks_under(p->timeline->trace, place) > MOST_CHUNKS) cells = MOST_CELLS;
+    if (cells > FIRST_CELLS) {
+        aim(p, place->process, span->start, span->end, cells);
+        best = longest_seen(p, place);
+    }
+    /* Callees that are all tiny may be missing from a coarse look, but not from one at the span's start. */
+    if (!best) {
+        aim(p, place->process, span->start, span->start, 1);
+        p->query.to = span->end;
+        best = longest_seen(p, place);
+    }
     if (!best) return false;
     place->bar = *best;
     place->row++;

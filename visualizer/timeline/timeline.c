@@ -44,6 +44,20 @@ void rr_timeline_update(rr_timeline *timeline, int64_t deadline) {
     timeline->merges_left = MERGES_A_FRAME;
 }
 
+void rr_timeline_reach(rr_timeline *timeline, int64_t time) {
+    const rr_trace *trace = timeline->trace;
+    /* Only each process's own chunks are in time order. */
+    size_t needed = trace->chunks.count;
+    while (needed > 0 && trace->chunks.items[needed - 1].meta.begin > time) needed--;
+    for (size_t trimmed = timeline->tiers_bytes; timeline->taken < trace->forgotten + needed;) {
+        take_chunk(timeline);
+        if (timeline->tiers_bytes < trimmed + timeline->tiers_budget / 16) continue;
+        timeline->frame++;
+        rr_tree_trim(timeline);
+        trimmed = timeline->tiers_bytes;
+    }
+}
+
 void rr_timeline_order(rr_timeline *timeline) {
     rr_loader_order(timeline->loader, timeline->orders->list.items, timeline->orders->list.count);
 }

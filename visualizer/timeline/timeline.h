@@ -2,8 +2,8 @@
  * coarser tile for every eight neighbours. A view takes the coarsest tiles that are as sharp as its pixels,
  * so its cost follows the pixels and not the spans. Any tile can be dropped and built again from the file.
  *
- * All functions belong to one thread. Tiles stay valid until the next rr_timeline_update, _fold or _forget.
- */
+ * All functions belong to one thread. Tiles stay valid until the next rr_timeline_update, _reach, _fold or
+ * _forget. */
 #ifndef RR_TIMELINE_H
 #define RR_TIMELINE_H
 
@@ -44,6 +44,9 @@ void rr_timeline_free(rr_timeline *timeline);
 /* Begins a frame: takes in finished tiles, and new chunks until CLOCK_MONOTONIC reaches `deadline`. */
 void rr_timeline_update(rr_timeline *timeline, int64_t deadline);
 
+/* Takes in every chunk that begins by `time`, however long that takes, within the budgets. */
+void rr_timeline_reach(rr_timeline *timeline, int64_t time);
+
 /* Ends a frame: has the tiles that its covers lacked built. */
 void rr_timeline_order(rr_timeline *timeline);
 
@@ -67,6 +70,10 @@ void rr_timeline_forget(rr_timeline *timeline, size_t count);
  * `wait`, blunter tiles stand in for those that are not built yet. */
 void rr_timeline_cover(rr_timeline *timeline, uint32_t process, const rr_query *query, bool wait,
                        rr_tiles *tiles);
+
+static inline bool rr_still_running(const rr_trace *trace, uint32_t process) {
+    return trace->recording && !trace->processes.items[process].ended;
+}
 
 /* Where a process's open spans end, as far as is known. */
 int64_t rr_timeline_process_end(const rr_timeline *timeline, uint32_t process);

@@ -7,14 +7,21 @@
 #include "ui/style.h"
 #include "ui/viewport.h"
 
+/* A key can clear the selection between the press on a tab and its release. */
+static void show_panel(rr_ui *ui, rr_panel panel) {
+    if (panel == RR_PANEL_RANGE)
+        rr_measure(ui);
+    else if (panel == RR_PANEL_NONE || ui->selecting)
+        ui->panel = panel;
+}
+
 static void go_back(rr_ui *ui) {
     if (ui->overlay) {
         ui->overlay = RR_OVERLAY_NONE;
     } else if (ui->selecting && ui->panel != RR_PANEL_RANGE) {
         rr_select(ui, NULL);
     } else if (ui->panel || ui->measuring) {
-        ui->panel = RR_PANEL_NONE;
-        ui->measuring = false;
+        rr_stop_measuring(ui);
     } else {
         ui->find.text.size = 0;
         rr_search_changed(ui);
@@ -72,10 +79,10 @@ void rr_act(rr_ui *ui, rr_action action, int64_t number) {
         break;
     case RR_DO_STEP: rr_step(ui, (int)number); break;
     case RR_DO_SAVE: rr_start_saving(ui); break;
-    case RR_DO_TABLE: rr_toggle_table(ui); break;
+    case RR_DO_TABLE: show_panel(ui, ui->panel == RR_PANEL_RANGE ? RR_PANEL_NONE : RR_PANEL_RANGE); break;
     case RR_DO_SLOWEST: ui->owes_slowest = ui->selecting; break;
     case RR_DO_EXPLAIN: rr_toggle_explanation(ui); break;
-    case RR_DO_PANEL: ui->panel = (rr_panel)number; break;
+    case RR_DO_PANEL: show_panel(ui, (rr_panel)number); break;
     case RR_DO_OVERLAY:
         ui->overlay = ui->overlay == number ? RR_OVERLAY_NONE : (rr_overlay)number;
         ui->column_scroll[RR_IN_OVERLAY] = 0;

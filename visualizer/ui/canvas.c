@@ -91,8 +91,7 @@ static void draw_lane(rr_ui *ui, const rr_lane *lane) {
 static size_t draw_process(rr_ui *ui, size_t first) {
     const rr_lane *lanes = ui->lanes.items;
     uint32_t process = lanes[first].process;
-    const rr_process *described = &ui->trace->processes.items[process];
-    bool running = ui->trace->recording && !described->ended && !rr_timeline_behind(ui->timeline);
+    bool running = rr_still_running(ui->trace, process) && !rr_timeline_behind(ui->timeline);
     ui->query.end = running ? ui->edge : rr_timeline_process_end(ui->timeline, process);
     rr_timeline_cover(ui->timeline, process, &ui->query, false, &ui->tiles);
     size_t next = first;

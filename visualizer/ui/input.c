@@ -9,7 +9,9 @@
 static void on_key(rr_ui *ui, const rr_input *input) {
     ui->message[0] = '\0';
     if (input->control) {
-        rr_act(ui, input->key == 's' ? RR_DO_SAVE : input->key == 'f' ? RR_DO_SEARCH : RR_DO_NOTHING, 0);
+        if (input->key == 's') rr_act(ui, RR_DO_SAVE, 0);
+        if (input->key == 'f') rr_act(ui, RR_DO_SEARCH, 0);
+        ui->closing |= input->key == 'q' || input->key == 'w';
         return;
     }
     if (input->key == RR_KEY_ENTER) rr_act(ui, RR_DO_STEP, input->shift ? -1 : 1);
@@ -51,7 +53,7 @@ static void on_drag(rr_ui *ui) {
         ui->scroll = (ui->y - lanes.y) * ui->lanes_height / RR_MAX(lanes.h, 1) - lanes.h / 2;
         break;
     case RR_AT_PANEL_EDGE:
-        ui->panel_height = RR_MAX(ui->press.panel_height - (int)(down / ui->scale), 120);
+        ui->panel_height = RR_MAX((int)((ui->press.panel_pixels - down) / ui->scale), 120);
         break;
     default: break;
     }
@@ -67,7 +69,7 @@ static void on_press(rr_ui *ui) {
     ui->press.y = ui->y;
     ui->press.from = ui->from;
     ui->press.scroll = ui->scroll;
-    ui->press.panel_height = ui->panel_height;
+    ui->press.panel_pixels = ui->lanes_room - ui->lanes_area.h;
     /* The span is taken now: in a live view it will have moved on by the release. */
     ui->press.on_span = ui->hovering;
     ui->press.span = ui->hovered;
@@ -79,10 +81,9 @@ static void on_release(rr_ui *ui) {
     if (!ui->press.held) return;
     ui->press.held = false;
     if (target.action == RR_AT_RULER && ui->press.dragged) {
-        rr_measure(ui, ui->range_from, ui->range_to);
+        rr_measure(ui);
     } else if (target.action == RR_AT_RULER) {
-        ui->measuring = false;
-        if (ui->panel == RR_PANEL_RANGE) ui->panel = RR_PANEL_NONE;
+        rr_stop_measuring(ui);
     } else if (target.action == RR_AT_LANES && !ui->press.dragged) {
         rr_select(ui, ui->press.on_span ? &ui->press.span : NULL);
     } else if (rr_rect_holds(target.rect, ui->x, ui->y)) {
@@ -122,6 +123,7 @@ void rr_ui_input(rr_ui *ui, const rr_input *input) {
     case RR_INPUT_RELEASE: on_release(ui); break;
     case RR_INPUT_WHEEL: on_wheel(ui, input); break;
     case RR_INPUT_KEY: on_key(ui, input); break;
+    case RR_INPUT_CLOSE: ui->closing = true; break;
     default: break;
     }
     ui->stale = true;

@@ -4,8 +4,9 @@
 
 #include "ui/state.h"
 
-void rr_measure(rr_ui *ui, int64_t from, int64_t to);
-void rr_toggle_table(rr_ui *ui);
+/* Shows its table and flame graph. */
+void rr_measure(rr_ui *ui);
+void rr_stop_measuring(rr_ui *ui);
 /* After a change of folding. */
 void rr_measure_again(rr_ui *ui);
 

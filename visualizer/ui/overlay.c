@@ -55,11 +55,19 @@ static int draw_notes(rr_ui *ui, rr_rect line) {
     return line.y;
 }
 
+static int draw_contents(rr_ui *ui, int x, int y, int width) {
+    rr_rect line = {x, y, width, rr_line_height(ui)};
+    return ui->overlay == RR_OVERLAY_HELP ? draw_help(ui, line) : draw_notes(ui, line);
+}
+
 void rr_draw_overlay(rr_ui *ui) {
     if (!ui->overlay) return;
-    rr_rect all = ui->list.clip;
-    int margin = rr_px(ui, 24), width = RR_MIN(all.w - margin, rr_px(ui, 900)),
-        height = RR_MIN(all.h - margin, rr_px(ui, 556));
+    /* Drawing with nothing to draw on measures. */
+    rr_rect all = rr_clip(ui, (rr_rect){0});
+    int margin = rr_px(ui, 24), width = RR_MIN(all.w - margin, rr_px(ui, 900));
+    int needed = draw_contents(ui, 0, 0, width - 2 * margin) + 2 * margin;
+    int height = RR_MIN(all.h - margin, needed);
+    ui->list.clip = all;
     rr_rect box = {(all.w - width) / 2, (all.h - height) / 2, width, height};
     rr_rect inner = {box.x + margin, box.y + margin, box.w - 2 * margin, box.h - 2 * margin};
     rr_add_target(ui, all, RR_DO_BACK, 0);
@@ -67,9 +75,8 @@ void rr_draw_overlay(rr_ui *ui) {
     rr_fill(ui, box, ui->theme->chrome);
     rr_outline(ui, box, 1, ui->theme->line);
     rr_clip(ui, inner);
-    rr_rect line = {inner.x, rr_scrolling(ui, RR_IN_OVERLAY, inner), inner.w, rr_line_height(ui)};
-    rr_scrolled(ui, RR_IN_OVERLAY, inner,
-                ui->overlay == RR_OVERLAY_HELP ? draw_help(ui, line) : draw_notes(ui, line));
+    int top = rr_scrolling(ui, RR_IN_OVERLAY, inner);
+    rr_scrolled(ui, RR_IN_OVERLAY, inner, draw_contents(ui, inner.x, top, inner.w));
     ui->list.clip = all;
 }
 

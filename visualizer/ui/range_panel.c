@@ -124,6 +124,10 @@ void rr_draw_range_panel(rr_ui *ui, rr_rect rect) {
                          atomic_load(&ui->profile->task.progress));
         return;
     }
+    if (ui->profile->methods.count == 0) {
+        rr_print(ui, rect.x, rect.y + rr_line_height(ui) / 2, ui->theme->muted, "No traced call ran then.");
+        return;
+    }
     int split = RR_MIN(rect.w * 3 / 5, rr_px(ui, 700)), gap = rr_px(ui, 16);
     draw_table(ui, (rr_rect){rect.x, rect.y, split, rect.h});
     draw_flame(ui, (rr_rect){rect.x + split + gap, rect.y, rect.w - split - gap, rect.h});

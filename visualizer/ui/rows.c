@@ -241,4 +241,5 @@ void rr_draw_bands(rr_ui *ui, rr_place row, rr_rect rect) {
         find_hovered(ui, row, rect, reach);
     else if (!ui->hovering)
         find_hovered(ui, row, (rr_rect){rect.x, rect.y, rect.w, 2 * reach}, 1);
+    if (ui->selecting) outline(ui, &ui->selected, row, rect, 1);
 }

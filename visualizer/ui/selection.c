@@ -23,7 +23,7 @@ static void refresh_totals(rr_ui *ui) {
     if (ui->totals && (!rr_task_done(ui->totals) || ui->totals->task.trace.records == ui->trace->records))
         return;
     rr_task_free(ui->totals);
-    ui->totals = rr_profile_start(ui->timeline, 0, RR_MAX_TIME, false, ui->wake);
+    ui->totals = rr_profile_start(ui->timeline, 0, ui->trace->duration, false, ui->wake);
 }
 
 void rr_select(rr_ui *ui, const rr_place *place) {

@@ -153,7 +153,7 @@ struct rr_ui {
         bool held, dragged, on_span;
         rr_place span;
         rr_target target;
-        int x, y, panel_height;
+        int x, y, panel_pixels;
         double from;
         int64_t scroll;
     } press;
@@ -199,6 +199,7 @@ struct rr_ui {
     rr_profile *totals, *profile; /* of the whole trace, and of the range */
     rr_reasons *reasons;
     rr_save *save;
+    bool closing;
 };
 
 static inline int rr_px(const rr_ui *ui, double size) {

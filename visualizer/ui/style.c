@@ -117,7 +117,7 @@ void rr_style_prepare(rr_ui *ui, uint32_t name) {
     style->ready = true;
     style->label_at = (uint32_t)ui->labels.size;
     rr_buffer_reserve(&ui->labels, 1);
-    if (style->kind == RR_KIND_GC) rr_buffer_string(&ui->labels, "GC ");
+    if (style->kind == RR_KIND_GC) rr_buffer_string(&ui->labels, RR_GC_LABEL);
     rr_text_terminal(&ui->labels, text);
     style->label_size = (uint32_t)ui->labels.size - style->label_at;
     find_forms(style, (rr_bytes){ui->labels.data + style->label_at, style->label_size});
@@ -176,7 +176,9 @@ void rr_draw_bar(rr_ui *ui, rr_rect rect, uint32_t name) {
 
 void rr_draw_named_line(rr_ui *ui, rr_rect line, uint32_t name) {
     int side = rr_px(ui, 8);
-    rr_fill(ui, (rr_rect){line.x, line.y + (line.h - side) / 2, side, side},
-            base_color(ui, rr_style_of(ui, name), ui->trace->names.items[name].text));
+    const rr_style *style = rr_style_of(ui, name);
+    rr_outline(ui, (rr_rect){line.x, line.y + (line.h - side) / 2, side, side},
+               style->kind == RR_KIND_SYSCALL ? rr_px(ui, 1) : side,
+               base_color(ui, style, ui->trace->names.items[name].text));
     rr_draw_label(ui, (rr_rect){line.x + 2 * side, line.y, line.w - 2 * side, line.h}, name, ui->theme->text);
 }

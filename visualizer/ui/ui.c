@@ -162,7 +162,7 @@ int64_t rr_ui_patience(const rr_ui *ui) {
 }
 
 const rr_draw_list *rr_ui_settle(rr_ui *ui, int width, int height, double scale) {
-    rr_timeline_update(ui->timeline, INT64_MAX);
+    rr_timeline_reach(ui->timeline, INT64_MAX);
     for (;;) {
         const rr_draw_list *list = rr_ui_frame(ui, width, height, scale);
         int64_t patience = patience_for_work(ui);
@@ -209,4 +209,9 @@ rr_timeline *rr_ui_timeline(const rr_ui *ui) {
 
 bool rr_ui_saving(const rr_ui *ui) {
     return ui->save && !rr_task_done(ui->save);
+}
+
+bool rr_ui_closed(rr_ui *ui) {
+    if (ui->closing) rr_take_save(ui);
+    return ui->closing && !ui->save;
 }

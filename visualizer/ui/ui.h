@@ -22,7 +22,7 @@ rr_ui *rr_ui_new(rr_trace *trace, rr_font *font, const rr_ui_options *options);
 /* Lets a save finish first. */
 void rr_ui_free(rr_ui *ui);
 
-/* Takes any input but a drop or a close. */
+/* Takes any input but a drop. */
 void rr_ui_input(rr_ui *ui, const rr_input *input);
 
 /* The picture, valid until the next call or input. */
@@ -47,5 +47,9 @@ const char *rr_ui_title(rr_ui *ui);
 
 rr_timeline *rr_ui_timeline(const rr_ui *ui);
 bool rr_ui_saving(const rr_ui *ui);
+
+/* Whether the user has closed the window. It waits for a save, and stays open if that fails: a live trace may
+ * exist nowhere else. */
+bool rr_ui_closed(rr_ui *ui);
 
 #endif

@@ -12,7 +12,7 @@ static int on_display_lost(void *display) {
     exit(EXIT_FAILURE);
 }
 
-static bool has_display(void) {
+bool rr_has_display(void) {
 #ifdef __APPLE__
     return true;
 #else
@@ -22,7 +22,7 @@ static bool has_display(void) {
 }
 
 const rr_window *rr_window_open(const rr_window_options *options, rr_error *error) {
-    if (!has_display()) {
+    if (!rr_has_display()) {
         rr_fail(error, "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set");
         return NULL;
     }

@@ -32,6 +32,9 @@ typedef struct {
     void (*close)(void);
 } rr_window;
 
+/* Whether the environment names one. It may still not answer. */
+bool rr_has_display(void);
+
 /* NULL on failure. */
 const rr_window *rr_window_open(const rr_window_options *options, rr_error *error);
 

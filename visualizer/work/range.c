@@ -7,14 +7,19 @@ static int by_chunk(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+int64_t rr_range_end(const rr_range *range, const rr_trace *trace, uint32_t process) {
+    return rr_still_running(trace, process) ? range->to
+                                            : RR_MIN(range->to, trace->processes.items[process].end);
+}
+
 rr_range rr_range_of(rr_timeline *timeline, int64_t from, int64_t to) {
     rr_range range = {.from = from, .to = to};
     rr_tiles tiles = {0};
     rr_map seen = {0};
     /* Who sleeps into the range is known only once the timeline has come that far. */
-    while (from > timeline->end && rr_timeline_behind(timeline)) rr_timeline_update(timeline, 0);
+    if (from > 0) rr_timeline_reach(timeline, from);
     for (uint32_t process = 0; from > 0 && process < timeline->trace->processes.count; process++) {
-        if (rr_timeline_process_end(timeline, process) < from) continue;
+        if (rr_range_end(&range, timeline->trace, process) < from) continue;
         /* No tile is as sharp as a grain of -1, so the tree is opened down to the chunk at `from`. */
         rr_timeline_cover(timeline, process, &(rr_query){from, from, -1, from}, true, &tiles);
         for (size_t i = tiles.count; i-- > 0;) {
@@ -245,7 +250,7 @@ void rr_range_walk(rr_task *task, const rr_range *range, const rr_visitor *visit
 
     for (size_t i = 0; i < trace->processes.count; i++) {
         c.process = &c.processes[i];
-        close_range(&c, RR_MIN(range->to, trace->processes.items[i].end));
+        close_range(&c, rr_range_end(range, trace, (uint32_t)i));
         free(c.process->tracks.items);
     }
     for (size_t i = 0; i < c.tracks.count; i++) {

@@ -20,6 +20,9 @@ typedef struct {
 /* On the window's thread. Release `standing.items` with free(). */
 rr_range rr_range_of(rr_timeline *timeline, int64_t from, int64_t to);
 
+/* Where a process leaves the range. One that is still running stays to the end, however silent it is. */
+int64_t rr_range_end(const rr_range *range, const rr_trace *trace, uint32_t process);
+
 /* Spans cut at the start are RR_SPAN_CLIPPED, and at the end RR_SPAN_OPEN. At `leave`, `details` holds only
  * those of the span's end. `progress` is given the index of the chunk that was just walked, plus one. */
 void rr_range_walk(rr_task *task, const rr_range *range, const rr_visitor *visitor, void *context);

@@ -137,6 +137,25 @@ static void copy_closing_gap(copier *c) {
         &(rr_span){.start = trace->duration, .name = trace->gap_name, .details = rr_details_bytes(&details)});
 }
 
+static bool in_range(const rr_range *range, const rr_trace *trace, uint32_t process) {
+    return trace->processes.items[process].begin <= range->to &&
+           rr_range_end(range, trace, process) >= range->from;
+}
+
+/* Those that did nothing in the range are kept too: a file with no process reads as one that was cut. */
+static void end_processes(copier *c, bool damaged) {
+    for (uint32_t i = 0; i < c->trace->processes.count; i++) {
+        if (!c->streams[i] && !in_range(c->range, c->trace, i)) continue;
+        rr_stream *stream = stream_of(c, i);
+        if (damaged)
+            rr_writer_note(
+                c->writer, stream->meta.process,
+                rr_bytes_of("The trace that this was saved from was damaged, so some events are missing."));
+        rr_stream_end(stream, rr_range_end(c->range, c->trace, i) - c->range->from);
+        free(stream);
+    }
+}
+
 static int copy_range(rr_save *save, int fd) {
     static const rr_visitor visitor = {on_enter, on_leave, on_instant, on_pause, on_chunk};
     const rr_trace *trace = &save->task.trace;
@@ -150,17 +169,7 @@ static int copy_range(rr_save *save, int fd) {
     c->stacks = rr_alloc((trace->tracks.count + 1) * sizeof(rr_stack *));
     rr_range_walk(&save->task, &save->range, &visitor, c);
     copy_closing_gap(c);
-    for (uint32_t i = 0; save->task.problem.message[0] && i < trace->processes.count; i++)
-        if (c->streams[i])
-            rr_writer_note(
-                c->writer, c->streams[i]->meta.process,
-                rr_bytes_of("The trace that this was saved from was damaged, so some events are missing."));
-    for (size_t i = 0; i < trace->processes.count; i++) {
-        if (c->streams[i])
-            rr_stream_end(c->streams[i],
-                          RR_MIN(save->range.to, trace->processes.items[i].end) - save->range.from);
-        free(c->streams[i]);
-    }
+    end_processes(c, save->task.problem.message[0]);
     for (size_t i = 0; i < trace->tracks.count; i++) {
         if (c->stacks[i]) rr_stack_free(c->stacks[i]);
         free(c->stacks[i]);
@@ -190,6 +199,12 @@ static int create_file(rr_save *save) {
 
 static void run(rr_task *task) {
     rr_save *save = (rr_save *)task;
+    bool any = false;
+    for (uint32_t i = 0; i < task->trace.processes.count; i++) any |= in_range(&save->range, &task->trace, i);
+    if (!any) {
+        rr_fail(&save->error, "There is nothing to save: no process was being traced then.");
+        return;
+    }
     int fd = create_file(save);
     int failure = fd < 0 ? errno : copy_range(save, fd);
     if (fd >= 0 && close(fd) != 0 && !failure) failure = errno;

@@ -1,11 +1,15 @@
 #include "work/search.h"
 
+#include <stdio.h>
+
 enum { MOST_SAMPLED = 1 << 17 };
 
 bool rr_search_matches(const char *text, const rr_name *name) {
-    if (strpbrk(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
-        return strstr(name->text, text) || strstr(name->path, text);
-    return strcasestr(name->text, text) || strcasestr(name->path, text);
+    char *(*find)(const char *, const char *) =
+        strpbrk(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") ? strstr : strcasestr;
+    char label[32] = "";
+    if (name->kind == RR_KIND_GC) snprintf(label, sizeof label, RR_GC_LABEL "%s", name->text);
+    return find(name->text, text) || find(name->path, text) || find(label, text);
 }
 
 static int in_order(const void *a, const void *b) {

@@ -22,6 +22,9 @@ typedef struct {
     int64_t spacing, latest;
 } rr_search;
 
+/* A pause is named "minor" or "major", and is shown and found with this before it. */
+#define RR_GC_LABEL "GC "
+
 /* Case is ignored unless the text has a capital. */
 bool rr_search_matches(const char *text, const rr_name *name);
 

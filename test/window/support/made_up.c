@@ -107,7 +107,8 @@ static void step(maker *m, process *p) {
         set_paused(m, p, false);
     } else if (!in_leaf && roll >= 19988) {
         enter(m, p, t, RARE + random_below(roll == 19999 ? RUNNING - RARE : RUNNING - RARE - 1));
-    } else if (!in_leaf && depth < m->plan.depth && random_below(m->plan.depth) >= depth * 3 / 4) {
+    } else if (!in_leaf && depth < m->plan.depth &&
+               ((m->plan.one_loop && depth == 1) || random_below(m->plan.depth) >= depth * 3 / 4)) {
         enter(m, p, t, random_below(COMMON));
     } else {
         leave(m, p, t);

@@ -5,11 +5,11 @@
 #include "trace/trace.h"
 
 typedef struct {
-
     unsigned processes, threads, fibers; /* threads in each process, and fibers in each thread */
     size_t events;
     unsigned depth;     /* the most that stacks reach */
     size_t flush_every; /* events; 0 leaves chunks full */
+    bool one_loop;      /* the outermost call lasts to the end */
 } made_up_plan;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 require "fileutils"
 require "open3"
+require "pathname"
 require "shellwords"
 require_relative "../../ext/build_settings"
 require_relative "../../setup/rubies"
@@ -70,7 +71,8 @@ module Build
     def configure(dir, extconf, ruby)
       return if FileUtils.uptodate?("#{dir}/Makefile", [settings])
       FileUtils.mkdir_p(dir)
-      run(ruby, dir, ruby.path, File.expand_path(extconf))
+      # mkmf does not quote the script's folder, and the checkout's own path may have a space in it.
+      run(ruby, dir, ruby.path, Pathname(extconf).relative_path_from(dir).to_s)
       FileUtils.touch("#{dir}/Makefile")
     end
 

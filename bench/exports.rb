@@ -9,15 +9,14 @@ def record(depth)
   "#{depth}.rrtrace"
 end
 
-small, large = [Bench.size(27, 12), Bench.size(32, 14)].map { |depth| record(depth) }
+small, large = [Bench.size(26, 12), Bench.size(31, 14)].map { |depth| record(depth) }
 spans = Bench.report(large)["methods"].sum { |method| method["calls"] }
 
 rows = %w[perfetto chrome speedscope firefox pprof folded].map do |format|
-  export = ->(trace) { Bench.command(Bench::CORE, "export", trace, "-o", "out", "--format", format, memory: true) }
+  export = ->(trace) { Bench.command(Bench::CORE, "export", trace, "-o", "#{trace}.out", "--format", format, memory: true) }
   runs = Bench.interleave({small: export[small], large: export[large]}, rounds: 3)
-  export[large].call
   peak = runs[:large].max(:peak_bytes)
   Bench.target("#{format}: memory for 11 times the calls, as a multiple", peak.fdiv(runs[:small].max(:peak_bytes)), at_most: 1.5)
-  [format, spans / runs[:large].min / 1e6, File.size(Bench.path("out")).fdiv(spans), Bench.megabytes(peak)]
+  [format, spans / runs[:large].min / 1e6, File.size(Bench.path("#{large}.out")).fdiv(spans), Bench.megabytes(peak)]
 end
 Bench.table("Exporting #{spans} calls", ["format", "million calls a second", "bytes a call", "peak memory"], rows)

@@ -1,7 +1,8 @@
 #include "analysis/caveats.h"
 
-#include "analysis/describe.h"
+#include "analysis/json.h"
 #include "base/text.h"
+#include "wire/details.h"
 
 void rr_caveats_instant(rr_caveats *caveats, const rr_trace *trace, const rr_span *instant) {
     if (trace->names.items[instant->name].kind != RR_KIND_GAP) return;
@@ -26,8 +27,7 @@ void rr_caveats_span(rr_caveats *caveats, const rr_trace *trace, const rr_span *
     caveats->clipped += (span->flags & RR_SPAN_CLIPPED) != 0;
 }
 
-/* Forked workers tend to say the same thing. */
-static rr_interner distinct_notes(const rr_trace *trace) {
+rr_interner rr_caveats_notes(const rr_trace *trace) {
     rr_interner notes = {0};
     for (size_t at = 0; at < trace->notes.count; at++)
         rr_intern(&notes, rr_bytes_of(trace->notes.items[at].text));
@@ -55,7 +55,7 @@ void rr_caveats_text(const rr_caveats *caveats, const rr_trace *trace, const cha
     say_partial(out, prefix, caveats->open, "still open when last seen, and timed up to there");
     say_partial(out, prefix, caveats->cut, "cut: no return was recorded, so the end is an estimate");
     say_partial(out, prefix, caveats->clipped, "begun before the trace, and timed from its start");
-    rr_interner notes = distinct_notes(trace);
+    rr_interner notes = rr_caveats_notes(trace);
     for (uint32_t at = 0; at < notes.ends.count; at++) {
         rr_buffer_string(out, prefix);
         rr_text_terminal(out, rr_interned(&notes, at));
@@ -65,7 +65,7 @@ void rr_caveats_text(const rr_caveats *caveats, const rr_trace *trace, const cha
 }
 
 void rr_caveats_json(const rr_caveats *caveats, const rr_trace *trace, rr_buffer *out) {
-    rr_interner notes = distinct_notes(trace);
+    rr_interner notes = rr_caveats_notes(trace);
     rr_buffer_string(out, ",\"notes\":[");
     for (uint32_t at = 0; at < notes.ends.count; at++) {
         if (at) rr_buffer_byte(out, ',');

@@ -24,6 +24,9 @@ void rr_caveats_instant(rr_caveats *caveats, const rr_trace *trace, const rr_spa
 /* Takes a span that has ended. Only those with flags matter. */
 void rr_caveats_span(rr_caveats *caveats, const rr_trace *trace, const rr_span *span);
 
+/* The trace's notes, each once: forked workers tend to say the same thing. The caller frees the result. */
+rr_interner rr_caveats_notes(const rr_trace *trace);
+
 /* A line for each caveat, starting with `prefix` and safe for a terminal. */
 void rr_caveats_text(const rr_caveats *caveats, const rr_trace *trace, const char *prefix, rr_buffer *out);
 

@@ -81,7 +81,7 @@ void rr_changes_add(rr_changes *changes, int side, rr_trace *trace, const char *
     for (size_t at = 0; at < walk.stats.names.count; at++) {
         const rr_name_stats *stats = &walk.stats.names.items[at];
         changes->methods.items[at].sides[side] =
-            (rr_tally){stats->durations.count, stats->total_ns, stats->self_ns};
+            (rr_totals){stats->durations.count, stats->total_ns, stats->self_ns};
         changes->sums[side].calls += stats->durations.count;
         rr_stats_add(&changes->sums[side].self_ns, stats->self_ns);
     }

@@ -10,18 +10,18 @@ enum { RR_OLD, RR_NEW };
 typedef struct {
     uint64_t calls;
     int64_t total_ns, self_ns;
-} rr_tally;
+} rr_totals;
 
 typedef struct {
     rr_name name; /* with the place that it has in the newer trace, if it is there */
     const rr_trace *trace;
-    rr_tally sides[2];
+    rr_totals sides[2];
 } rr_change;
 
 /* A zeroed one is empty. */
 typedef struct {
     RR_ARRAY(rr_change) methods;
-    rr_tally sums[2]; /* calls and self time of all methods */
+    rr_totals sums[2]; /* calls and self time of all methods */
     rr_caveats caveats[2];
     rr_interner keys; /* private */
 } rr_changes;

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "analysis/origin.h"
 #include "base/text.h"
 
 void rr_describe_place(rr_buffer *out, const rr_name *name) {
@@ -11,20 +12,40 @@ void rr_describe_place(rr_buffer *out, const rr_name *name) {
     if (name->line) rr_buffer_printf(out, ":%" PRIu32, name->line);
 }
 
+void rr_describe_short_place(rr_buffer *out, const rr_trace *trace, const rr_name *name) {
+    rr_origin_short_path(out, name->path, rr_describe_directory(trace));
+    if (name->path[0] && name->line) rr_buffer_printf(out, ":%" PRIu32, name->line);
+}
+
+void rr_describe_float(rr_buffer *out, double value) {
+    if (!isfinite(value)) {
+        rr_buffer_string(out, isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity");
+        return;
+    }
+    char text[32];
+    int digits = 15;
+    do snprintf(text, sizeof text, "%.*g", digits, value);
+    while (digits++ < 17 && strtod(text, NULL) != value);
+    rr_buffer_printf(out, "%s%s", text, strpbrk(text, ".e") ? "" : ".0");
+}
+
+void rr_describe_duration(rr_buffer *out, int width, const char *sign, int64_t ns) {
+    rr_short_text time = rr_text_duration(ns);
+    /* "µ" takes two bytes and one column. */
+    int columns = (int)(strlen(sign) + strlen(time.text)) - (strstr(time.text, "µ") != NULL);
+    rr_buffer_printf(out, "%*s%s%s", RR_MAX(width - columns, 0), "", sign, time.text);
+}
+
 static void write_text(rr_buffer *out, rr_bytes text, bool json) {
     (json ? rr_text_json : rr_text_terminal)(out, text);
 }
 
-/* The shortest of two forms that reads back exactly. JSON has no number for NaN or infinity. */
+/* JSON has no number for NaN or infinity. */
 static void write_float(rr_buffer *out, double value, bool json) {
-    if (!isfinite(value)) {
-        write_text(out, rr_bytes_of(isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity"), json);
-        return;
-    }
-    char text[32];
-    snprintf(text, sizeof text, "%.15g", value);
-    if (strtod(text, NULL) != value) snprintf(text, sizeof text, "%.17g", value);
-    rr_buffer_printf(out, "%s%s", text, strpbrk(text, ".e") ? "" : ".0");
+    const char *quote = json && !isfinite(value) ? "\"" : "";
+    rr_buffer_string(out, quote);
+    rr_describe_float(out, value);
+    rr_buffer_string(out, quote);
 }
 
 static void write_scalar(rr_buffer *out, const rr_detail *detail, bool json) {
@@ -108,30 +129,4 @@ void rr_mention_thread(rr_buffer *out, const rr_thread *thread) {
         rr_buffer_printf(out, "thread \"%s\"", thread->name);
     else
         rr_buffer_printf(out, "thread %" PRIu32, thread->number);
-}
-
-void rr_json_number(rr_buffer *out, const char *label, int64_t value) {
-    rr_buffer_printf(out, ",\"%s\":%" PRId64, label, value);
-}
-
-void rr_json_text(rr_buffer *out, const char *label, const char *text) {
-    rr_buffer_printf(out, ",\"%s\":", label);
-    rr_text_json(out, rr_bytes_of(text));
-}
-
-void rr_json_item(rr_buffer *out, rr_bytes name) {
-    bool first = out->size && out->data[out->size - 1] == '[';
-    rr_buffer_string(out, first ? "{\"name\":" : ",{\"name\":");
-    rr_text_json(out, name);
-}
-
-void rr_json_place(rr_buffer *out, const rr_name *name) {
-    if (name->path[0])
-        rr_json_text(out, "path", name->path);
-    else
-        rr_buffer_string(out, ",\"path\":null");
-    if (name->line)
-        rr_json_number(out, "line", name->line);
-    else
-        rr_buffer_string(out, ",\"line\":null");
 }

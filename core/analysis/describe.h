@@ -1,4 +1,5 @@
-/* Details (wire/details.h) as JSON and as text. All functions append. */
+/* A trace's details (wire/details.h), places and threads, in the words that every reader uses for them.
+ * Functions with an `out` append to it. */
 #ifndef RR_DESCRIBE_H
 #define RR_DESCRIBE_H
 
@@ -11,8 +12,17 @@ void rr_describe_json(rr_buffer *out, const rr_trace *trace, rr_bytes details);
 /* One value on one line, safe for a terminal. */
 void rr_describe_value(rr_buffer *out, const rr_trace *trace, const rr_detail *detail);
 
+/* The shortest form that reads back exactly, or "NaN", "Infinity" or "-Infinity". */
+void rr_describe_float(rr_buffer *out, double value);
+
+/* A duration after as many spaces as make it `width` columns wide. `sign` goes before it. */
+void rr_describe_duration(rr_buffer *out, int width, const char *sign, int64_t ns);
+
 /* "path:line", or the path alone if the line is unknown. Not escaped. */
 void rr_describe_place(rr_buffer *out, const rr_name *name);
+
+/* The same with the path shortened (analysis/origin.h), and nothing if it is unknown. */
+void rr_describe_short_place(rr_buffer *out, const rr_trace *trace, const rr_name *name);
 
 /* The text entry with this label, or no bytes. */
 rr_bytes rr_describe_text(rr_bytes details, const char *label);
@@ -22,15 +32,5 @@ rr_bytes rr_describe_directory(const rr_trace *trace);
 
 /* `thread "name"`, or `thread 3` if it has no name. Not escaped. */
 void rr_mention_thread(rr_buffer *out, const rr_thread *thread);
-
-/* `,"label":value`, to go inside a JSON object that already has a member. */
-void rr_json_number(rr_buffer *out, const char *label, int64_t value);
-void rr_json_text(rr_buffer *out, const char *label, const char *text);
-
-/* Opens an object in an array, with its "name" as the first member. */
-void rr_json_item(rr_buffer *out, rr_bytes name);
-
-/* `,"path":...,"line":...`, each null if it is unknown. */
-void rr_json_place(rr_buffer *out, const rr_name *name);
 
 #endif

@@ -1,6 +1,7 @@
 /* An explanation as one JSON object. */
 #include "analysis/describe.h"
 #include "analysis/explain.h"
+#include "analysis/json.h"
 #include "base/text.h"
 
 /* Ruby's JSON.parse refuses more than 100 levels, and each cause takes two. */

@@ -136,10 +136,8 @@ static void say_finding(const writer *writer, const finding *finding) {
                                            [RR_CAUSE_STALL] =
                                                "waiting for the tracer's recorder to catch up"};
     const rr_cause *cause = finding->cause;
-    rr_short_text time = rr_text_duration(finding->ns);
-    int width = (int)strlen(time.text) - (strstr(time.text, "µ") != NULL);
-    rr_buffer_printf(writer->out, "%*s%s%s  %s", RR_MAX(9 - width, 1), "", writer->compared ? "+" : "",
-                     time.text, openings[cause->type]);
+    rr_describe_duration(writer->out, 9 + writer->compared, writer->compared ? "+" : "", finding->ns);
+    rr_buffer_printf(writer->out, "  %s", openings[cause->type]);
     if (cause->type == RR_CAUSE_SYSCALL || cause->type == RR_CAUSE_GC) {
         say(writer, name_of(writer, cause)->text);
         if (cause->type == RR_CAUSE_GC) say(writer, " GC");

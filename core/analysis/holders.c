@@ -14,7 +14,8 @@ static uint32_t site_below(rr_holders *holders, uint32_t parent, uint32_t name) 
         parent && holders->sites.items[parent].parent && holders->sites.items[parent].name == name;
     if (recursive || (parent && holders->sites.count >= MOST_SITES)) return parent;
     site = (uint32_t)RR_MAX(holders->sites.count, 1);
-    *RR_AT(holders->sites, site) = (rr_site){parent, name, 0};
+    *RR_AT(holders->sites, site) = (rr_site){.parent = parent, .name = name};
+    holders->sites.items[parent].has_callees = true;
     rr_map_set(&holders->sites_by_key, key, site);
     return site;
 }
@@ -96,12 +97,6 @@ int64_t rr_holders_released(rr_holders *holders, const rr_span *span) {
     return -1;
 }
 
-static bool has_callees(const rr_holders *holders, uint32_t site) {
-    for (size_t at = site; at < holders->sites.count; at++)
-        if (holders->sites.items[at].parent == site) return true;
-    return false;
-}
-
 /* Names the innermost method and the two nearest of the application's own. A method in C that only yields,
  * like Integer#times, is named if there is nothing better. */
 char *rr_holders_describe(const rr_holders *holders, uint32_t site) {
@@ -109,7 +104,7 @@ char *rr_holders_describe(const rr_holders *holders, uint32_t site) {
     const rr_site *sites = holders->sites.items;
     const char *chain[3] = {sites[site].parent ? trace->names.items[sites[site].name].text : NULL};
     size_t count = 0, own = 0;
-    bool innermost = !has_callees(holders, site);
+    bool innermost = !sites[site].has_callees;
     for (; sites[site].parent; site = sites[site].parent, innermost = false) {
         const rr_name *name = &trace->names.items[sites[site].name];
         rr_origin_kind origin = rr_origin_of(name->path).kind;

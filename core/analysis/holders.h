@@ -10,6 +10,7 @@ typedef struct {
     uint32_t parent; /* 0 for a thread */
     uint32_t name;   /* or the thread */
     int64_t gvl_ns;
+    bool has_callees;
 } rr_site;
 
 /* Start with {.activities = ...}. Site 0 is nowhere. */

@@ -1,16 +1,16 @@
 /* rrtrace assigns: the history of the watched variables. It is printed as it is read, however long. */
 #include <inttypes.h>
 
+#include "analysis/describe.h"
 #include "analysis/near.h"
 #include "base/text.h"
 #include "cli/groups.h"
-#include "cli/table.h"
+#include "cli/terminal.h"
 
 typedef struct {
     rr_inquiry inquiry;
     rr_bytes class_name;  /* empty for any */
     const char *variable; /* likewise */
-    rr_buffer chain;
     uint64_t shown, total;
 } search;
 
@@ -38,9 +38,8 @@ static void on_instant(void *context, rr_span *span) {
     if (!is_wanted(search, span)) return;
     search->shown++;
     rr_buffer *out = &inquiry->out;
-    rr_short_text time = rr_text_duration(span->start);
-    /* "µ" takes two bytes and one column. */
-    rr_buffer_printf(out, "%*s  ", strstr(time.text, "µ") ? 10 : 9, time.text);
+    rr_describe_duration(out, 9, "", span->start);
+    rr_buffer_string(out, "  ");
     rr_text_terminal(out, rr_inquiry_text(inquiry, span, "class"));
     rr_styled(out, RR_STYLE_BOLD, name->text);
     add_aside(out, " = ", rr_inquiry_text(inquiry, span, "value"));
@@ -50,19 +49,25 @@ static void on_instant(void *context, rr_span *span) {
     if (inquiry->trace->processes.count > 1)
         rr_buffer_printf(out, ", pid %" PRIu32, rr_trace_process_of(inquiry->trace, span->track)->pid);
     rr_buffer_byte(out, '\n');
-    rr_inquiry_chain(inquiry, span, &search->chain);
-    rr_inquiry_add_chain(inquiry, rr_buffer_bytes(&search->chain), RR_GROUP_INDENT "  ");
-    if (out->size >= 1 << 16) rr_command_print(out);
+    rr_inquiry_add_chain(inquiry, rr_inquiry_chain(inquiry, span), RR_GROUP_INDENT "  ");
+    rr_command_pass(out);
+}
+
+/* "Order" in any form that --watch takes: "Order@total", "Order#@total", "::Order.@total". */
+static rr_bytes class_in(const char *filter) {
+    if (strncmp(filter, "::", 2) == 0) filter += 2;
+    size_t size = strcspn(filter, "@");
+    if (size && filter[size] && strchr("#.", filter[size - 1])) size--;
+    return (rr_bytes){(const uint8_t *)filter, size};
 }
 
 static int run(const rr_command *command, char **arguments) {
     const char *all_frames = NULL;
     rr_command_parse(command, arguments, (rr_option[]){RR_ALL_FRAMES_OPTION(&all_frames), {0}}, 1, 2);
     const char *filter = arguments[1] ? arguments[1] : "";
-    size_t class_size = strcspn(filter, "@");
     search search = {.inquiry = rr_inquiry_open(arguments[0], all_frames),
-                     .class_name = {(const uint8_t *)filter, class_size},
-                     .variable = filter + class_size};
+                     .class_name = class_in(filter),
+                     .variable = filter + strcspn(filter, "@")};
     rr_trace_walk(search.inquiry.trace, &(rr_visitor){.instant = on_instant}, &search);
     bool missing = search.total && !search.shown;
     if (missing) rr_inquiry_say_missing(&search.inquiry, "assignment to", filter, RR_KINDS(RR_KIND_ASSIGN));
@@ -70,7 +75,6 @@ static int run(const rr_command *command, char **arguments) {
         rr_buffer_string(&search.inquiry.out,
                          "No assignments. They are recorded for the variables of --watch.\n");
     rr_inquiry_close(&search.inquiry, "watch");
-    rr_buffer_free(&search.chain);
     return missing ? RR_EXIT_FAILURE : RR_EXIT_OK;
 }
 

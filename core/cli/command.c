@@ -138,12 +138,16 @@ rr_trace *rr_command_open(const char *path) {
     return trace;
 }
 
+bool rr_command_unfinished(const rr_trace *trace) {
+    for (size_t at = 0; trace->recording && at < trace->processes.count; at++)
+        if (!trace->processes.items[at].ended) return true;
+    return false;
+}
+
 void rr_command_close(rr_trace *trace) {
     for (size_t at = 0; at < trace->warnings.count; at++)
         rr_say("warning: %s: %s", trace->path, trace->warnings.items[at]);
-    bool running = false;
-    for (size_t at = 0; at < trace->processes.count; at++) running |= !trace->processes.items[at].ended;
-    if (running && trace->recording)
+    if (rr_command_unfinished(trace))
         rr_say("%s is still being recorded; this is what it holds so far", trace->path);
     rr_trace_close(trace);
 }

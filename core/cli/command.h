@@ -53,10 +53,18 @@ rr_trace *rr_command_open(const char *path);
 /* Says the error and exits with RR_EXIT_FAILURE. */
 _Noreturn void rr_command_fail(const rr_error *error);
 
+/* Whether the trace lacks its end because the program is still running. */
+bool rr_command_unfinished(const rr_trace *trace);
+
 /* Says the trace's warnings on stderr and closes it. */
 void rr_command_close(rr_trace *trace);
 
 /* Writes `out` to stdout and empties it. Ends the program if stdout is closed or full. */
 void rr_command_print(rr_buffer *out);
+
+/* The same once `out` is worth a write, so that long output needs little memory. */
+static inline void rr_command_pass(rr_buffer *out) {
+    if (out->size >= 1 << 16) rr_command_print(out);
+}
 
 #endif

@@ -28,7 +28,7 @@ static uint64_t distance(int64_t a, int64_t b) {
 
 /* A method that is new has no percentage: it may only have been renamed. It counts in the sum of all calls.
  */
-static bool grew_too_much(const rr_diff *diff, const rr_tally *sides, uint64_t least) {
+static bool grew_too_much(const rr_diff *diff, const rr_totals *sides, uint64_t least) {
     uint64_t before = sides[RR_OLD].calls, after = sides[RR_NEW].calls;
     return diff->checking && before && after > before && after >= least &&
            (double)(after - before) * 100 > diff->percent * (double)before;
@@ -44,7 +44,7 @@ static int compare_rows(const void *left, const void *right) {
 static void rank_methods(rr_diff *diff, order order, uint64_t least) {
     for (size_t at = 0; at < diff->changes.methods.count; at++) {
         const rr_change *method = &diff->changes.methods.items[at];
-        const rr_tally *before = &method->sides[RR_OLD], *after = &method->sides[RR_NEW];
+        const rr_totals *before = &method->sides[RR_OLD], *after = &method->sides[RR_NEW];
         const uint64_t moves[] = {distance((int64_t)before->calls, (int64_t)after->calls),
                                   distance(before->self_ns, after->self_ns),
                                   distance(before->total_ns, after->total_ns)};
@@ -60,7 +60,7 @@ static void fail(rr_diff *diff, const char *subject, const char *what) {
     rr_buffer_printf(&diff->failures, " %s\n", what);
 }
 
-static void fail_for_growth(rr_diff *diff, const char *subject, const rr_tally *sides) {
+static void fail_for_growth(rr_diff *diff, const char *subject, const rr_totals *sides) {
     rr_buffer what = {0};
     rr_buffer_printf(&what, "went from %s to %s calls, which is more than %g%% up",
                      rr_text_count(sides[RR_OLD].calls).text, rr_text_count(sides[RR_NEW].calls).text,
@@ -79,22 +79,17 @@ static bool recorded_alike(const rr_diff *diff) {
     return true;
 }
 
-static bool all_ended(const rr_trace *trace) {
-    for (size_t at = 0; at < trace->processes.count; at++)
-        if (!trace->processes.items[at].ended) return false;
-    return true;
-}
-
 /* Calls that were not recorded would pass for calls that were not made. */
-static void check(rr_diff *diff, char **paths, uint64_t least) {
+static void check(rr_diff *diff, char **paths, const char *glob, uint64_t least) {
     for (int side = RR_OLD; side <= RR_NEW; side++) {
         const rr_trace *trace = diff->traces[side];
         if (trace->dropped || trace->warnings.count || diff->changes.caveats[side].gaps.count)
             fail(diff, paths[side], "has gaps, so its call counts cannot be trusted");
-        else if (trace->recording && !all_ended(trace))
+        else if (rr_command_unfinished(trace))
             fail(diff, paths[side], "is still being recorded");
         else if (diff->changes.sums[side].calls == 0)
-            fail(diff, paths[side], "holds no calls to compare");
+            fail(diff, paths[side],
+                 glob ? "holds no calls whose path matches --path" : "holds no calls to compare");
     }
     if (!recorded_alike(diff)) fail(diff, "the traces", "were recorded with different --events or --engine");
     if (grew_too_much(diff, diff->changes.sums, least))
@@ -131,7 +126,7 @@ static int run(const rr_command *command, char **arguments) {
         rr_changes_add(&diff.changes, side, diff.traces[side], glob);
     rank_methods(&diff, order, least);
     diff.shown = limit ? RR_MIN(diff.rows.count, limit) : diff.rows.count;
-    if (diff.checking) check(&diff, arguments, least);
+    if (diff.checking) check(&diff, arguments, glob, least);
 
     bool failed = diff.failures.size != 0;
     rr_buffer out = {0};

@@ -1,7 +1,7 @@
 /* A comparison as a table, and as one JSON object. */
 #include <stdio.h>
 
-#include "analysis/describe.h"
+#include "analysis/json.h"
 #include "base/text.h"
 #include "cli/diff.h"
 #include "cli/list.h"
@@ -13,7 +13,7 @@ static int64_t minus(int64_t a, int64_t b) {
     return (int64_t)((uint64_t)a - (uint64_t)b);
 }
 
-static rr_short_text change_in_calls(const rr_tally *sides) {
+static rr_short_text change_in_calls(const rr_totals *sides) {
     uint64_t before = sides[RR_OLD].calls, after = sides[RR_NEW].calls;
     rr_short_text result;
     if (before == after || !before || !after)
@@ -39,7 +39,7 @@ static void write_table(const rr_diff *diff, rr_buffer *out) {
     rr_table_column(&table, "defined at", RR_TABLE_PLACE);
     for (size_t at = 0; at < diff->shown; at++) {
         const rr_change *method = diff->rows.items[at].method;
-        const rr_tally *before = &method->sides[RR_OLD], *after = &method->sides[RR_NEW];
+        const rr_totals *before = &method->sides[RR_OLD], *after = &method->sides[RR_NEW];
         rr_table_count(&table, before->calls);
         rr_table_count(&table, after->calls);
         rr_table_cell(&table, change_in_calls(method->sides).text);
@@ -53,7 +53,7 @@ static void write_table(const rr_diff *diff, rr_buffer *out) {
 }
 
 void rr_diff_text(const rr_diff *diff, rr_buffer *out) {
-    const rr_tally *sums = diff->changes.sums;
+    const rr_totals *sums = diff->changes.sums;
     rr_buffer_printf(out, "Calls went from %s to %s (%s), and the trace's length from %s to %s.\n",
                      rr_text_count(sums[RR_OLD].calls).text, rr_text_count(sums[RR_NEW].calls).text,
                      change_in_calls(sums).text, rr_text_duration(diff->traces[RR_OLD]->duration).text,
@@ -85,7 +85,7 @@ void rr_diff_json(const rr_diff *diff, rr_buffer *out) {
     rr_buffer_string(out, ",\"methods\":[");
     for (size_t at = 0; at < diff->shown; at++) {
         const rr_diff_row *row = &diff->rows.items[at];
-        const rr_tally *before = &row->method->sides[RR_OLD], *after = &row->method->sides[RR_NEW];
+        const rr_totals *before = &row->method->sides[RR_OLD], *after = &row->method->sides[RR_NEW];
         rr_json_item(out, rr_bytes_of(row->method->name.text));
         rr_json_place(out, &row->method->name);
         write_pair(out, "calls", (int64_t)before->calls, (int64_t)after->calls);

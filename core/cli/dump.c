@@ -10,6 +10,7 @@ typedef struct {
     rr_buffer *openings; /* by name: the members that depend on the name alone */
 } dump;
 
+/* analysis/json.h formats each label anew, which is too slow for a line for each event. */
 static void add_number(rr_buffer *out, const char *member, int64_t value) {
     rr_buffer_string(out, member);
     rr_buffer_decimal(out, value);
@@ -58,7 +59,7 @@ static void end_line(dump *dump, const rr_span *span) {
     if (span->flags & RR_SPAN_CUT) rr_buffer_string(out, ",\"cut\":true");
     if (span->flags & RR_SPAN_CLIPPED) rr_buffer_string(out, ",\"clipped\":true");
     rr_buffer_string(out, "}\n");
-    if (out->size >= 1 << 16) rr_command_print(out);
+    rr_command_pass(out);
 }
 
 static void print_span(void *context, rr_span *span) {
@@ -82,6 +83,7 @@ static void print_notes(dump *dump) {
         add_number(&dump->out, ",\"pid\":", process->pid);
         add_number(&dump->out, ",\"thread\":0,\"start_ns\":", process->begin);
         rr_buffer_string(&dump->out, "}\n");
+        rr_command_pass(&dump->out);
     }
 }
 

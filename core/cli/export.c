@@ -126,9 +126,10 @@ static int run(const rr_command *command, char **arguments) {
     if (stat(output, &file) == 0 && is_open_as(&file, trace->fd))
         rr_command_misuse(command, "%s is the trace itself: choose another output", output);
     rr_error error;
-    if (!export_to(trace, &options, output, &error)) rr_command_fail(&error);
+    bool done = export_to(trace, &options, output, &error);
+    if (!done) rr_say("%s", error.message);
     rr_command_close(trace);
-    return RR_EXIT_OK;
+    return done ? RR_EXIT_OK : RR_EXIT_FAILURE;
 }
 
 RR_COMMAND(.name = "export", .operands = "FILE",

@@ -1,36 +1,27 @@
 #include "cli/inquiry.h"
 
-#include <inttypes.h>
-
+#include "analysis/caveats.h"
+#include "analysis/describe.h"
 #include "analysis/near.h"
 #include "analysis/origin.h"
-#include "base/map.h"
 #include "base/text.h"
-#include "cli/table.h"
+#include "cli/terminal.h"
 
 enum { SEARCHED_MOST = 512, FOLDED_MOST = 8, FOREIGN_MOST = 3 };
 
 rr_inquiry rr_inquiry_open(const char *path, bool all_frames) {
     rr_trace *trace = rr_command_open(path);
-    return (rr_inquiry){
-        .trace = trace, .all_frames = all_frames, .origins = rr_alloc(trace->names.count + 1)};
+    return (rr_inquiry){.trace = trace, .all_frames = all_frames, .origins = rr_alloc(trace->names.count)};
 }
 
 static void say_notes(const rr_trace *trace, const char *topic) {
-    rr_interner said = {0};
-    for (size_t at = 0; at < trace->notes.count; at++) {
-        const char *note = trace->notes.items[at].text;
-        size_t known = said.ends.count;
-        if (strstr(note, topic) && rr_intern(&said, rr_bytes_of(note)) == known) rr_say("note: %s", note);
+    rr_interner notes = rr_caveats_notes(trace);
+    for (uint32_t at = 0; at < notes.ends.count; at++) {
+        rr_bytes note = rr_interned(&notes, at);
+        if (memmem(note.data, note.size, topic, strlen(topic)))
+            rr_say("note: %.*s", (int)note.size, (const char *)note.data);
     }
-    rr_interner_free(&said);
-}
-
-rr_bytes rr_inquiry_directory(const rr_inquiry *inquiry) {
-    rr_detail directory = {0};
-    if (inquiry->trace->processes.count)
-        rr_details_find(inquiry->trace->processes.items[0].details, "directory", RR_DETAIL_TEXT, &directory);
-    return directory.bytes;
+    rr_interner_free(&notes);
 }
 
 void rr_inquiry_close(rr_inquiry *inquiry, const char *topic) {
@@ -40,6 +31,9 @@ void rr_inquiry_close(rr_inquiry *inquiry, const char *topic) {
         rr_say("warning: %s records were dropped, so this may not be all",
                rr_text_count(inquiry->trace->dropped).text);
     rr_buffer_free(&inquiry->out);
+    rr_buffer_free(&inquiry->chain);
+    rr_tally_free(&inquiry->tally);
+    free(inquiry->wanted);
     free(inquiry->origins);
     rr_command_close(inquiry->trace);
 }
@@ -83,13 +77,14 @@ static size_t list_callers(const rr_inquiry *inquiry, const rr_span *span, uint3
     return count;
 }
 
-void rr_inquiry_chain(rr_inquiry *inquiry, const rr_span *span, rr_buffer *chain) {
+rr_bytes rr_inquiry_chain(rr_inquiry *inquiry, const rr_span *span) {
     uint32_t frames[SEARCHED_MOST];
     size_t count = list_callers(inquiry, span, frames);
     bool folded = false;
     for (size_t at = 0; at < count && !folded && !inquiry->all_frames; at++)
         folded = is_applications(inquiry, frames[at]);
     size_t room = inquiry->all_frames ? count : folded ? FOLDED_MOST : FOREIGN_MOST;
+    rr_buffer *chain = &inquiry->chain;
     chain->size = 0;
     /* Folding also shows a recursion once, and a block once with its method if they share a line. */
     const rr_name *previous = NULL;
@@ -103,14 +98,13 @@ void rr_inquiry_chain(rr_inquiry *inquiry, const rr_span *span, rr_buffer *chain
         previous = name;
         room--;
     }
+    return rr_buffer_bytes(chain);
 }
 
 void rr_inquiry_add_place(rr_inquiry *inquiry, uint32_t name) {
-    const rr_name *named = rr_inquiry_name(inquiry, name);
     rr_buffer place = {0};
-    rr_origin_short_path(&place, named->path[0] ? named->path : "(C)", rr_inquiry_directory(inquiry));
-    if (named->line) rr_buffer_printf(&place, ":%" PRIu32, named->line);
-    rr_text_terminal(&inquiry->out, rr_buffer_bytes(&place));
+    rr_describe_short_place(&place, inquiry->trace, rr_inquiry_name(inquiry, name));
+    rr_text_terminal(&inquiry->out, place.size ? rr_buffer_bytes(&place) : rr_bytes_of("(C)"));
     rr_buffer_free(&place);
 }
 
@@ -151,17 +145,16 @@ static likeness compare(const char *wanted, const rr_name *name, uint32_t kinds)
                                                    : UNLIKE;
 }
 
-bool *rr_inquiry_find_methods(const rr_inquiry *inquiry, const char *wanted, uint32_t kinds) {
+void rr_inquiry_want(rr_inquiry *inquiry, const char *method, uint32_t kinds) {
     size_t count = inquiry->trace->names.count;
     likeness best = CONTAINS;
     for (uint32_t at = 0; at < count; at++) {
-        likeness found = compare(wanted, rr_inquiry_name(inquiry, at), kinds);
+        likeness found = compare(method, rr_inquiry_name(inquiry, at), kinds);
         best = RR_MAX(best, found);
     }
-    bool *chosen = rr_alloc(count + 1);
+    inquiry->wanted = rr_alloc(count);
     for (uint32_t at = 0; at < count; at++)
-        chosen[at] = compare(wanted, rr_inquiry_name(inquiry, at), kinds) == best;
-    return chosen;
+        inquiry->wanted[at] = compare(method, rr_inquiry_name(inquiry, at), kinds) == best;
 }
 
 void rr_inquiry_say_missing(const rr_inquiry *inquiry, const char *what, const char *wanted, uint32_t kinds) {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/table.h"
+#include "cli/terminal.h"
 
 enum { TERMINAL_ROWS = 25 };
 

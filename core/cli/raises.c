@@ -1,18 +1,16 @@
 /* rrtrace raises: every exception, rescued or not, grouped by its class and where it was raised. */
+#include "analysis/describe.h"
 #include "analysis/origin.h"
 #include "base/glob.h"
 #include "base/text.h"
 #include "cli/groups.h"
-#include "cli/table.h"
 
 enum { FACET_SITES, FACET_MESSAGES, FACET_RESCUES };
 
 typedef struct {
     rr_inquiry inquiry;
     const char *filter, *class_name, *path, *all;
-    rr_tally tally;
     rr_map in_flight; /* from an exception to the group of its latest raise */
-    rr_buffer chain;
     uint64_t shown, routine;
 } search;
 
@@ -30,7 +28,8 @@ static bool is_routine(const char *class_name, rr_bytes message) {
 }
 
 static bool path_matches(const search *search, const char *pattern, const char *path) {
-    return strstr(path, pattern) || rr_origin_matches(pattern, path, rr_inquiry_directory(&search->inquiry));
+    return strstr(path, pattern) ||
+           rr_origin_matches(pattern, path, rr_describe_directory(search->inquiry.trace));
 }
 
 static bool class_matches(const char *pattern, const char *class_name) {
@@ -49,97 +48,79 @@ static bool is_hidden(const search *search, const rr_name *name, rr_bytes messag
     return !asked && is_routine(name->text, message);
 }
 
+/* The number comes from an address, so it is below 2^44, and serves again once its exception is collected. */
 static uint64_t exception_of(const search *search, const rr_span *span) {
     rr_detail exception;
-    rr_details_find(span->details, "exception", RR_DETAIL_INT, &exception);
+    if (!rr_details_find(span->details, "exception", RR_DETAIL_INT, &exception)) exception.number = 0;
     return (uint64_t)exception.number ^
-           (uint64_t)rr_trace_thread_of(search->inquiry.trace, span->track)->process << 48;
+           (uint64_t)rr_trace_thread_of(search->inquiry.trace, span->track)->process << 44;
 }
 
 /* The group, or 0 if the raise is not shown. */
-static uint32_t count_raise(search *search, const rr_span *span, rr_bytes message) {
+static uint32_t count_raise(search *search, const rr_span *span) {
     rr_inquiry *inquiry = &search->inquiry;
     const rr_name *name = rr_inquiry_name(inquiry, span->name);
     if (!passes_filters(search, name)) return 0;
+    rr_bytes message = rr_inquiry_text(inquiry, span, "message");
     if (is_hidden(search, name, message)) {
         search->routine++;
         return 0;
     }
     search->shown++;
-    uint32_t group = rr_tally_add_named(&search->tally, RR_TALLY_ROOT, FACET_SITES, span->name,
-                                        rr_inquiry_text(inquiry, span, "method"));
+    uint32_t group = rr_groups_count_site(inquiry, RR_TALLY_ROOT, FACET_SITES, span);
     if (name->kind != RR_KIND_RAISE) return group;
-    rr_tally_add(&search->tally, group, FACET_MESSAGES, message);
-    rr_inquiry_chain(inquiry, span, &search->chain);
-    rr_tally_add(&search->tally, group, RR_FACET_CHAINS, rr_buffer_bytes(&search->chain));
+    rr_tally_add_variant(&inquiry->tally, group, FACET_MESSAGES, message);
+    rr_tally_add_variant(&inquiry->tally, group, RR_FACET_CHAINS, rr_inquiry_chain(inquiry, span));
     return group;
+}
+
+static void count_rescue(search *search, const rr_span *span) {
+    rr_inquiry *inquiry = &search->inquiry;
+    const char *class_name = rr_inquiry_name(inquiry, span->name)->text;
+    uint64_t exception = exception_of(search, span);
+    uint32_t group = (uint32_t)rr_map_get(&search->in_flight, exception);
+    rr_map_set(&search->in_flight, exception, 0);
+    if (group && strcmp(rr_inquiry_name(inquiry, rr_groups_name(inquiry, group))->text, class_name) == 0)
+        rr_groups_count_site(inquiry, group, FACET_RESCUES, span);
+    else if (strcmp(class_name, "SystemStackError") == 0) /* Ruby reports no raise for it. */
+        count_raise(search, span);
 }
 
 static void on_instant(void *context, rr_span *span) {
     search *search = context;
-    const rr_name *name = rr_inquiry_name(&search->inquiry, span->name);
-    if (name->kind != RR_KIND_RAISE && name->kind != RR_KIND_RESCUE) return;
-    uint64_t exception = exception_of(search, span);
-    if (name->kind == RR_KIND_RAISE) {
-        rr_map_set(&search->in_flight, exception,
-                   count_raise(search, span, rr_inquiry_text(&search->inquiry, span, "message")));
-        return;
-    }
-    uint32_t group = (uint32_t)rr_map_get(&search->in_flight, exception);
-    rr_map_set(&search->in_flight, exception, 0);
-    rr_bytes unused;
-    if (group &&
-        strcmp(rr_inquiry_name(&search->inquiry, rr_tally_name(&search->tally, group, &unused))->text,
-               name->text) == 0)
-        rr_tally_add_named(&search->tally, group, FACET_RESCUES, span->name,
-                           rr_inquiry_text(&search->inquiry, span, "method"));
-    else if (strcmp(name->text, "SystemStackError") == 0) /* Ruby reports no raise for it. */
-        count_raise(search, span, (rr_bytes){0});
+    rr_kind kind = rr_inquiry_name(&search->inquiry, span->name)->kind;
+    if (kind == RR_KIND_RAISE)
+        rr_map_set(&search->in_flight, exception_of(search, span), count_raise(search, span));
+    else if (kind == RR_KIND_RESCUE)
+        count_rescue(search, span);
 }
 
-static void add_messages(search *search, uint32_t group) {
-    rr_buffer *out = &search->inquiry.out;
+static void add_messages(rr_inquiry *inquiry, uint32_t group) {
+    rr_buffer *out = &inquiry->out;
     size_t count;
-    const uint32_t *messages = rr_tally_ranked(&search->tally, group, FACET_MESSAGES, &count);
-    for (size_t at = 0; at < count && at < RR_GROUP_VARIANTS_MOST; at++) {
-        if (count == 1)
-            rr_buffer_string(out, ": ");
-        else {
-            rr_buffer_byte(out, '\n');
-            rr_groups_add_share(&search->inquiry, rr_tally_count(&search->tally, messages[at]), 0);
-        }
-        rr_text_terminal(out, rr_tally_key(&search->tally, messages[at]));
+    const uint32_t *messages = rr_tally_ranked(&inquiry->tally, group, FACET_MESSAGES, &count);
+    size_t shown = RR_MIN(count, (size_t)RR_GROUP_VARIANTS_MOST);
+    for (size_t at = 0; at < shown; at++) {
+        rr_buffer_string(out, count == 1 ? ": " : "\n");
+        if (count > 1) rr_groups_add_share(inquiry, messages[at]);
+        rr_text_terminal(out, rr_tally_variant(&inquiry->tally, messages[at]));
     }
-    if (count > RR_GROUP_VARIANTS_MOST)
-        rr_buffer_printf(out, "\n" RR_GROUP_INDENT "and %s other messages",
-                         rr_text_count(count - RR_GROUP_VARIANTS_MOST).text);
     rr_buffer_byte(out, '\n');
+    if (shown < count)
+        rr_buffer_printf(out, RR_GROUP_INDENT "and %s other message%s\n", rr_text_count(count - shown).text,
+                         count - shown == 1 ? "" : "s");
+    rr_groups_add_uncounted(inquiry, group, FACET_MESSAGES, "messages");
 }
 
-static void add_site(search *search, uint32_t entry, uint32_t group) {
-    rr_inquiry *inquiry = &search->inquiry;
-    rr_bytes method;
-    uint32_t name = rr_tally_name(&search->tally, entry, &method);
-    rr_groups_add_share(inquiry, rr_tally_count(&search->tally, entry),
-                        rr_tally_count(&search->tally, group));
-    rr_buffer_string(&inquiry->out,
-                     rr_inquiry_name(inquiry, name)->kind == RR_KIND_RAISE ? "raised at " : "rescued at ");
-    rr_inquiry_add_site(inquiry, name, method);
-    rr_buffer_byte(&inquiry->out, '\n');
-}
-
-static void add_group(search *search, uint32_t group) {
-    rr_inquiry *inquiry = &search->inquiry;
-    rr_bytes method;
-    rr_groups_add_count(inquiry, rr_tally_count(&search->tally, group));
-    rr_styled(&inquiry->out, RR_STYLE_BOLD,
-              rr_inquiry_name(inquiry, rr_tally_name(&search->tally, group, &method))->text);
-    add_messages(search, group);
-    add_site(search, group, group);
-    rr_groups_add_chains(inquiry, &search->tally, group);
+static void add_group(rr_inquiry *inquiry, uint32_t group) {
+    bool raised = rr_inquiry_name(inquiry, rr_groups_name(inquiry, group))->kind == RR_KIND_RAISE;
+    rr_groups_add_heading(inquiry, group);
+    add_messages(inquiry, group);
+    rr_groups_add_site(inquiry, group, group, raised ? "raised" : "rescued");
+    rr_groups_add_chains(inquiry, group);
     size_t count;
-    const uint32_t *rescues = rr_tally_ranked(&search->tally, group, FACET_RESCUES, &count);
-    for (size_t at = 0; at < count; at++) add_site(search, rescues[at], group);
+    const uint32_t *rescues = rr_tally_ranked(&inquiry->tally, group, FACET_RESCUES, &count);
+    for (size_t at = 0; at < count; at++) rr_groups_add_site(inquiry, rescues[at], group, "rescued");
     rr_buffer_byte(&inquiry->out, '\n');
 }
 
@@ -176,14 +157,12 @@ static int run(const rr_command *command, char **arguments) {
     rr_trace_walk(search.inquiry.trace, &(rr_visitor){.instant = on_instant}, &search);
 
     size_t count;
-    const uint32_t *groups = rr_tally_ranked(&search.tally, RR_TALLY_ROOT, FACET_SITES, &count);
-    for (size_t at = 0; at < count && at < limit; at++) add_group(&search, groups[at]);
+    const uint32_t *groups = rr_tally_ranked(&search.inquiry.tally, RR_TALLY_ROOT, FACET_SITES, &count);
+    for (size_t at = 0; at < count && at < limit; at++) add_group(&search.inquiry, groups[at]);
     rr_groups_add_rest(&search.inquiry, count, limit);
     add_summary(&search);
     rr_inquiry_close(&search.inquiry, "Raises");
-    rr_tally_free(&search.tally);
     rr_map_free(&search.in_flight);
-    rr_buffer_free(&search.chain);
     return RR_EXIT_OK;
 }
 

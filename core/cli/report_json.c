@@ -1,5 +1,5 @@
 /* The report as one JSON object. */
-#include "analysis/describe.h"
+#include "analysis/json.h"
 #include "cli/report.h"
 
 typedef void members(const rr_report *report, const rr_report_row *row, rr_buffer *out);

@@ -5,6 +5,7 @@
 #include "cli/list.h"
 #include "cli/report.h"
 #include "cli/table.h"
+#include "cli/terminal.h"
 
 static void say_count(rr_buffer *out, uint64_t count, const char *one, const char *many) {
     rr_buffer_printf(out, "%s %s", rr_text_count(count).text, count == 1 ? one : many);

@@ -1,13 +1,11 @@
 #include "cli/table.h"
 
 #include <locale.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 #include <wchar.h>
 
 #include "analysis/describe.h"
-#include "analysis/origin.h"
 #include "base/text.h"
+#include "cli/terminal.h"
 
 enum {
     GUTTER = 2,
@@ -17,42 +15,6 @@ enum {
 };
 
 static const char ELLIPSIS[] = "…";
-
-/* 0 if stdout is no terminal. */
-static size_t terminal_width(void) {
-    if (!isatty(STDOUT_FILENO)) return 0;
-    struct winsize size;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col) return size.ws_col;
-    const char *columns = getenv("COLUMNS");
-    long width = columns ? strtol(columns, NULL, 10) : 0;
-    return width > 0 ? (size_t)width : 80;
-}
-
-static bool takes_colour(void) {
-    static int answer = -1;
-    if (answer < 0) {
-        const char *refused = getenv("NO_COLOR");
-        const char *terminal = getenv("TERM");
-        answer =
-            isatty(STDOUT_FILENO) && !(refused && refused[0]) && !(terminal && strcmp(terminal, "dumb") == 0);
-    }
-    return answer;
-}
-
-static void begin_style(rr_buffer *out, rr_style style) {
-    static const char *const codes[] = {"", "\033[1m", "\033[2m", "\033[33m"};
-    if (takes_colour()) rr_buffer_string(out, codes[style]);
-}
-
-static void end_style(rr_buffer *out, rr_style style) {
-    if (style != RR_STYLE_PLAIN && takes_colour()) rr_buffer_string(out, "\033[0m");
-}
-
-void rr_styled(rr_buffer *out, rr_style style, const char *text) {
-    begin_style(out, style);
-    rr_text_terminal(out, rr_bytes_of(text));
-    end_style(out, style);
-}
 
 /* Takes one character off escaped text, and gives the cells that it fills. */
 static size_t take_character(rr_bytes *text) {
@@ -98,8 +60,7 @@ void rr_table_duration(rr_table *table, int64_t ns) {
 
 void rr_table_place(rr_table *table, const rr_trace *trace, const rr_name *name) {
     rr_buffer place = {0};
-    rr_origin_short_path(&place, name->path, rr_describe_directory(trace));
-    if (place.size && name->line) rr_buffer_printf(&place, ":%u", (unsigned)name->line);
+    rr_describe_short_place(&place, trace, name);
     rr_table_cell(table, rr_buffer_terminated(&place));
     rr_buffer_free(&place);
 }
@@ -165,12 +126,12 @@ static void write_row(const rr_table *table, size_t first, bool cutting, rr_buff
                                                               : RR_STYLE_PLAIN;
             rr_buffer_printf(out, "%*s", (int)owed, "");
             owed = 0;
-            begin_style(out, style);
+            rr_style_begin(out, style);
             if (cutting && width > room)
                 width = write_cut(out, text, width, column);
             else
                 rr_buffer_append(out, text.data, text.size);
-            end_style(out, style);
+            rr_style_end(out, style);
         }
         owed += GUTTER + (column->type != RR_TABLE_NUMBER && width < room ? room - width : 0);
     }
@@ -178,7 +139,7 @@ static void write_row(const rr_table *table, size_t first, bool cutting, rr_buff
 }
 
 void rr_table_finish(rr_table *table, rr_buffer *out) {
-    size_t room = terminal_width();
+    size_t room = rr_terminal_width();
     if (room) fit(table, RR_MAX(room, NARROWEST));
     for (size_t first = 0; first + table->columns.count <= table->ends.count; first += table->columns.count)
         write_row(table, first, room != 0, out);

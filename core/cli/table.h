@@ -1,5 +1,5 @@
-/* Tables of text for stdout. On a terminal they fit its width and have a little colour, unless NO_COLOR is
- * set; into a pipe or a file nothing is cut or coloured. Cells are escaped, so they may hold users' text.
+/* Tables of text for stdout. On a terminal they fit its width and have a little colour; into a pipe or a
+ * file nothing is cut or coloured. Cells are escaped, so they may hold users' text.
  *
  *   rr_table table = {0};
  *   rr_table_column(&table, "calls", RR_TABLE_NUMBER);
@@ -42,10 +42,5 @@ void rr_table_place(rr_table *table, const rr_trace *trace, const rr_name *name)
 
 /* Appends the table to `out`, and frees it. */
 void rr_table_finish(rr_table *table, rr_buffer *out);
-
-typedef enum { RR_STYLE_PLAIN, RR_STYLE_BOLD, RR_STYLE_DIM, RR_STYLE_WARNING } rr_style;
-
-/* Appends `text`, escaped, and in that style if stdout takes colour. */
-void rr_styled(rr_buffer *out, rr_style style, const char *text);
 
 #endif

@@ -1,6 +1,8 @@
 #include "cli/tally.h"
 
-enum { DETAILED_MOST = 1 << 20 };
+/* Past the budget, each facet may still get a few keys, so that one flood of messages leaves no other group
+ * bare. */
+enum { BUDGET = 32 << 20, BYTES_PER_ENTRY = 64, LATE_KEYS = 3 };
 
 typedef struct {
     uint32_t parent, facet;
@@ -11,50 +13,70 @@ typedef struct {
     uint32_t number;
 } ranked_entry;
 
-static uint32_t add(rr_tally *tally, key_head head, rr_bytes first, rr_bytes second) {
+static uint64_t place_of(uint32_t parent, uint32_t facet) {
+    return (uint64_t)parent << 32 | facet;
+}
+
+static rr_bytes make_key(rr_tally *tally, key_head head, rr_bytes first, rr_bytes second) {
     rr_buffer *key = &tally->scratch;
     key->size = 0;
     rr_buffer_append(key, &head, sizeof head);
     rr_buffer_append(key, first.data, first.size);
     rr_buffer_append(key, second.data, second.size);
-    uint32_t id;
-    if (head.parent == RR_TALLY_ROOT || tally->entries.count < DETAILED_MOST)
-        id = rr_intern(&tally->keys, rr_buffer_bytes(key));
-    else if (!rr_interner_find(&tally->keys, rr_buffer_bytes(key), &id))
-        return 0;
-    rr_tally_entry *entry = RR_AT(tally->entries, id + 1);
+    return rr_buffer_bytes(key);
+}
+
+static uint32_t count(rr_tally *tally, key_head head, rr_bytes key) {
+    uint32_t number = rr_intern(&tally->keys, key) + 1;
+    rr_tally_entry *entry = RR_AT(tally->entries, number);
     *entry = (rr_tally_entry){entry->count + 1, head.parent, head.facet};
-    return id + 1;
+    return number;
 }
 
-uint32_t rr_tally_add(rr_tally *tally, uint32_t parent, uint32_t facet, rr_bytes key) {
-    return add(tally, (key_head){parent, facet}, key, (rr_bytes){0});
+uint32_t rr_tally_add(rr_tally *tally, uint32_t parent, uint32_t facet, uint32_t name, rr_bytes text) {
+    key_head head = {parent, facet};
+    return count(tally, head, make_key(tally, head, (rr_bytes){(const uint8_t *)&name, sizeof name}, text));
 }
 
-uint32_t rr_tally_add_named(rr_tally *tally, uint32_t parent, uint32_t facet, uint32_t name, rr_bytes text) {
-    return add(tally, (key_head){parent, facet}, (rr_bytes){(const uint8_t *)&name, sizeof name}, text);
+static bool has_room(rr_tally *tally, key_head head, rr_bytes key) {
+    uint32_t known;
+    if (tally->keys.bytes.size + tally->entries.count * BYTES_PER_ENTRY < BUDGET ||
+        rr_interner_find(&tally->keys, key, &known))
+        return true;
+    uint64_t place = place_of(head.parent, head.facet);
+    uint64_t late = rr_map_get(&tally->late_keys, place) + 1;
+    rr_map_set(&tally->late_keys, place, late);
+    return late <= LATE_KEYS;
 }
 
-rr_bytes rr_tally_key(const rr_tally *tally, uint32_t entry) {
+void rr_tally_add_variant(rr_tally *tally, uint32_t parent, uint32_t facet, rr_bytes variant) {
+    key_head head = {parent, facet};
+    rr_bytes key = make_key(tally, head, variant, (rr_bytes){0});
+    if (has_room(tally, head, key)) count(tally, head, key);
+}
+
+uint64_t rr_tally_uncounted(const rr_tally *tally, uint32_t parent, uint32_t facet) {
+    uint64_t late = rr_map_get(&tally->late_keys, place_of(parent, facet));
+    return late - RR_MIN(late, LATE_KEYS);
+}
+
+rr_bytes rr_tally_variant(const rr_tally *tally, uint32_t entry) {
     rr_bytes whole = rr_interned(&tally->keys, entry - 1);
     return (rr_bytes){whole.data + sizeof(key_head), whole.size - sizeof(key_head)};
 }
 
 uint32_t rr_tally_name(const rr_tally *tally, uint32_t entry, rr_bytes *text) {
-    rr_bytes key = rr_tally_key(tally, entry);
+    rr_bytes key = rr_tally_variant(tally, entry);
     uint32_t name;
     memcpy(&name, key.data, sizeof name);
     *text = (rr_bytes){key.data + sizeof name, key.size - sizeof name};
     return name;
 }
 
-static uint64_t place_of(rr_tally_entry entry) {
-    return (uint64_t)entry.parent << 32 | entry.facet;
-}
-
 static int compare(const void *first, const void *second) {
     const ranked_entry *a = first, *b = second;
-    if (place_of(a->entry) != place_of(b->entry)) return place_of(a->entry) < place_of(b->entry) ? -1 : 1;
+    if (a->entry.parent != b->entry.parent) return a->entry.parent < b->entry.parent ? -1 : 1;
+    if (a->entry.facet != b->entry.facet) return a->entry.facet < b->entry.facet ? -1 : 1;
     if (a->entry.count != b->entry.count) return a->entry.count > b->entry.count ? -1 : 1;
     return (a->number > b->number) - (a->number < b->number);
 }
@@ -72,7 +94,8 @@ static size_t first_from(const rr_tally *tally, size_t total, uint64_t place) {
     size_t low = 0;
     for (size_t high = total; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (place_of(tally->entries.items[tally->order[middle]]) < place)
+        const rr_tally_entry *entry = &tally->entries.items[tally->order[middle]];
+        if (place_of(entry->parent, entry->facet) < place)
             low = middle + 1;
         else
             high = middle;
@@ -83,7 +106,7 @@ static size_t first_from(const rr_tally *tally, size_t total, uint64_t place) {
 const uint32_t *rr_tally_ranked(rr_tally *tally, uint32_t parent, uint32_t facet, size_t *count) {
     size_t total = tally->keys.ends.count;
     if (!tally->order) sort(tally, total);
-    uint64_t place = place_of((rr_tally_entry){0, parent, facet});
+    uint64_t place = place_of(parent, facet);
     size_t first = first_from(tally, total, place);
     *count = first_from(tally, total, place + 1) - first;
     return tally->order + first;
@@ -93,5 +116,6 @@ void rr_tally_free(rr_tally *tally) {
     rr_interner_free(&tally->keys);
     free(tally->entries.items);
     rr_buffer_free(&tally->scratch);
+    rr_map_free(&tally->late_keys);
     free(tally->order);
 }

@@ -16,26 +16,28 @@ typedef struct {
 typedef struct {
     rr_interner keys;
     RR_ARRAY(rr_tally_entry) entries;
+    rr_map late_keys;
     rr_buffer scratch;
     uint32_t *order;
 } rr_tally;
 
-/* Counts one more `key` among the `facet` of `parent`, and gives its number. Below the top level, new keys
- * are left out once there are a million, and then it gives 0. */
-uint32_t rr_tally_add(rr_tally *tally, uint32_t parent, uint32_t facet, rr_bytes key);
+/* Counts one more `name` with `text` among the `facet` of `parent`, and gives its number. These stand for
+ * places in the program, so there are only so many. */
+uint32_t rr_tally_add(rr_tally *tally, uint32_t parent, uint32_t facet, uint32_t name, rr_bytes text);
+uint32_t rr_tally_name(const rr_tally *tally, uint32_t entry, rr_bytes *text);
+
+/* Counts something that may differ every time, such as a message. Once the tally is large, new ones are only
+ * added to the facet's uncounted. */
+void rr_tally_add_variant(rr_tally *tally, uint32_t parent, uint32_t facet, rr_bytes variant);
+rr_bytes rr_tally_variant(const rr_tally *tally, uint32_t entry);
+uint64_t rr_tally_uncounted(const rr_tally *tally, uint32_t parent, uint32_t facet);
 
 /* The entries of one facet, the most frequent first and otherwise the earliest. Add nothing afterwards. */
 const uint32_t *rr_tally_ranked(rr_tally *tally, uint32_t parent, uint32_t facet, size_t *count);
 
-rr_bytes rr_tally_key(const rr_tally *tally, uint32_t entry);
-
 static inline uint64_t rr_tally_count(const rr_tally *tally, uint32_t entry) {
     return tally->entries.items[entry].count;
 }
-
-/* Counts under a key of a name and some text, and takes such a key apart. */
-uint32_t rr_tally_add_named(rr_tally *tally, uint32_t parent, uint32_t facet, uint32_t name, rr_bytes text);
-uint32_t rr_tally_name(const rr_tally *tally, uint32_t entry, rr_bytes *text);
 
 void rr_tally_free(rr_tally *tally);
 

@@ -1,7 +1,7 @@
 #include "export/job.h"
 
+#include "analysis/describe.h"
 #include "base/text.h"
-#include "wire/details.h"
 
 enum { LANE_DEPTH = 250 };
 
@@ -88,10 +88,9 @@ rr_bytes rr_job_title(rr_job *job, uint32_t name) {
 }
 
 rr_bytes rr_job_process_title(rr_job *job, const rr_process *process) {
-    rr_detail command;
-    bool known = rr_details_find(process->details, "command", RR_DETAIL_TEXT, &command) && command.bytes.size;
+    rr_bytes command = rr_describe_text(process->details, "command");
     job->text.size = 0;
-    rr_text_utf8(&job->text, known ? command.bytes : rr_bytes_of("ruby"));
+    rr_text_utf8(&job->text, command.size ? command : rr_bytes_of("ruby"));
     return rr_buffer_bytes(&job->text);
 }
 

@@ -22,7 +22,7 @@ static uint32_t root_of(rr_tree *tree, const rr_job *job, uint32_t track) {
     size_t known = tree->nodes.count;
     uint32_t root = child_of(tree, ROOT, tree->requests ? job->trace->tracks.items[track].thread : 0,
                              tree->origins.count);
-    if (root == known) *RR_PUSH(tree->origins) = (rr_origin){.track = track};
+    if (root == known) *RR_PUSH(tree->origins) = (rr_sample_origin){.track = track};
     return root;
 }
 
@@ -33,7 +33,7 @@ static uint32_t plain_child(rr_tree *tree, uint32_t parent, uint32_t name) {
 static uint32_t node_below(rr_tree *tree, uint32_t parent, const rr_slice *slice) {
     rr_bytes args = tree->requests ? rr_requests_args(tree->requests, slice) : (rr_bytes){0};
     if (!args.size) return plain_child(tree, parent, slice->name);
-    *RR_PUSH(tree->origins) = (rr_origin){slice->track, slice->name, args};
+    *RR_PUSH(tree->origins) = (rr_sample_origin){slice->track, slice->name, args};
     return add_node(tree, parent, slice->name, tree->origins.count - 1);
 }
 

@@ -14,14 +14,14 @@ typedef struct {
     uint32_t track;
     uint32_t name; /* of the request's span */
     rr_bytes args; /* empty outside a request */
-} rr_origin;
+} rr_sample_origin;
 
 typedef struct {
     const uint32_t *names; /* innermost first */
     size_t depth;
     uint64_t calls;
     int64_t self_ns;
-    const rr_origin *origin;
+    const rr_sample_origin *origin;
 } rr_sample;
 
 typedef struct {
@@ -36,7 +36,7 @@ typedef struct {
     const rr_requests *requests; /* if NULL, all threads and requests are summed */
 
     RR_ARRAY(rr_tree_node) nodes;
-    RR_ARRAY(rr_origin) origins;
+    RR_ARRAY(rr_sample_origin) origins;
     rr_map children;
     uint32_t generation;
     bool too_deep;

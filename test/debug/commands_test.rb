@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require_relative "../../setup/rubies"
 
 # The commands that answer the debugging questions, and `Rrtrace.ask`.
 class DebugCommandsTest < TestCase
@@ -32,12 +33,53 @@ class DebugCommandsTest < TestCase
     assert_equal "No matching raises.\n", answer("raises", "--class", "Key", "--path", "lib/")
   end
 
-  def test_raises_says_where_one_was_rescued_on_a_ruby_that_tells
-    require_relative "../../setup/rubies"
-    write("program.rb", "def pay = raise('no')\ndef checkout\n  pay\nrescue\n  nil\nend\ncheckout\n")
+  def trace_rescues(source)
     newest = Rubies.all.last
-    succeed(execute(newest.path, EXE, "-o", "t.rrtrace", "--events", "raises", "program.rb", env: newest.env))
+    succeed(execute(newest.path, EXE, "-o", "t.rrtrace", "--events", "raises", write("program.rb", source), env: newest.env))
+  end
+
+  def test_raises_says_where_one_was_rescued_on_a_ruby_that_tells
+    trace_rescues("def pay = raise('no')\ndef checkout\n  pay\nrescue\n  nil\nend\ncheckout\n")
     assert_match(/rescued at program.rb:[45] in Object#checkout/, answer("raises"))
+  end
+
+  def test_a_rescue_finds_its_raise_although_addresses_are_reused_and_objects_move
+    trace_rescues(<<~RUBY)
+      Thread.report_on_exception = false
+      def lost = raise("lost")
+      def unwind
+        raise "caught"
+      ensure
+        GC.verify_compaction_references(expand_heap: false, toward: :empty)
+      end
+      def catcher = (unwind rescue nil)
+      20.times do
+        Array.new(20) { Thread.new { lost } }.each { |thread| Thread.pass while thread.alive? }
+        GC.start
+        catcher
+      end
+    RUBY
+    numbers = read("t.rrtrace").of("raise").map { |row| row["exception"] }
+    assert_operator numbers.uniq.size, :<, numbers.size
+    lost, caught = answer("raises").split("\n\n")
+    assert_match(/\A +400  RuntimeError: lost\n/, lost)
+    refute_match(/rescued/, lost)
+    assert_match(/\A +20  RuntimeError: caught\n.*\n +rescued at program.rb:8 in Object#catcher\z/m, caught)
+  end
+
+  def test_a_flood_of_messages_takes_bounded_memory_and_hides_no_later_raise
+    trace(<<~'RUBY', "--events", "raises")
+      def flood(n) = raise("#{n} #{"x" * 990}")
+      def late = raise(IOError, "closed")
+      150_000.times { |n| flood(n) rescue nil }
+      late rescue nil
+    RUBY
+    result = succeed(execute("time", "-f", "%M", CORE, "raises", "t.rrtrace"))
+    text = result.out.force_encoding("UTF-8")
+    counts = text.match(/and (\S+) other messages\n +and (\S+)× with further messages, too many to tell apart/)&.captures
+    assert_equal 150_000 - 3, counts.to_a.sum { |count| count.delete(",").to_i }
+    assert_match(/1  IOError: closed\n +raised at program.rb:2 in Object#late\n +from program.rb:4/, text)
+    assert_operator Integer(result.err.lines.last), :<, 120 << 10
   end
 
   def test_callers_works_on_a_trace_of_all_calls
@@ -70,7 +112,7 @@ class DebugCommandsTest < TestCase
       Sub.new.set("\e" + "x" * 500)
     RUBY
     assert_equal %w[Base@b Base@a Sub@b Sub@a], answer("assigns").scan(/\w+@\w/)
-    assert_equal %w[Base@a Sub@a], answer("assigns", "Base@a").scan(/\w+@\w/)
+    %w[Base@a Base#@a ::Base.@a].each { |filter| assert_equal %w[Base@a Sub@a], answer("assigns", filter).scan(/\w+@\w/) }
     assert_match(/Base@b = #<Base>\n.*Sub@b = "\\[^\n]*x{195}…\n/m, answer("assigns", "@b"))
     assert_equal 1, run_command("assigns", "@c").code
   end

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "../source.h"
+#include "../vm.h"
 #include "analysis/near.h"
 
 void rr_questions_set(rr_questions *questions, VALUE list) {
@@ -34,6 +35,18 @@ VALUE rr_questions_finish(rr_questions *questions) {
     free(questions->items);
     *questions = (rr_questions){0};
     return matched;
+}
+
+bool rr_descends_from(VALUE module, const char *name) {
+    for (VALUE link = module; RTEST(link); link = rb_class_get_superclass(link)) {
+        VALUE ancestor = RB_TYPE_P(link, T_ICLASS) ? RBASIC_CLASS(link) : link;
+        VALUE path = rr_is_module(ancestor) ? rb_class_path_cached(ancestor) : Qnil;
+        if (RB_TYPE_P(path, T_STRING) &&
+            rr_bytes_equal(rr_bytes_of(name),
+                           (rr_bytes){(const uint8_t *)RSTRING_PTR(path), (size_t)RSTRING_LEN(path)}))
+            return true;
+    }
+    return false;
 }
 
 /* Native.suggest(wanted, names): "; did you mean ...?", or "". */

@@ -25,4 +25,8 @@ void rr_questions_set(rr_questions *questions, VALUE list);
 /* Empties `questions`, and gives an Array that tells for each whether it matched. */
 VALUE rr_questions_finish(rr_questions *questions);
 
+/* Whether `module` or one of its ancestors is called `name`. Going by name loads no constant, and holds for a
+ * class that was reloaded. */
+bool rr_descends_from(VALUE module, const char *name);
+
 #endif

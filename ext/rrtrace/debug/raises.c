@@ -24,7 +24,8 @@ static void record(VALUE unused, rb_trace_arg_t *event) {
 
     uint8_t room[RR_MESSAGE_MOST + 2048];
     rr_details details = RR_DETAILS_IN(room);
-    /* Pairs a rescue with its raise. Unlike object_id, the address leaves no mark on the program. */
+    /* Pairs a rescue with its raise. Unlike object_id, the address leaves no mark on the program. It serves
+     * again after a GC, but not between the two: an exception on its way is neither freed nor moved. */
     rr_details_int(&details, "exception", (int64_t)(exception / sizeof(VALUE)));
     if (raised) {
         rr_details_message(&details, "message", exception);

@@ -102,7 +102,6 @@ static void add_frame(rr_site *site, const known_frame *frame, bool *nearest) {
         return;
     }
     if (site->count == 0) {
-        site->method = frame->method;
         site->code = frame->code;
         site->line = frame->line;
     }
@@ -114,7 +113,7 @@ void rr_site_capture(rr_site *site, const rr_vm_stack *stack, const rr_stack_fra
     int lines[LISTED_MOST];
     int listed = rb_profile_frames(0, (int)RR_MIN(2 * most + 8, (size_t)LISTED_MOST), methods, lines);
     size_t generation = rr_in_main_ractor() ? gc_generation() : 0;
-    site->method = site->code = Qnil;
+    site->code = Qnil;
     site->line = 0;
     site->count = 0;
     site->own = site->indirect = false;

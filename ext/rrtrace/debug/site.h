@@ -11,7 +11,7 @@
 enum { RR_CALLERS_MOST = 128 };
 
 typedef struct {
-    VALUE method, code; /* as rb_profile_frame_* take them; nil if no Ruby code is running */
+    VALUE code; /* as rb_profile_frame_path takes it; nil if no Ruby code is running */
     uint32_t line;
     bool own;      /* the nearest Ruby code is rrtrace's */
     bool indirect; /* a frame above the site was left out */

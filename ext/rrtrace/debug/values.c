@@ -1,11 +1,10 @@
 #include "values.h"
 
-#include <math.h>
 #include <ruby/encoding.h>
-#include <stdio.h>
 
 #include "../labels.h"
 #include "../vm.h"
+#include "analysis/describe.h"
 #include "base/text.h"
 
 enum { NESTING_MOST = 3, BIG_INTEGER_BYTES = 64 };
@@ -32,18 +31,6 @@ static void add_string(description *out, VALUE string) {
     rr_label_string(&out->text, start);
     RB_GC_GUARD(string);
     RB_GC_GUARD(start);
-}
-
-static void add_float(rr_buffer *out, double value) {
-    if (!isfinite(value)) {
-        rr_buffer_string(out, isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity");
-        return;
-    }
-    char text[32];
-    int digits = 15;
-    do snprintf(text, sizeof text, "%.*g", digits, value);
-    while (digits++ < 17 && strtod(text, NULL) != value);
-    rr_buffer_printf(out, "%s%s", text, strpbrk(text, ".e") ? "" : ".0");
 }
 
 static void add_element(description *out, VALUE element, const char *then) {
@@ -83,7 +70,7 @@ static void describe(description *out, VALUE value) {
     } else if (RB_TYPE_P(value, T_BIGNUM) && rb_absint_size(value, NULL) <= BIG_INTEGER_BYTES) {
         add_string(out, rb_big2str(value, 10));
     } else if (RB_FLOAT_TYPE_P(value)) {
-        add_float(text, RFLOAT_VALUE(value));
+        rr_describe_float(text, RFLOAT_VALUE(value));
     } else if (SYMBOL_P(value)) {
         rr_buffer_byte(text, ':');
         add_string(out, rb_sym2str(value));
@@ -174,16 +161,4 @@ void rr_details_message(rr_details *details, const char *label, VALUE exception)
         describe(&out, NIL_P(message) ? rb_obj_class(exception) : message);
     finish(&out, details, label);
     RB_GC_GUARD(message);
-}
-
-bool rr_descends_from(VALUE module, const char *name) {
-    for (VALUE link = module; RTEST(link); link = rb_class_get_superclass(link)) {
-        VALUE ancestor = RB_TYPE_P(link, T_ICLASS) ? RBASIC_CLASS(link) : link;
-        VALUE path = rr_is_module(ancestor) ? rb_class_path_cached(ancestor) : Qnil;
-        if (RB_TYPE_P(path, T_STRING) &&
-            rr_bytes_equal(rr_bytes_of(name),
-                           (rr_bytes){(const uint8_t *)RSTRING_PTR(path), (size_t)RSTRING_LEN(path)}))
-            return true;
-    }
-    return false;
 }

@@ -15,8 +15,4 @@ void rr_details_value(rr_details *details, const char *label, VALUE value);
 /* The message that the exception was made with. */
 void rr_details_message(rr_details *details, const char *label, VALUE exception);
 
-/* Whether `module` or one of its ancestors is called `name`. Going by name loads no constant, and holds for a
- * class that was reloaded. */
-bool rr_descends_from(VALUE module, const char *name);
-
 #endif

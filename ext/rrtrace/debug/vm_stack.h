@@ -18,17 +18,13 @@ typedef struct {
     } * body;
 } rr_vm_code;
 
-/* All of an rr_vm_frame, so that its caller is the next in memory. */
+/* An rr_vm_frame with its code's type and at its full size, so that its caller is the next in memory. */
 typedef struct {
     const VALUE *pc, *sp;
     const rr_vm_code *code;
     VALUE self;
     const VALUE *environment;
-    const void *block;
-#if RUBY_API_VERSION_CODE < 30300
-    const VALUE *base;
-#endif
-    const void *jit_return;
+    char rest[RR_VM_FRAME_SIZE - sizeof(rr_vm_frame)];
 } rr_stack_frame;
 
 /* One fiber's. It lives as long as the Fiber object; `words` is NULL once the fiber has ended. */

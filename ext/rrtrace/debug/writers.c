@@ -97,14 +97,9 @@ static VALUE new_tracepoint(VALUE self, VALUE owner, VALUE name) {
     return tracepoint;
 }
 
-static void keep_original(VALUE *original, VALUE owner, const char *name) {
-    rb_gc_register_address(original);
-    *original = rb_funcall(owner, rb_intern("instance_method"), 1, ID2SYM(rb_intern(name)));
-}
-
 static void define(VALUE native) {
-    keep_original(&original_instance_setter, rb_mKernel, "instance_variable_set");
-    keep_original(&original_class_setter, rb_cModule, "class_variable_set");
+    rr_vm_keep_method(&original_instance_setter, rb_mKernel, "instance_variable_set");
+    rr_vm_keep_method(&original_class_setter, rb_cModule, "class_variable_set");
     rb_gc_register_address(&writers);
     writers = rb_define_module_under(native, "Writers");
     rb_ext_ractor_safe(true);

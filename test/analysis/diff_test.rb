@@ -66,6 +66,7 @@ class DiffTest < SketchCase
       assert_fails "#{bad} has gaps", check("1000")
       record(bad, {})
       assert_fails "#{bad} holds no calls", check("1000")
+      assert_fails "#{good} holds no calls whose path matches --path", check("1000", "--path", "none/**")
       record(bad, {"a" => 1}, engine: "probes")
       assert_fails "different --events or --engine", check("1000")
     end

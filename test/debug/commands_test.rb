@@ -128,6 +128,26 @@ class DebugCommandsTest < TestCase
     end
   end
 
+  def test_a_watchs_stand_ins_hold_no_class_and_run_no_code_of_the_programs
+    found = trace(<<~'RUBY', "--events", "raises", "--watch", "@level")
+      class Base; end
+      300.times { Class.new(Base) { attr_writer :level }.new.level = 1 }
+      3.times { GC.start }
+      p Base.subclasses.size < 100
+      class Tank
+        attr_writer :level
+        def self.method_added(name) = puts("heard of #{name}")
+      end
+      name = Object.new
+      def name.to_str = "bad".tap { puts "converted" }
+      p((Tank.new.instance_variable_set(name, 1) rescue $!.name), (Tank.new.instance_variable_set(1, 1) rescue $!.message))
+      p Tank.instance_variables
+    RUBY
+    assert_equal succeed(ruby("program.rb")).out, found.result.out
+    assert_match(/\Atrue\nconverted\n/, found.result.out)
+    assert_equal 300, found.of("assign").size
+  end
+
   def test_says_what_never_matched
     found = trace(<<~RUBY, *%w[--target Order#totl --target Order#total --target Order#tax --watch @totl --watch Ordr@total --watch @tax])
       class Order; def total = @total = 1; def tax = @tax = 1; end

@@ -49,14 +49,20 @@ static VALUE write_attribute(VALUE self, VALUE value) {
     return assign(self, variable_of(rb_frame_this_func()), value);
 }
 
+/* Converts `name` in place, so that its `to_str` runs once, and refuses other types in Ruby's own words. */
+static ID id_of(VALUE *name) {
+    ID id = rb_check_id(name);
+    return id ? id : rb_to_id(*name);
+}
+
 static VALUE instance_variable_set(VALUE self, VALUE name, VALUE value) {
-    ID id = rb_to_id(name);
+    ID id = id_of(&name);
     if (rb_is_instance_id(id)) return assign(self, id, value);
     return rb_funcall(original_instance_setter, rb_intern("bind_call"), 3, self, name, value);
 }
 
 static VALUE class_variable_set(VALUE self, VALUE name, VALUE value) {
-    ID id = rb_to_id(name);
+    ID id = id_of(&name);
     if (rb_is_class_id(id)) return assign(self, id, value);
     return rb_funcall(original_class_setter, rb_intern("bind_call"), 3, self, name, value);
 }

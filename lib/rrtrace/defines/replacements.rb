@@ -7,7 +7,7 @@ module Rrtrace
     # Methods that stand in for others until the trace stops.
     class Replacements
       def initialize
-        @made = []
+        @tables = ObjectSpace::WeakMap.new # steep:ignore UnknownConstant
       end
 
       # Leaves a built-in method alone if the program has a version of its own.
@@ -20,14 +20,29 @@ module Rrtrace
 
       def replace(owner, name, original, method)
         define(owner, name, method)
-        @made << [owner, name, original, Loaded.own(owner, name)]
+        table = Native.replaced_in(owner)
+        table[[self, name]] = [owner, original, Loaded.own(owner, name)]
+        @tables[table] = true
       end
 
+      # A stand-in that has to stay does just what the original did.
       def restore
-        @made.reverse_each do |owner, name, original, installed|
-          define(owner, name, original) if Loaded.own(owner, name) == installed && !Loaded.ask(owner, :frozen?)
+        @tables.keys.each do |table|
+          table.keys.select { |key| equal?(key.first) }.each do |key|
+            owner, original, installed = table.delete(key)
+            define(owner, key.last, original) if Loaded.own(owner, key.last) == installed && unnoticed?(owner)
+          end
         end
-        @made.clear
+      end
+
+      # Whether a method can be defined there with no hook of the program's hearing of it, and perhaps acting on it.
+      def unnoticed?(owner)
+        hook = if Loaded.ask(owner, :singleton_class?)
+          Loaded.reached(owner, :singleton_method_added)
+        else
+          Loaded.reached(Loaded.ask(owner, :singleton_class), :method_added)
+        end
+        !hook&.source_location && !Loaded.ask(owner, :frozen?)
       end
 
       private

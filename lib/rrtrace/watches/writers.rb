@@ -25,7 +25,7 @@ module Rrtrace
         return unless @names.include?(writer) && method.source_location
         return if Loaded.code_of(method)
 
-        if replaceable?(owner)
+        if @replacements.unnoticed?(owner)
           @replacements.replace(owner, name, method, Native.recording_writer(writer))
         else
           @aims.everywhere([method.owner.__id__, writer]) { Native.writer_tracepoint(method.owner, writer) }
@@ -36,18 +36,6 @@ module Rrtrace
         Defines::Feed.unsubscribe(self)
         @replacements.restore
         @aims.release
-      end
-
-      private
-
-      # A hook of the program's would hear of the replacement, and might act on it.
-      def replaceable?(owner)
-        hook = if Loaded.ask(owner, :singleton_class?)
-          Loaded.reached(owner, :singleton_method_added)
-        else
-          Loaded.reached(Loaded.ask(owner, :singleton_class), :method_added)
-        end
-        !hook&.source_location && !Loaded.ask(owner, :frozen?)
       end
     end
   end

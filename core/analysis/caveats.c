@@ -54,7 +54,7 @@ void rr_caveats_text(const rr_caveats *caveats, const rr_trace *trace, const cha
     }
     say_partial(out, prefix, caveats->open, "still open when last seen, and timed up to there");
     say_partial(out, prefix, caveats->cut, "cut: no return was recorded, so the end is an estimate");
-    say_partial(out, prefix, caveats->clipped, "begun before the trace, and timed from its start");
+    say_partial(out, prefix, caveats->clipped, "begun before the trace or a gap in it, and timed from there");
     rr_interner notes = rr_caveats_notes(trace);
     for (uint32_t at = 0; at < notes.ends.count; at++) {
         rr_buffer_string(out, prefix);

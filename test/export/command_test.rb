@@ -4,13 +4,11 @@ require "io/wait"
 require "pty"
 require "zlib"
 require_relative "../test_helper"
-require_relative "../support/redirection"
 require_relative "readers"
 
 # How `rrtrace export` cuts a trace down, and how it treats files, pipes and terminals.
 class ExportCommandTest < TestCase
   include Readers
-  include Redirection
 
   PROGRAM = <<~RUBY
     def quick = 1
@@ -133,7 +131,7 @@ class ExportCommandTest < TestCase
   def test_a_terminal_gets_progress_and_hears_of_an_export_too_big_for_its_viewer
     record(WORDY)
     PTY.open do |screen, terminal|
-      succeed(execute(*redirect(2), CORE, "export", "t.rrtrace", "-o", File::NULL, "--format", "chrome", 3 => terminal))
+      succeed(execute(CORE, "export", "t.rrtrace", "-o", File::NULL, "--format", "chrome", err: terminal))
       assert_match(/\A\rrrtrace: exporting, \d+%.*\r +\rrrtrace: warning: .*At 4\d\d MB .*--min-duration/, screen.gets)
     end
     refute_match(/exporting/, succeed(run_export("-o", File::NULL, "--format", "chrome")).err)
@@ -142,7 +140,7 @@ class ExportCommandTest < TestCase
   def test_a_closed_pipe_is_a_quiet_end
     record(WORDY)
     IO.pipe do |reader, writer|
-      program = launch(*redirect(1), CORE, "export", "t.rrtrace", "-o", "/dev/stdout", "--format", "chrome", 3 => writer)
+      program = launch(CORE, "export", "t.rrtrace", "-o", "/dev/stdout", "--format", "chrome", out: writer)
       assert_equal "{", reader.read(1)
       reader.close
       assert_empty succeed(program.finish).err
@@ -156,7 +154,7 @@ class ExportCommandTest < TestCase
     PTY.open do |screen, terminal|
       screen.write("\C-s")
       wait_until("the terminal to stop") { !terminal.wait_writable(0) }
-      program = launch(*redirect(2), CORE, "export", "t.rrtrace", "-o", "t.pftrace", 3 => terminal)
+      program = launch(CORE, "export", "t.rrtrace", "-o", "t.pftrace", err: terminal)
       wait_until("the export to start") { Dir.children(dir).size == 4 }
       Process.kill(:TERM, program.pid)
       assert_equal Signal.list["TERM"], program.finish.status.termsig

@@ -1,6 +1,7 @@
 #include "site.h"
 
 #include "../context.h"
+#include "../filter.h"
 #include "../labels.h"
 #include "../names.h"
 #include "../source.h"
@@ -20,7 +21,6 @@ typedef struct {
 /* The main Ractor's alone. It holds no object alive: an entry is good for one generation. */
 static known_frame known_frames[1 << SLOT_BITS];
 static VALUE state_key, marking;
-static rr_buffer home; /* lib/rrtrace */
 
 /* Objects are freed or moved only after a marking phase, so no address changes its meaning while this number
  * stays the same. Never 0. */
@@ -51,17 +51,12 @@ static void label_frame(rr_buffer *out, VALUE method, VALUE code) {
     rr_label_string(out, rb_profile_frame_method_name(method));
 }
 
-static bool is_own(const char *path) {
-    if (strncmp(path, (const char *)home.data, home.size) != 0) return false;
-    return path[home.size] == '/' || strcmp(path + home.size, ".rb") == 0;
-}
-
 static void name_frame(known_frame *frame) {
     rr_buffer path = {0}, text = {0};
     rr_label_string(&path, rb_profile_frame_path(frame->code));
     const char *file = rr_buffer_terminated(&path);
     bool internal = strncmp(file, "<internal:", strlen("<internal:")) == 0;
-    frame->visibility = internal ? INTERNAL : is_own(file) ? OWN : SHOWN;
+    frame->visibility = internal ? INTERNAL : rr_filter_is_own(file) ? OWN : SHOWN;
     if (frame->visibility == SHOWN) {
         label_frame(&text, frame->method, frame->code);
         frame->name =
@@ -173,9 +168,6 @@ void rr_site_add_callers(const rr_site *site, rr_details *details) {
 
 static void define(VALUE native) {
     (void)native;
-    VALUE place =
-        rb_funcall(rb_cObject, rb_intern("const_source_location"), 1, rb_str_new_cstr("Rrtrace::Error"));
-    rr_label_string(&home, rb_file_dirname(rb_ary_entry(place, 0)));
     state_key = ID2SYM(rb_intern("state"));
     marking = ID2SYM(rb_intern("marking"));
     /* The first call interns the GC's symbols, which is better not done inside a hook. */

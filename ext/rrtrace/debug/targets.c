@@ -5,7 +5,6 @@
 #include "../source.h"
 #include "questions.h"
 #include "site.h"
-#include "values.h"
 
 static rr_questions targets;
 

@@ -4,7 +4,6 @@
 #include "../source.h"
 #include "base/memory.h"
 #include "stretches.h"
-#include "values.h"
 
 /* A plan is a list of [sequence, size, openings], for a piece of code and its rescue and ensure clauses.
  * `openings` is a Hash from a position to a list of arrays with these fields. */

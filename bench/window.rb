@@ -56,17 +56,24 @@ end
 
 def cpu_ticks(pid) = File.read("/proc/#{pid}/stat").split(") ").last.split.values_at(11, 12).sum(&:to_i)
 
+# The window first sharpens its picture, which takes longer the longer the trace is.
+def idle_ticks(pid)
+  seconds = (1..10).lazy.map do
+    before = cpu_ticks(pid)
+    sleep 1
+    cpu_ticks(pid) - before
+  end
+  seconds.drop_while(&:positive?).drop(1).first || seconds.first
+end
+
 def measure_live(display)
   env = {"ROUNDS" => Bench.size(600, 5).to_s}
   fib = ->(*flags) { Bench.command(RbConfig.ruby, Bench::EXE, "-o", "t.rrtrace", *flags, Bench.workload("fib"), env: env.merge(display)).call }
   to_file = fib.call[:seconds]
   live = fib.call("--live")[:seconds]
   report = Bench.report(Bench.path("t.rrtrace"))
-  pid = Bench.command("xdotool", "search", "--sync", "--name", "^rrtrace.*fib.rb$", "getwindowpid", env: display).call[:out].to_i
-  sleep 1
-  idle = -cpu_ticks(pid)
-  sleep 1
-  idle += cpu_ticks(pid)
+  pid = Bench.command("timeout", "120", "xdotool", "search", "--sync", "--name", "^rrtrace.*fib.rb$", "getwindowpid", env: display).call[:out].to_i
+  idle = idle_ticks(pid)
   peak = File.read("/proc/#{pid}/status")[/VmHWM:\s*(\d+)/, 1].to_i * 1024
   Bench.target("live on fib: records dropped", report["dropped"], at_most: 0)
   Bench.target("idle window: CPU ticks in a second", idle, at_most: 0)

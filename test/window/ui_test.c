@@ -281,6 +281,36 @@ TEST(a_damaged_chunk_is_said_once_it_is_read) {
     tear_down();
 }
 
+static bool says_damage_in(const rr_chunk_meta *meta) {
+    int64_t middle = (meta->begin + meta->end) / 2;
+    rr_ui_show_times(ui, middle - 500, middle + 500);
+    point(WIDTH / 2, ui->lanes_area.y + 60);
+    settle();
+    return strstr(rr_buffer_terminated(&ui->tip), "damaged here");
+}
+
+TEST(damaged_and_missing_chunks_are_marked_where_they_were) {
+    set_up((made_up_plan){
+        .processes = 1, .threads = 1, .fibers = 1, .events = 100000, .depth = 8, .flush_every = 20000});
+    rr_chunk *chunks = ui->trace->chunks.items, missing = chunks[3];
+    chunks[1].block.body_checksum++;
+    memmove(&chunks[3], &chunks[4], (--ui->trace->chunks.count - 3) * sizeof *chunks);
+    type("cc");
+    CHECK(says_damage_in(&chunks[1].meta) && says_damage_in(&missing.meta) &&
+          !says_damage_in(&chunks[2].meta));
+    CHECK_EQ(ui->timeline->holes.count, 2);
+    tear_down();
+}
+
+TEST(a_note_that_every_process_has_is_shown_once) {
+    set_up(ORDINARY);
+    for (uint32_t process = 0; process < 2; process++)
+        *RR_PUSH(ui->trace->notes) = (rr_note){process, "The same."};
+    press_key('i');
+    CHECK_EQ(ui->notes.ends.count, 1);
+    tear_down();
+}
+
 TEST(labels_shorten_from_the_namespace_down) {
     set_up(ORDINARY);
     const rr_style *style = rr_style_of(ui, 2);

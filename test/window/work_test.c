@@ -87,6 +87,28 @@ TEST(a_range_has_its_sleeping_threads_while_the_timeline_is_still_being_read) {
     tear_down();
 }
 
+TEST(a_damaged_chunk_makes_no_time_count_twice) {
+    set_up(1);
+    trace->chunks.items[trace->chunks.count / 2].block.body_checksum++;
+    rr_profile *profile = finished(rr_profile_start(timeline, 0, trace->duration, false, wake_nobody));
+    rr_save *save = finished(rr_save_start(timeline, 0, trace->duration, "/tmp", wake_nobody));
+    rr_trace *copy = rr_trace_open(save->path, &save->error);
+    unlink(save->path);
+    rr_stats reported = {0};
+    rr_stats_collect(&reported, trace);
+    for (size_t i = 0; i < profile->methods.count; i++) {
+        uint32_t name = profile->methods.items[i];
+        CHECK_EQ(rr_profile_figure(profile, name, RR_BY_TOTAL), reported.names.items[name].total_ns);
+    }
+    rr_trace_walk(copy, &(rr_visitor){0}, NULL);
+    CHECK(profile->task.problem.message[0] && copy->warnings.count == 0 && copy->notes.count > 0);
+    rr_stats_free(&reported);
+    rr_trace_close(copy);
+    rr_task_free(save);
+    rr_task_free(profile);
+    tear_down();
+}
+
 static void check_details(void *context, rr_span *span) {
     const rr_trace *copy = context;
     rr_detail detail;

@@ -9,7 +9,7 @@
 #include "platform/clock.h"
 #include "trace/recorder.h"
 
-/* docs/window.md states these. */
+/* docs/limits.md states these. */
 enum { DEFAULT_CAP_MIB = 4096, MOST_CHUNKS = 1 << 17 };
 enum { FILE_START = 4096 }; /* holds the header, which is read again at the end */
 

@@ -22,6 +22,13 @@ static void keep(rr_timeline *t, node *n, rr_tile_form form, rr_tile *tile) {
     }
 }
 
+static void note_damage(rr_timeline *t, node *leaf, const rr_delivery *delivery) {
+    t->problem = delivery->problem;
+    if (!leaf->damaged)
+        *RR_PUSH(t->holes) = (rr_hole){delivery->order.recipe.chunk.meta.process, leaf->begin, leaf->end};
+    leaf->damaged = true;
+}
+
 void rr_tree_accept(rr_timeline *t, const rr_delivery *delivery) {
     const rr_recipe *recipe = &delivery->order.recipe;
     const rr_tree *tree = RR_AT(t->trees, recipe->chunk.meta.process);
@@ -30,7 +37,7 @@ void rr_tree_accept(rr_timeline *t, const rr_delivery *delivery) {
     bool wanted = recipe->fold == t->fold && recipe->number >= t->trace->forgotten && tree->levels &&
                   leaf >= tree->levels[0].base && leaf < level_size(&tree->levels[0]) &&
                   node_at(tree, 0, leaf)->last_chunk == recipe->number;
-    if (wanted && delivery->problem.message[0]) t->problem = delivery->problem;
+    if (wanted && delivery->problem.message[0]) note_damage(t, node_at(tree, 0, leaf), delivery);
     for (int form = 0; form < RR_TILE_FORMS; form++) {
         if (wanted)
             keep(t, node_at(tree, 0, leaf), form, delivery->tiles[form]);

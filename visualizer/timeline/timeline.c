@@ -14,6 +14,11 @@ int64_t rr_timeline_process_end(const rr_timeline *timeline, uint32_t process) {
 static void take_chunk(rr_timeline *t) {
     const rr_chunk_meta *meta = &t->trace->chunks.items[t->taken - t->trace->forgotten].meta;
     rr_tree *tree = RR_AT(t->trees, meta->process);
+    if (meta->sequence != tree->next_sequence && (tree->levels || t->trace->forgotten == 0)) {
+        int64_t from = RR_MAX(tree->end, t->trace->processes.items[meta->process].begin);
+        *RR_PUSH(t->holes) = (rr_hole){meta->process, from, meta->begin};
+    }
+    tree->next_sequence = meta->sequence + 1;
     if (!tree->levels) tree->levels = rr_alloc(LEVELS * sizeof(level));
     if (t->taken == 0) t->begin = meta->begin;
     if (t->trace->forgotten == 0) t->begin = RR_MIN(t->begin, meta->begin);
@@ -79,6 +84,7 @@ void rr_timeline_fold(rr_timeline *timeline, unsigned fold) {
     for (size_t i = 0; i < timeline->trees.count; i++) rr_tree_clear(timeline, &timeline->trees.items[i]);
     for (size_t track = 0; track < timeline->rows.count; track++) timeline->rows.items[track] = 0;
     timeline->shape++;
+    timeline->holes.count = 0;
     timeline->fold = fold;
     timeline->taken = timeline->trace->forgotten;
 }
@@ -102,5 +108,6 @@ void rr_timeline_free(rr_timeline *timeline) {
     free(timeline->orders);
     free(timeline->trees.items);
     free(timeline->rows.items);
+    free(timeline->holes.items);
     free(timeline);
 }

@@ -10,10 +10,16 @@
 #include "timeline/thread.h"
 #include "timeline/tile.h"
 
-/* docs/window.md states these. */
+/* docs/limits.md states these. */
 enum { RR_TIERS_BUDGET = 128 << 20, RR_CLOSE_UP_BUDGET = 128 << 20 };
 
 typedef struct rr_tree rr_tree;
+
+/* A stretch of a process's time whose chunks are damaged or missing. */
+typedef struct {
+    uint32_t process;
+    int64_t from, to;
+} rr_hole;
 
 typedef struct {
     rr_trace *trace;
@@ -24,6 +30,7 @@ typedef struct {
     int64_t begin, end;      /* of what has been taken and not forgotten */
     bool blurred;            /* a cover since the last update is waiting for sharper tiles */
     rr_error problem;        /* with the last chunk that could not be read; empty if none */
+    RR_ARRAY(rr_hole) holes; /* those found so far */
     size_t tiers_budget, close_up_budget;
     size_t tiers_bytes, close_up_bytes;
 

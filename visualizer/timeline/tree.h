@@ -13,6 +13,7 @@ typedef struct {
     uint64_t last_chunk;
     rr_tile *tiles[RR_TILE_FORMS]; /* above the leaves, only the coarse one */
     int grain;                     /* of the coarse tile */
+    bool damaged;                  /* a leaf that is listed among the holes */
 } node;
 
 /* Node n of a level is the parent of nodes 8n to 8n + 7 below. The last few of a level have no parent yet. */
@@ -24,6 +25,7 @@ typedef struct {
 struct rr_tree {
     level *levels;
     int64_t end;
+    uint32_t next_sequence;
 };
 
 struct rr_orders {

@@ -87,6 +87,18 @@ static void draw_lane(rr_ui *ui, const rr_lane *lane) {
                    strip);
 }
 
+static void draw_holes(rr_ui *ui, uint32_t process, rr_rect rect) {
+    for (size_t i = 0; i < ui->timeline->holes.count; i++) {
+        const rr_hole *hole = &ui->timeline->holes.items[i];
+        if (hole->process != process) continue;
+        rect.x = rr_column_of(ui, hole->from);
+        rect.w = RR_MAX(rr_column_of(ui, hole->to) - rect.x, rr_px(ui, 4));
+        rr_draw_gap(ui, rect);
+        if (rr_pointing(ui, rect) && ui->tip.size == 0)
+            rr_buffer_string(&ui->tip, "The file is damaged here\nEvents of this time are missing.");
+    }
+}
+
 /* Draws the lanes of one process from `first` on, and returns the index after them. */
 static size_t draw_process(rr_ui *ui, size_t first) {
     const rr_lane *lanes = ui->lanes.items;
@@ -103,10 +115,11 @@ static size_t draw_process(rr_ui *ui, size_t first) {
         next = rr_lane_at(ui, bottom);
     }
     int top = RR_MAX(screen_y(ui, lanes[first].y), ui->lanes_area.y);
+    rr_rect across = {0, top, ui->lanes_area.w, screen_y(ui, bottom) - top};
     rr_tiles_pieces(&ui->tiles, RR_WHOLE_PROCESS, &ui->pieces);
     for (uint32_t row = RR_ROW_GC; row <= RR_ROW_GAPS; row++)
-        rr_draw_bands(ui, (rr_place){.process = process, .track = RR_WHOLE_PROCESS, .row = row},
-                      (rr_rect){0, top, ui->lanes_area.w, screen_y(ui, bottom) - top});
+        rr_draw_bands(ui, (rr_place){.process = process, .track = RR_WHOLE_PROCESS, .row = row}, across);
+    draw_holes(ui, process, across);
     return next;
 }
 

@@ -3,7 +3,7 @@
 #include "analysis/describe.h"
 
 enum {
-    FEWEST_ROWS = 6,          /* that an open lane is cut to, so that the others fit on the screen */
+    FEWEST_ROWS = 4,          /* that an open lane is cut to, so that the others fit on the screen */
     ROWS_WHEN_SCROLLING = 16, /* if they do not fit even so */
     MANY_FIBERS = 6,          /* a thread with more starts with them closed */
 };

@@ -4,6 +4,7 @@
 #include "ui/facts.h"
 #include "ui/legend.h"
 #include "ui/parts.h"
+#include "ui/style.h"
 #include "ui/widgets.h"
 
 static void heading(rr_ui *ui, rr_rect *line, const char *text) {
@@ -37,8 +38,8 @@ static int draw_notes(rr_ui *ui, rr_rect line) {
     for (size_t i = 0; i < trace->warnings.count; i++, line.y += line.h / 2)
         rr_print_wrapped(ui, &line, ui->theme->alarm, rr_safe(ui, rr_bytes_of(trace->warnings.items[i])));
     if (trace->notes.count) heading(ui, &line, "What the tracer could not see or do");
-    for (size_t i = 0; i < RR_MIN(trace->notes.count, MOST_LISTED); i++, line.y += line.h / 2)
-        rr_print_wrapped(ui, &line, ui->theme->text, rr_safe(ui, rr_bytes_of(trace->notes.items[i].text)));
+    for (uint32_t i = 0; i < RR_MIN(ui->notes.ends.count, MOST_LISTED); i++, line.y += line.h / 2)
+        rr_print_wrapped(ui, &line, ui->theme->text, rr_safe(ui, rr_interned(&ui->notes, i)));
     heading(ui, &line, "What was traced");
     for (size_t i = 0; i < RR_MIN(trace->processes.count, MOST_LISTED); i++, line.y += line.h / 2) {
         rr_cursor cursor = rr_cursor_over(trace->processes.items[i].details);
@@ -105,7 +106,7 @@ static int set_tip(rr_ui *ui, rr_rect line, bool draw) {
 
 void rr_draw_tooltip(rr_ui *ui) {
     if (ui->hovering && ui->tip.size == 0) {
-        rr_text_terminal(&ui->tip, rr_bytes_of(ui->trace->names.items[ui->hovered.bar.name].text));
+        rr_describe_name(ui, &ui->tip, ui->hovered.bar.name);
         rr_buffer_byte(&ui->tip, '\n');
         rr_describe_bar(ui, &ui->tip, &ui->hovered);
     }

@@ -1,5 +1,6 @@
 /* The frame of the panel below the lanes: its edge, tabs and heading. */
 #include "ui/parts.h"
+#include "ui/style.h"
 #include "ui/viewport.h"
 #include "ui/widgets.h"
 
@@ -21,7 +22,7 @@ void rr_draw_panel(rr_ui *ui, rr_rect rect) {
     rr_button(ui, right, middle, "Close", false, RR_DO_PANEL, RR_PANEL_NONE);
     ui->text.size = 0;
     if (ui->panel == RR_PANEL_SPAN) {
-        rr_text_terminal(&ui->text, rr_bytes_of(ui->trace->names.items[ui->selected.bar.name].text));
+        rr_describe_name(ui, &ui->text, ui->selected.bar.name);
     } else {
         const rr_range *range = &ui->profile->range;
         int64_t length = range->to - range->from;

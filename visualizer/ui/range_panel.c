@@ -31,9 +31,8 @@ static void draw_headings(rr_ui *ui, rr_rect line) {
 static void draw_method(rr_ui *ui, rr_rect line, uint32_t name) {
     const rr_profile *profile = ui->profile;
     if (rr_add_target(ui, line, RR_DO_PICK_METHOD, name)) {
-        const rr_name *named = &ui->trace->names.items[name];
         rr_fill(ui, line, ui->theme->raised);
-        rr_text_terminal(&ui->tip, rr_bytes_of(named->text));
+        rr_describe_name(ui, &ui->tip, name);
         rr_buffer_string(&ui->tip, "\nClick to go to its slowest call");
     }
     rr_draw_named_line(ui, cell_of(ui, line, RR_BY_NAME), name);
@@ -72,7 +71,7 @@ static void draw_path(rr_ui *ui, rr_rect box, uint32_t number) {
     rr_draw_bar(ui, bar, path->name);
     if (!rr_add_target(ui, box, RR_DO_FOCUS_PATH, number)) return;
     rr_outline(ui, bar, 1, ui->theme->text);
-    rr_text_terminal(&ui->tip, rr_bytes_of(ui->trace->names.items[path->name].text));
+    rr_describe_name(ui, &ui->tip, path->name);
     rr_buffer_printf(&ui->tip, "\nTotal\t%s, %.1f%%\nCalls\t%s", rr_text_duration(path->total_ns).text,
                      100.0 * (double)path->total_ns / (double)RR_MAX(ui->profile->paths.items[0].total_ns, 1),
                      rr_text_count(path->calls).text);

@@ -156,6 +156,10 @@ static void draw_spread(rr_ui *ui, rr_rect column) {
     }
     if (name >= ui->totals->stats.names.count || !ui->totals->stats.names.items[name].durations.count) return;
     const rr_histogram *durations = &ui->totals->stats.names.items[name].durations;
+    if (durations->count == 1) {
+        rr_print(ui, line.x, line.y + height / 2, ui->theme->muted, "The only one in the trace");
+        return;
+    }
     char heading[64];
     snprintf(heading, sizeof heading, "%s in the trace", rr_text_count(durations->count).text);
     rr_print_fitted(ui, line, RR_FONT_BOLD, ui->theme->muted, rr_bytes_of(heading), false);

@@ -116,6 +116,8 @@ struct rr_ui {
     double scale;
     rr_buffer text, title; /* `text` is scratch */
     char message[1200];
+    rr_interner notes; /* each once, as forked processes repeat them */
+    size_t notes_taken;
 
     /* The view. Until the user moves it, it follows a recording and then shows the whole trace. */
     double from, span;

@@ -29,7 +29,7 @@ void rr_draw_status(rr_ui *ui, rr_rect rect) {
     rr_fill(ui, rect, ui->theme->chrome);
     rr_fill(ui, (rr_rect){0, rect.y, rect.w, 1}, ui->theme->line);
     int margin = rr_px(ui, 12), right = rect.w - rr_px(ui, 4), middle = rect.y + rect.h / 2 + 1;
-    size_t warnings = ui->trace->warnings.count, notes = ui->trace->notes.count,
+    size_t warnings = ui->trace->warnings.count, notes = ui->notes.ends.count,
            count = warnings ? warnings : notes;
     if (count) {
         char label[48];

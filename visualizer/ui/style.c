@@ -3,7 +3,8 @@
 #include "analysis/origin.h"
 #include "ui/widgets.h"
 
-enum { MOST_RANKED = 256 }; /* libraries; the rest take their colours in turn */
+enum { LONGEST_NAME = 512 }; /* bytes */
+enum { MOST_RANKED = 256 };  /* libraries; the rest take their colours in turn */
 
 /* The standard library is too large for one colour, so each of its parts, such as "net", counts as a gem. */
 static uint32_t library_of(rr_ui *ui, const char *path) {
@@ -109,16 +110,21 @@ static rr_bytes form_of(const rr_ui *ui, const rr_style *style, int form) {
                       style->label_size - style->form_at[form]};
 }
 
+void rr_describe_name(const rr_ui *ui, rr_buffer *out, uint32_t name) {
+    const rr_name *named = &ui->trace->names.items[name];
+    if (named->kind == RR_KIND_GC) rr_buffer_string(out, RR_GC_LABEL);
+    rr_text_terminal(out, rr_utf8_prefix(rr_bytes_of(named->text), LONGEST_NAME));
+}
+
 void rr_style_prepare(rr_ui *ui, uint32_t name) {
     const rr_name *named = &ui->trace->names.items[name];
     const rr_theme *theme = ui->theme;
     rr_style *style = &ui->styles.items[name];
-    rr_bytes text = rr_utf8_prefix(rr_bytes_of(named->text), 512);
+    rr_bytes text = rr_bytes_of(named->text);
     style->ready = true;
     style->label_at = (uint32_t)ui->labels.size;
     rr_buffer_reserve(&ui->labels, 1);
-    if (style->kind == RR_KIND_GC) rr_buffer_string(&ui->labels, RR_GC_LABEL);
-    rr_text_terminal(&ui->labels, text);
+    rr_describe_name(ui, &ui->labels, name);
     style->label_size = (uint32_t)ui->labels.size - style->label_at;
     find_forms(style, (rr_bytes){ui->labels.data + style->label_at, style->label_size});
     for (int form = 0; form < RR_LABEL_FORMS; form++)

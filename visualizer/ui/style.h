@@ -6,6 +6,8 @@
 
 void rr_styles_update(rr_ui *ui);
 void rr_styles_reset(rr_ui *ui);
+/* Appends a name as safe text. */
+void rr_describe_name(const rr_ui *ui, rr_buffer *out, uint32_t name);
 void rr_style_prepare(rr_ui *ui, uint32_t name);
 rr_color rr_library_color(const rr_ui *ui, uint32_t library);
 /* A bar with as much of its name as fits. */

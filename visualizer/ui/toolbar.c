@@ -49,10 +49,14 @@ static void draw_summary(rr_ui *ui, rr_rect rect) {
     }
     x = rr_print_fitted(ui, (rr_rect){x, rect.y, rect.w / 2, rect.h}, RR_FONT_BOLD, theme->text,
                         rr_safe(ui, rr_bytes_of(ui->name)), true);
-    x = rr_print(ui, x + gap, middle, theme->muted, "%s  ·  %s events", rr_text_duration(ui->edge).text,
-                 rr_text_count(ui->trace->records).text);
+    /* Before the size, which a narrow window cuts. */
     if (ui->trace->dropped)
-        rr_print(ui, x + gap, middle, theme->alarm, "%s lost", rr_text_count(ui->trace->dropped).text);
+        x = rr_print(ui, x + gap, middle, theme->alarm, "%s lost", rr_text_count(ui->trace->dropped).text);
+    char size[80];
+    snprintf(size, sizeof size, "%s  ·  %s events", rr_text_duration(ui->edge).text,
+             rr_text_count(ui->trace->records).text);
+    rr_print_fitted(ui, (rr_rect){x + gap, rect.y, rect.x + rect.w - x - gap, rect.h}, RR_FONT_PLAIN,
+                    theme->muted, rr_bytes_of(size), false);
     ui->list.clip = before;
 }
 

@@ -49,6 +49,7 @@ void rr_ui_free(rr_ui *ui) {
     rr_timeline_free(ui->timeline);
     rr_trace_close(ui->trace);
     rr_interner_free(&ui->libraries);
+    rr_interner_free(&ui->notes);
     rr_buffer *buffers[] = {&ui->text, &ui->title, &ui->labels, &ui->tip, &ui->find.text, &ui->source};
     for (size_t i = 0; i < RR_COUNT(buffers); i++) rr_buffer_free(buffers[i]);
     for (int type = 0; type < RR_LANE_TYPES; type++) free(ui->modes[type].items);
@@ -115,6 +116,8 @@ static void begin_frame(rr_ui *ui, int width, int height, double scale) {
     /* Asked before the results are taken, so that a task that ends during this frame gets another. */
     ui->was_working = working(ui);
     rr_timeline_update(ui->timeline, rr_clock_monotonic_ns() + READING_SLICE);
+    while (ui->notes_taken < ui->trace->notes.count)
+        rr_intern(&ui->notes, rr_bytes_of(ui->trace->notes.items[ui->notes_taken++].text));
     rr_styles_update(ui);
     rr_follow(ui);
 }
@@ -197,8 +200,7 @@ const char *rr_ui_title(rr_ui *ui) {
     if (ui->trace->recording) rr_buffer_string(&ui->title, ui->following ? " (live)" : " (paused)");
     if (ui->selecting) {
         rr_buffer_string(&ui->title, " - ");
-        rr_text_terminal(
-            &ui->title, rr_utf8_prefix(rr_bytes_of(ui->trace->names.items[ui->selected.bar.name].text), 200));
+        rr_describe_name(ui, &ui->title, ui->selected.bar.name);
     }
     return rr_buffer_terminated(&ui->title);
 }

@@ -239,6 +239,7 @@ void rr_range_walk(rr_task *task, const rr_range *range, const rr_visitor *visit
     size_t total = 0, done = 0;
     for (size_t i = 0; i < trace->chunks.count; i++) total += overlaps(range, &trace->chunks.items[i]);
     rr_walker *walker = rr_walker_new(trace, &clipping, &c);
+    rr_walker_clip_at_breaks(walker);
     for (size_t i = 0; i < trace->chunks.count; i++) {
         if (!overlaps(range, &trace->chunks.items[i])) continue;
         c.process = &c.processes[trace->chunks.items[i].meta.process];

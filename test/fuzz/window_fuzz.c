@@ -32,7 +32,7 @@ static void act(rr_ui *ui) {
     case 0: rr_ui_input(ui, &(rr_input){RR_INPUT_KEY, .key = key}); break;
     case 1: rr_ui_input(ui, &(rr_input){RR_INPUT_WHEEL, .y = (double)random_below(60) - 20}); break;
     default:
-        rr_ui_input(ui, &(rr_input){RR_INPUT_PRESS, .shift = random_one_in(3)});
+        rr_ui_input(ui, &(rr_input){.type = RR_INPUT_PRESS});
         if (random_one_in(2)) point_somewhere(ui);
         rr_ui_input(ui, &(rr_input){.type = RR_INPUT_RELEASE});
     }

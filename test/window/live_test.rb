@@ -106,8 +106,8 @@ class LiveTest < TestCase
   end
 
   def test_with_a_display_that_does_not_answer_it_says_so_and_records_to_a_file
-    dead = display
-    close_display
+    # Not the number of a server that has ended: another test's may take it.
+    dead = {"DISPLAY" => path("no-display"), "XDG_RUNTIME_DIR" => dir}
     result = succeed(rrtrace(write("program.rb", "def once = nil\nonce"), env: dead))
     assert_includes result.err, "cannot open the display #{dead["DISPLAY"]}"
     assert_equal 1, calls(report(Dir.glob("*.rrtrace", base: dir).fetch(0)), "Object#once")

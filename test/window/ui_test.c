@@ -214,6 +214,8 @@ TEST(a_cleared_range_takes_its_table_with_it) {
     measure(200, 700);
     measure(300, 300);
     CHECK(!ui->measuring && !ui->profile && ui->panel == RR_PANEL_NONE);
+    measure(5, 0); /* before the trace begins */
+    CHECK(!ui->measuring);
     tear_down();
 }
 

@@ -80,7 +80,7 @@ static void on_release(rr_ui *ui) {
     rr_target target = ui->press.target;
     if (!ui->press.held) return;
     ui->press.held = false;
-    if (target.action == RR_AT_RULER && ui->press.dragged) {
+    if (target.action == RR_AT_RULER && ui->press.dragged && ui->range_to > ui->range_from) {
         rr_measure(ui);
     } else if (target.action == RR_AT_RULER) {
         rr_stop_measuring(ui);

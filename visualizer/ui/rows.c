@@ -174,6 +174,13 @@ static int by_start(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+/* Most raises are rescued at once, and a dot on a triangle is neither. */
+static bool blurs_a_raise(rr_ui *ui, const rr_bar *bar) {
+    return rr_style_of(ui, bar->name)->kind == RR_KIND_RESCUE &&
+           rr_style_of(ui, bar[-1].name)->kind == RR_KIND_RAISE &&
+           rr_column_of(ui, bar->start) - rr_column_of(ui, bar[-1].start) < rr_px(ui, 8);
+}
+
 void rr_draw_events(rr_ui *ui, rr_place row, rr_rect rect, int labels_from) {
     for (row.row = RR_ROW_MARKS; row.row <= RR_ROW_RAISES; row.row++) {
         read_row(ui, row.row);
@@ -183,14 +190,14 @@ void rr_draw_events(rr_ui *ui, rr_place row, rr_rect rect, int labels_from) {
     size_t raises = ui->bars.count;
     rr_row_read(ui->pieces.items, ui->pieces.count, RR_ROW_MARKS, &ui->query, &ui->bars);
     if (raises && ui->bars.count > raises) qsort(ui->bars.items, ui->bars.count, sizeof(rr_bar), by_start);
-    /* From the right, so that a raise lies on top of the rescue that follows it. */
+    /* From the right, as a label needs to know where the next event is. */
     int next = rect.x + rect.w + rr_px(ui, 16);
     for (size_t i = ui->bars.count; i-- > 0;) {
         const rr_bar *bar = &ui->bars.items[i];
         int x = rr_column_of(ui, bar->start);
         bool same_look =
             i + 1 < ui->bars.count && rr_style_of(ui, bar->name)->kind == rr_style_of(ui, bar[1].name)->kind;
-        if (same_look && next - x < rr_px(ui, 4)) continue;
+        if ((same_look && next - x < rr_px(ui, 4)) || (i > 0 && blurs_a_raise(ui, bar))) continue;
         draw_event(ui, bar, (rr_rect){x, rect.y, x < labels_from ? 0 : next - x, rect.h});
         next = x;
     }

@@ -1,10 +1,27 @@
 #include "base/memory.h"
 
+#include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
 
+/* Other models allocate at a thread's first use. */
+static __thread jmp_buf *way_out __attribute__((tls_model("initial-exec")));
+
+bool rr_survive_no_memory(void (*work)(void *context), void *context) {
+    jmp_buf here;
+    if (setjmp(here)) {
+        way_out = NULL;
+        return false;
+    }
+    way_out = &here;
+    work(context);
+    way_out = NULL;
+    return true;
+}
+
 static void *checked(void *memory, size_t size) {
     if (memory) return memory;
+    if (way_out) longjmp(*way_out, 1);
     fprintf(stderr, "rrtrace: out of memory (asked for %zu bytes)\n", size);
     _Exit(1);
 }

@@ -3,6 +3,7 @@
 #ifndef RR_MEMORY_H
 #define RR_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -15,6 +16,10 @@ void *rr_copy(const void *bytes, size_t size) __attribute__((returns_nonnull));
 /* Makes room for `needed` items, doubling. New room is zeroed. */
 void *rr_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
     __attribute__((returns_nonnull));
+
+/* For work inside somebody else's process, which must not end: if an allocation fails, the work is left where
+ * it stands and the result is false. What it held is not released, so it must hold no lock. */
+bool rr_survive_no_memory(void (*work)(void *context), void *context);
 
 /* A growable array. A zeroed one is empty. */
 #define RR_ARRAY(type)                                                                                       \

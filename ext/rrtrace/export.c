@@ -23,18 +23,22 @@ static VALUE export_format(VALUE self, VALUE path) {
     return rr_export_format_for(StringValueCStr(path), &format) ? INT2FIX(format) : Qnil;
 }
 
-static void *convert(void *data) {
+static void convert(void *data) {
     conversion *job = data;
     job->trace = rr_trace_open(job->path, &job->error);
-    if (!job->trace) return NULL;
+    if (!job->trace) return;
     job->done = rr_export(job->trace, &job->options, job->fd, &job->error);
     job->failure = errno;
+}
+
+static void *try_to_convert(void *job) {
+    if (!rr_survive_no_memory(convert, job)) ((conversion *)job)->failure = ENOMEM;
     return NULL;
 }
 
 static VALUE convert_without_gvl(VALUE data) {
     conversion *job = (conversion *)data;
-    rb_thread_call_without_gvl(convert, job, NULL, NULL);
+    rb_thread_call_without_gvl(try_to_convert, job, NULL, NULL);
     if (job->failure) rb_syserr_fail(job->failure, NULL);
     if (!job->done) rr_raise(&job->error);
     VALUE warnings = rb_ary_new();

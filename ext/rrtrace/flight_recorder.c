@@ -63,12 +63,17 @@ typedef struct {
     int fd, failure;
 } saving;
 
+static void write_copy(void *data) {
+    saving *job = data;
+    job->failure = rr_flight_write(job->flight, job->fd);
+}
+
 static void *encode(void *data) {
     saving *job = data;
     const rr_region *region = rr_rings_acquire();
     if (region && job->epoch == rr_epoch) rr_flight_look_back(job->flight, region);
     if (region) rr_rings_release();
-    job->failure = rr_flight_write(job->flight, job->fd);
+    if (!rr_survive_no_memory(write_copy, job)) job->failure = ENOMEM;
     return NULL;
 }
 

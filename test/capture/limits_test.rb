@@ -27,6 +27,25 @@ class LimitsTest < TestCase
     assert_match(/later ones are missing/, notes.last)
   end
 
+  def test_a_save_that_runs_out_of_memory_raises_and_the_program_goes_on
+    result = api(<<~RUBY)
+      Rrtrace.start(mode: :flight, buffer: 1 << 18)
+      1000.times { |n| n.to_s }
+      outcomes = (0..24).map do |step|
+        child = fork do
+          Process.setrlimit(:AS, File.read("/proc/self/statm").to_i * 4096 + (step << 18))
+          Rrtrace.save("t.json")
+          exit!(0)
+        rescue Rrtrace::Error, NoMemoryError => error
+          exit!(error.message.include?("cannot save t.json: Cannot allocate memory") ? 2 : 3)
+        end
+        Process.wait2(child).last.exitstatus
+      end
+      p (outcomes.uniq - [3]).sort
+    RUBY
+    assert_equal ["[0, 2]\n", ""], [result.out, result.err]
+  end
+
   def test_a_file_that_claims_more_than_the_limits_is_read_in_little_memory
     whole = File.binread(trace("def work = nil\nwork").file)
     huge = 2**32 - 1

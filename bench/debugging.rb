@@ -3,6 +3,8 @@
 # What the debugging questions cost a program that seldom gives them anything to record.
 require_relative "support/bench"
 
+LINES = "a :line TracePoint"
+
 File.write(Bench.path("ledger.rb"), <<~'RUBY')
   class Ledger
     attr_accessor :state
@@ -36,7 +38,7 @@ File.write(Bench.path("ask.rb"), <<~RUBY)
   when "raises" then Rrtrace.start(output: "t.rrtrace", events: [:raises])
   when "a cold target" then Rrtrace.start(output: "t.rrtrace", events: [], target: "Ledger#close")
   when "watch" then Rrtrace.start(output: "t.rrtrace", events: [], watch: "@state")
-  when "a :line TracePoint"
+  when #{LINES.dump}
     last = nil
     changes = []
     TracePoint.new(:line) do |event|
@@ -48,20 +50,21 @@ File.write(Bench.path("ask.rb"), <<~RUBY)
   load "./ledger.rb"
 RUBY
 
-def measure(ruby, yjit, variants, rounds:, repeats:)
+def race(ruby, yjit, variants, rounds)
   env = {"ROUNDS" => Bench.size(rounds, 2).to_s}
-  Bench.interleave(variants.to_h { |name| [name, Bench.ruby("ask.rb", name, on: ruby, yjit: yjit, env: env)] }, rounds: repeats).transform_values(&:min)
+  Bench.race(["untraced", *variants].to_h { |name| [name, Bench.ruby("ask.rb", name, on: ruby, yjit: yjit, env: env)] }, rounds: 3)
 end
 
 rows = Bench.rubies.flat_map do |ruby|
   yjit = ruby.series >= "3.3"
   label = "Ruby #{ruby.series}#{" with YJIT" if yjit}"
-  light = measure(ruby, yjit, ["untraced", "raises", "a cold target", "watch"], rounds: 100, repeats: 7)
-  heavy = measure(ruby, yjit, ["untraced", "watch", "a :line TracePoint"], rounds: 25, repeats: 3)
-  ["raises", "a cold target"].each { |name| Bench.target("#{label}: #{name}, times untraced", light[name] / light["untraced"], at_most: 1.05) } if yjit
-  added = heavy.transform_values { |seconds| seconds - heavy["untraced"] }
-  Bench.target("#{label}: time added by --watch, over that by a :line TracePoint", added["watch"] / added["a :line TracePoint"], at_most: 0.1)
-  ratios = light.except("untraced").transform_values { |seconds| seconds / light["untraced"] }
-  ratios.merge("a :line TracePoint" => heavy["a :line TracePoint"] / heavy["untraced"]).map { |name, ratio| [label, name, ratio] }
+  questions = ["raises", "a cold target", "watch"]
+  light = race(ruby, yjit, questions, 300)
+  heavy = race(ruby, yjit, ["watch", LINES], 50)
+  ratios = questions.to_h { |name| [name, light.ratio(name, "untraced")] }.merge(LINES => heavy.ratio(LINES, "untraced"))
+  questions.first(2).each { |name| Bench.target("#{label}: #{name}, times untraced", ratios[name], at_most: 1.05) } if yjit
+  share = heavy.median { |seconds| (seconds["watch"] - seconds["untraced"]) / (seconds[LINES] - seconds["untraced"]) }
+  Bench.target("#{label}: time added by --watch, over that by #{LINES}", share, at_most: 0.1)
+  ratios.map { |name, ratio| [label, name, ratio] }
 end
 Bench.table("The debugging questions", ["Ruby", "question", "times untraced"], rows)

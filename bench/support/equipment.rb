@@ -12,7 +12,8 @@ module Bench
         once(:baselines, ruby) do
           dir = File.join(ROOT, "tmp/baselines", ruby.version)
           FileUtils.mkdir_p(dir)
-          Bench.command(ruby.path, File.join(__dir__, "baselines/extconf.rb"), on: ruby, chdir: dir).call
+          # mkmf does not quote the script's folder, and the checkout's own path may have a space in it.
+          Bench.command(ruby.path, "../../../bench/support/baselines/extconf.rb", on: ruby, chdir: dir).call
           Bench.command("make", on: ruby, chdir: dir).call
           dir
         end

@@ -2,10 +2,10 @@
 
 require "mkmf"
 
-core = File.expand_path("../../../core", __dir__)
+core = "$(srcdir)/../../../core"
 append_cflags("-O2")
 # standard:disable Style/GlobalVars
-$INCFLAGS << " -I#{core.quote}"
+$INCFLAGS << " -I#{core}"
 $VPATH << "#{core}/platform"
 $srcs = %w[baselines.c clock.c]
 # standard:enable Style/GlobalVars

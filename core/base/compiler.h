@@ -6,6 +6,8 @@
 #define RR_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define RR_INLINE static inline __attribute__((always_inline))
 #define RR_NOINLINE __attribute__((noinline))
+/* For data that a hot path reads from another file: it is then reached with no load of its address. */
+#define RR_HIDDEN __attribute__((visibility("hidden")))
 #define RR_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
 
 #define RR_COUNT(array) (sizeof(array) / sizeof((array)[0]))

@@ -31,6 +31,13 @@ RR_INLINE uint64_t rr_clock_ticks(rr_clock clock) {
     return (uint64_t)rr_clock_monotonic_ns();
 }
 
+/* Reading the counter takes as long as a miss in the cache, so one can hide behind it. */
+RR_INLINE uint64_t rr_clock_counter_while_fetching(const void *address) {
+    __builtin_prefetch(address);
+    __asm__ volatile("" ::: "memory");
+    return rr_clock_ticks(RR_CLOCK_COUNTER);
+}
+
 /* One moment on both clocks. */
 typedef struct {
     uint64_t ticks;

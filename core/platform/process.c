@@ -8,11 +8,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/memory.h"
+
 #ifdef __APPLE__
 #include <sys/event.h>
 #endif
 
 #if defined(__linux__) && !defined(RR_PORTABLE)
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -22,6 +25,12 @@
 static pid_t fork_unseen(void) {
     long child = syscall(SYS_clone, 0, 0, 0, 0, 0);
     return (pid_t)(child < 0 && errno == EINVAL ? syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) : child);
+}
+
+/* The same, but the caller sleeps and lends the child its memory until that execs or ends. A copy would make
+ * every page of a large heap fault at its next write. -1 where the system has no such child. */
+static pid_t lend_unseen(int (*run)(void *), void *argument, void *stack_end) {
+    return clone(run, stack_end, CLONE_VM | CLONE_VFORK, argument);
 }
 
 enum { WAIT_UNSEEN = (int)__WCLONE, WAIT_EITHER = __WALL };
@@ -50,6 +59,11 @@ int rr_process_watch(int pid) {
 #else
 static pid_t fork_unseen(void) {
     return fork();
+}
+
+static pid_t lend_unseen(int (*run)(void *), void *argument, void *stack_end) {
+    (void)run, (void)argument, (void)stack_end;
+    return -1;
 }
 
 enum { WAIT_UNSEEN = 0, WAIT_EITHER = 0 };
@@ -91,11 +105,30 @@ static void close_from(int first) {
     for (int fd = first, end = RR_MIN(getdtablesize(), HIGHEST_TRIED); fd < end; fd++) close(fd);
 }
 
+enum { STACK_SIZE = 64 << 10 };
+
+typedef struct {
+    char *const *argv;
+    const int *fds;
+    size_t count;
+    char *stacks; /* the go-between's, and then the reader's */
+    bool stays;
+} launch;
+
+/* A go-between that stays cannot borrow memory, or its parent would sleep for as long. */
+static pid_t start_child(int (*run)(void *), launch *launch, size_t stack) {
+    pid_t child = launch->stays ? -1 : lend_unseen(run, launch, launch->stacks + (stack + 1) * STACK_SIZE);
+    if (child < 0) child = fork_unseen();
+    if (child == 0) run(launch);
+    return child;
+}
+
 /* From here to the exec, only what is safe in a signal handler: other threads may have held any lock. */
-static _Noreturn void become(char *const argv[], const int *fds, size_t count) {
-    int end = 3 + (int)count;
+static int become(void *context) {
+    const launch *launch = context;
+    int end = 3 + (int)launch->count;
     int moved[RR_LAUNCH_MAX_FDS];
-    for (size_t at = 0; at < count; at++) moved[at] = fcntl(fds[at], F_DUPFD, end);
+    for (size_t at = 0; at < launch->count; at++) moved[at] = fcntl(launch->fds[at], F_DUPFD, end);
     int null = fcntl(open("/dev/null", O_RDWR), F_DUPFD, end);
     for (int fd = 0; fd < end; fd++) dup2(fd < 3 ? null : moved[fd - 3], fd);
     close_from(end);
@@ -103,16 +136,16 @@ static _Noreturn void become(char *const argv[], const int *fds, size_t count) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    execv(argv[0], argv);
+    execv(launch->argv[0], launch->argv);
     _exit(127);
 }
 
 /* An orphan would come back to a subreaper as an ordinary child, so there the go-between stays its parent. */
-static _Noreturn void go_between(char *const argv[], const int *fds, size_t count, bool stay) {
+static int go_between(void *context) {
+    launch *launch = context;
     setsid();
-    pid_t reader = fork_unseen();
-    if (reader == 0) become(argv, fds, count);
-    if (stay) {
+    pid_t reader = start_child(become, launch, 1);
+    if (launch->stays) {
         close_from(0);
         waitpid(reader, NULL, WAIT_EITHER);
     }
@@ -120,18 +153,18 @@ static _Noreturn void go_between(char *const argv[], const int *fds, size_t coun
 }
 
 bool rr_process_launch(char *const argv[], const int *fds, size_t count, rr_error *error) {
-    bool stay = adopts_orphans();
-    while (stay && waitpid(-1, NULL, WAIT_UNSEEN | WNOHANG) > 0)
+    launch launch = {argv, fds, count, rr_alloc(2 * (size_t)STACK_SIZE), adopts_orphans()};
+    while (launch.stays && waitpid(-1, NULL, WAIT_UNSEEN | WNOHANG) > 0)
         continue; /* go-betweens of earlier readers */
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    pid_t child = fork_unseen();
-    if (child == 0) go_between(argv, fds, count, stay);
+    pid_t child = start_child(go_between, &launch, 0);
     if (child < 0)
         rr_fail_errno(error, "cannot start %s", argv[0]);
-    else if (!stay)
+    else if (!launch.stays)
         waitpid(child, NULL, WAIT_EITHER);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    free(launch.stacks);
     return child > 0;
 }

@@ -21,7 +21,9 @@ typedef struct {
     rr_clock clock;
 } rr_call_writer;
 
-extern rr_call_writer rr_calls;
+extern RR_HIDDEN rr_call_writer rr_calls;
+
+enum { RR_PREFETCHED_RECORDS = 32 };
 
 RR_INLINE bool rr_calls_ready(const void *owner) {
     return atomic_load_explicit(&rr_calls.owner, memory_order_relaxed) == owner &&
@@ -31,7 +33,10 @@ RR_INLINE bool rr_calls_ready(const void *owner) {
 RR_INLINE void rr_calls_store_record(rr_record record) {
     uint64_t head = rr_calls.head;
     _Atomic uint64_t *published = rr_calls.published;
-    *(rr_record *)(rr_calls.base + head * sizeof record) = record;
+    rr_record *to = (rr_record *)(rr_calls.base + head * sizeof record);
+    /* Fetched as data that is used once, the ring pushes less of the program out of the caches. */
+    __builtin_prefetch(to + RR_PREFETCHED_RECORDS, 0, 0);
+    *to = record;
     rr_calls.head = head + 1;
     atomic_store_explicit(published, head + 1, memory_order_release);
 }

@@ -20,11 +20,11 @@ static unsigned silent_frames;
 static bool settling; /* nothing has run yet but the rest of the `require` that loaded rrtrace */
 
 #if RR_VM_LAYOUT_KNOWN
-/* A C call is reported from its caller's frame. */
-RR_INLINE uint64_t word_for(const rr_vm_event *event, uint32_t name) {
-    bool in_c = event->event & C_CALLS;
-    uint32_t level = (uint32_t)(~(uintptr_t)event->cfp / RR_VM_FRAME_SIZE) * RR_LEVEL_FRAME + in_c;
-    if (event->event & RETURNS) return rr_record_word(RR_RECORD_RETURN, level, name);
+/* A C call is reported from its caller's frame. `flag` is the event's, apart so that it can be a constant. */
+RR_INLINE uint64_t word_for(const rr_vm_event *event, rb_event_flag_t flag, uint32_t name) {
+    bool in_c = flag & C_CALLS;
+    uint32_t level = rr_vm_frame_number(event->cfp) * RR_LEVEL_FRAME + in_c;
+    if (flag & RETURNS) return rr_record_word(RR_RECORD_RETURN, level, name);
     uint32_t silent = 0;
     const rr_vm_frame *caller = in_c ? event->cfp : rr_vm_caller(event->cfp);
     for (; rr_vm_frame_is(caller, silent_frames) && silent < RR_MOST_SILENT; silent++)
@@ -35,7 +35,7 @@ RR_INLINE uint64_t word_for(const rr_vm_event *event, uint32_t name) {
 static void put(rb_trace_arg_t *event, uint32_t name) {
     const rr_vm_event *raw = (const rr_vm_event *)event;
     if (raw->event & BLOCKS && rr_vm_frame_is_method_block(raw->cfp)) return; /* it is shown as the method */
-    rr_calls_put(raw->ec, word_for(raw, name));
+    rr_calls_put(raw->ec, word_for(raw, raw->event, name));
 }
 #else
 static void put(rb_trace_arg_t *event, uint32_t name) {
@@ -68,39 +68,44 @@ static RR_NOINLINE void on_any_event(rb_trace_arg_t *event) {
         rr_threads_named(rb_tracearg_self(event), rb_tracearg_return_value(event));
 }
 
-/* Reading the clock is half of all that a hook adds. Done first, it overlaps the search for the method, but
- * it is wasted on a call that is then left out. */
-RR_INLINE void take(rb_trace_arg_t *event, bool clock_first) {
-    (void)clock_first;
 #if RR_VM_LAYOUT_KNOWN
+/* Reading the counter is most of what a hook adds. Done `eagerly`, it hides the wait for the method's slot,
+ * but it is wasted on a call that is then left out. False if the event needs more than this. */
+RR_INLINE bool take_call(const rr_vm_event *event, rb_event_flag_t flag, bool eagerly) {
+    VALUE key = flag & C_CALLS ? event->klass : rr_vm_frame_entry(event->cfp);
+    VALUE qualifier = flag & C_CALLS ? rr_c_method_qualifier(event->id, event->called_id) : 0;
+    const rr_method_slot *slot = rr_method_slot_for(key, qualifier);
+    uint64_t ticks = eagerly ? rr_clock_counter_while_fetching(slot) : 0;
+    if (RR_UNLIKELY(slot->key != key || slot->qualifier != qualifier)) return false;
+    if (RR_UNLIKELY(slot->method.flags)) return slot->method.flags == RR_METHOD_SKIPPED;
+    if (RR_UNLIKELY(!rr_calls_ready(event->ec))) return false;
+    uint64_t word = word_for(event, flag, slot->method.name);
+    rr_calls_store_record((rr_record){eagerly ? ticks : rr_clock_ticks(rr_calls.clock), word});
+    return true;
+}
+
+RR_INLINE bool take(const rb_trace_arg_t *event, bool eagerly) {
     const rr_vm_event *raw = (const rr_vm_event *)event;
-    if (RR_LIKELY(raw->event & (RUBY_CALLS | C_CALLS))) {
-        uint64_t ticks = clock_first ? rr_clock_ticks(rr_calls.clock) : 0;
-        bool in_c = raw->event & C_CALLS;
-        VALUE key = in_c ? raw->klass : rr_vm_frame_entry(raw->cfp);
-        VALUE qualifier = in_c ? rr_c_method_qualifier(raw->id, raw->called_id) : 0;
-        const rr_method_slot *slot = rr_method_slot_for(key, qualifier);
-        if (RR_LIKELY(slot->key == key && slot->qualifier == qualifier)) {
-            if (RR_LIKELY(!slot->method.flags && rr_calls_ready(raw->ec))) {
-                if (!clock_first) ticks = rr_clock_ticks(rr_calls.clock);
-                rr_calls_store_record((rr_record){ticks, word_for(raw, slot->method.name)});
-                return;
-            }
-            if (slot->method.flags == RR_METHOD_SKIPPED) return;
-        }
-    }
+    if (raw->event == RUBY_EVENT_C_CALL) return take_call(raw, RUBY_EVENT_C_CALL, eagerly);
+    if (raw->event == RUBY_EVENT_C_RETURN) return take_call(raw, RUBY_EVENT_C_RETURN, eagerly);
+    if (raw->event == RUBY_EVENT_CALL) return take_call(raw, RUBY_EVENT_CALL, eagerly);
+    return raw->event == RUBY_EVENT_RETURN && take_call(raw, RUBY_EVENT_RETURN, eagerly);
+}
+#else
+RR_INLINE bool take(const rb_trace_arg_t *event, bool eagerly) {
+    (void)event, (void)eagerly;
+    return false;
+}
 #endif
-    on_any_event(event);
+
+static void on_event_eagerly(VALUE data, rb_trace_arg_t *event) {
+    (void)data;
+    if (!take(event, true)) on_any_event(event);
 }
 
 static void on_event(VALUE data, rb_trace_arg_t *event) {
     (void)data;
-    take(event, true);
-}
-
-static void on_filtered_event(VALUE data, rb_trace_arg_t *event) {
-    (void)data;
-    take(event, false);
+    if (!take(event, false)) on_any_event(event);
 }
 
 static void start(VALUE options) {
@@ -113,10 +118,10 @@ static void start(VALUE options) {
     silent_frames = RR_VM_UNREPORTED_FRAMES | (hooked & BLOCKS ? 0 : RR_VM_BLOCK_FRAME) |
                     (hooked & C_CALLS ? 0 : RR_VM_C_FRAME);
     if (!RR_VM_LAYOUT_KNOWN)
-        rr_note(
+        rr_add_note(
             "On this Ruby, calls are paired by name: after a stack overflow, later ones may be shown too deep.");
     bool filtered = RARRAY_LEN(rr_setting(options, "only")) || RARRAY_LEN(rr_setting(options, "except"));
-    rr_hooks_want_first(filtered ? on_filtered_event : on_event, events);
+    rr_hooks_want_first(filtered || rr_calls.clock != RR_CLOCK_COUNTER ? on_event : on_event_eagerly, events);
 }
 
 RR_SOURCE(.start = start)

@@ -13,8 +13,11 @@ void rr_label_string(rr_buffer *out, VALUE string) {
     if (!RB_TYPE_P(string, T_STRING)) return;
     rr_bytes bytes = {(const uint8_t *)RSTRING_PTR(string), (size_t)RSTRING_LEN(string)};
     int encoding = rb_enc_get_index(string);
-    if (encoding == rb_utf8_encindex() || encoding == rb_usascii_encindex() ||
-        encoding == rb_ascii8bit_encindex() || rb_enc_str_asciionly_p(string))
+    bool ascii = rb_enc_str_asciionly_p(string);
+    if (ascii && !memchr(bytes.data, 0, bytes.size))
+        rr_buffer_append(out, bytes.data, bytes.size);
+    else if (ascii || encoding == rb_utf8_encindex() || encoding == rb_usascii_encindex() ||
+             encoding == rb_ascii8bit_encindex())
         rr_text_utf8(out, bytes);
     else
         rr_text_transcode(out, bytes, rb_enc_name(rb_enc_from_index(encoding)));
@@ -33,9 +36,11 @@ static bool is_singleton(VALUE value) {
  * That, like a name from set_temporary_name, is no constant's path. */
 static bool is_permanent(VALUE path) {
     if (!RB_TYPE_P(path, T_STRING) || RSTRING_LEN(path) == 0) return false;
-    const char *text = RSTRING_PTR(path);
-    for (long at = 0; at < RSTRING_LEN(path); at++)
-        if (text[at] && strchr("#<([ -/", text[at])) return false;
+    static const bool foreign[256] = {
+        ['#'] = 1, ['<'] = 1, ['('] = 1, ['['] = 1, [' '] = 1, ['-'] = 1, ['/'] = 1};
+    const uint8_t *text = (const uint8_t *)RSTRING_PTR(path);
+    for (long at = RSTRING_LEN(path); at--;)
+        if (foreign[text[at]]) return false;
     return !rb_islower(text[0]);
 }
 

@@ -19,7 +19,7 @@ typedef struct {
 } rr_method_slot;
 
 enum { RR_METHOD_SLOT_BITS = 15 };
-extern rr_method_slot rr_method_slots[];
+extern RR_HIDDEN rr_method_slot rr_method_slots[];
 
 /* Where a method is cached, unless another took the place. */
 RR_INLINE rr_method_slot *rr_method_slot_for(VALUE key, VALUE qualifier) {

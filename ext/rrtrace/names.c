@@ -47,7 +47,7 @@ static void add_note(const char *text) {
         rr_region_log(region, RR_LOG_NOTE, 0, rr_bytes_of(text));
 }
 
-void rr_note(const char *format, ...) {
+void rr_add_note(const char *format, ...) {
     char text[4096];
     va_list arguments;
     va_start(arguments, format);

@@ -18,7 +18,7 @@ static inline uint32_t rr_name_inline(rr_kind kind) {
 }
 
 /* Puts a sentence in the trace on what it cannot show, once a session. */
-void rr_note(const char *format, ...) RR_PRINTF(1, 2);
+void rr_add_note(const char *format, ...) RR_PRINTF(1, 2);
 
 void rr_name_thread(uint32_t thread, rr_bytes name);
 

@@ -30,13 +30,13 @@ static void keep(VALUE ractor) {
 
 static void declare_untraced(void) {
     if (atomic_exchange(&said, true)) return;
-    rr_note(
+    rr_add_note(
         RR_VM_RACTOR_FREES_HOOKS
             ? "Raises and GC in Ractors other than the main one are not recorded. On this Ruby, one that uses a "
               "TracePoint of its own switches off the main Ractor's hooks."
             : "Raises in Ractors other than the main one are not recorded.");
     if (!hooks_in_use) return;
-    rr_note(UNTRACED);
+    rr_add_note(UNTRACED);
     rr_say(UNTRACED);
 }
 

@@ -71,7 +71,7 @@ static VALUE note(VALUE self, VALUE sentence) {
     rr_buffer text = {0};
     rr_label_string(&text, sentence);
     rr_rings_current();
-    rr_note("%s", rr_buffer_terminated(&text));
+    rr_add_note("%s", rr_buffer_terminated(&text));
     rr_buffer_free(&text);
     return self;
 }

@@ -157,7 +157,7 @@ static void start(VALUE options) {
     watch_gvl();
 #else
     if (states_wanted)
-        rr_note(
+        rr_add_note(
             "Ruby 3.1 does not report the GVL: a thread is shown as running from its first call after another "
             "thread's, and never as ready.");
 #endif

@@ -71,6 +71,15 @@ static inline VALUE rr_vm_method_entry(const rr_vm_frame *frame) {
 
 enum { RR_VM_FRAME_SIZE = RUBY_API_VERSION_CODE < 30300 ? 64 : 56 };
 
+/* Grows by one from a frame to the next. Among frames of one stack, multiplying by the inverse of 7 divides.
+ */
+RR_INLINE uint32_t rr_vm_frame_number(const rr_vm_frame *frame) {
+    const uint32_t inverse_of_7 = 0xb6db6db7;
+    uintptr_t address = (uintptr_t)frame;
+    return RR_VM_FRAME_SIZE == 64 ? 0 - (uint32_t)(address >> 6)
+                                  : (uint32_t)(address >> 3) * (0 - inverse_of_7);
+}
+
 static inline const rr_vm_frame *rr_vm_caller(const rr_vm_frame *frame) {
     return (const rr_vm_frame *)((const char *)frame + RR_VM_FRAME_SIZE);
 }

@@ -169,8 +169,8 @@ void rr_stretch_open(rb_trace_arg_t *event, rr_variable variable, VALUE outcomes
     const rr_vm_stack *stack = rr_vm_stack_of(event);
     rr_stretches_before_write(stack, variable);
     if (stretches.count == OPEN_MOST) {
-        rr_note("Over %d watched assignments were under way at once; the oldest were not followed.",
-                OPEN_MOST);
+        rr_add_note("Over %d watched assignments were under way at once; the oldest were not followed.",
+                    OPEN_MOST);
         forget(0);
     }
     stretch open = {

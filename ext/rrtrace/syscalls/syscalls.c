@@ -76,7 +76,7 @@ static void begin_patching(void) {
 
 static void redirect(void) {
     if (!rr_imports_redirect(imports, IMPORTS))
-        rr_note("Some system calls are not seen: the system refused a change to a library's imports.");
+        rr_add_note("Some system calls are not seen: the system refused a change to a library's imports.");
 }
 
 void *rr_syscalls_before_vfork(void) {
@@ -133,7 +133,7 @@ RR_SOURCE(.start = start, .stop = stop, .forked = forked)
 
 static void start(VALUE options) {
     if (rr_setting_has(options, "events", "syscalls"))
-        rr_note("System calls are not seen: this build of rrtrace cannot watch them on this platform.");
+        rr_add_note("System calls are not seen: this build of rrtrace cannot watch them on this platform.");
 }
 
 RR_SOURCE(.start = start)

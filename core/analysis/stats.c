@@ -44,18 +44,6 @@ void rr_stats_leave_as(rr_stats *stats, const rr_span *span, uint32_t id) {
     if (id != RR_STATS_SKIP) rr_stats_leave(stats, &renamed);
 }
 
-static void on_enter(void *stats, rr_span *span) {
-    if (!rr_stats_enter_usual(stats, span)) rr_stats_enter(stats, span);
-}
-
-static void on_leave(void *stats, rr_span *span) {
-    if (!rr_stats_leave_usual(stats, span)) rr_stats_leave(stats, span);
-}
-
-void rr_stats_collect(rr_stats *stats, rr_trace *trace) {
-    rr_trace_walk(trace, &(rr_visitor){.enter = on_enter, .leave = on_leave}, stats);
-}
-
 void rr_stats_free(rr_stats *stats) {
     for (size_t at = 0; at < stats->names.count; at++) rr_histogram_free(&stats->names.items[at].durations);
     free(stats->names.items);

@@ -57,9 +57,6 @@ RR_INLINE bool rr_stats_leave_usual(rr_stats *stats, const rr_span *span) {
 void rr_stats_enter_as(rr_stats *stats, const rr_span *span, uint32_t id);
 void rr_stats_leave_as(rr_stats *stats, const rr_span *span, uint32_t id);
 
-/* Walks a whole trace into `stats`. */
-void rr_stats_collect(rr_stats *stats, rr_trace *trace);
-
 void rr_stats_free(rr_stats *stats);
 
 #endif

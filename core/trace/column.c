@@ -3,9 +3,9 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
-enum { LEVEL = 1 };
+enum { LEVEL = 1, SET_LEVEL = 100, SET_HASH_BITS = 102, SET_SHORTEST_MATCH = 105 };
 
-/* Part of zstd's stable interface since 1.0. */
+/* Part of zstd's stable interface since 1.0, but for `set` and `compress_as_set`, which came with 1.4. */
 static struct {
     void *(*new_compressor)(void);
     void *(*new_decompressor)(void);
@@ -13,7 +13,9 @@ static struct {
     size_t (*free_decompressor)(void *);
     size_t (*compress)(void *, void *, size_t, const void *, size_t, int);
     size_t (*decompress)(void *, void *, size_t, const void *, size_t);
-    bool loaded;
+    size_t (*set)(void *, int, int);
+    size_t (*compress_as_set)(void *, void *, size_t, const void *, size_t);
+    bool loaded, tunable;
 } zstd;
 
 static bool find(void *library, const char *symbol, void *function) {
@@ -35,6 +37,8 @@ static void load(void) {
                   find(library, "ZSTD_freeDCtx", &zstd.free_decompressor) &&
                   find(library, "ZSTD_compressCCtx", &zstd.compress) &&
                   find(library, "ZSTD_decompressDCtx", &zstd.decompress);
+    zstd.tunable = zstd.loaded && find(library, "ZSTD_CCtx_setParameter", &zstd.set) &&
+                   find(library, "ZSTD_compress2", &zstd.compress_as_set);
 }
 
 bool rr_zstd_available(void) {
@@ -43,15 +47,24 @@ bool rr_zstd_available(void) {
     return zstd.loaded;
 }
 
-rr_column rr_column_pack(rr_packer *packer, rr_bytes plain, rr_buffer *out) {
+/* Noise shrinks by entropy coding alone. Looking for repeats in it would take half of zstd's time. */
+static size_t compress(void *compressor, uint8_t *to, rr_bytes plain, bool noisy) {
+    if (!noisy || !zstd.tunable)
+        return zstd.compress(compressor, to, plain.size, plain.data, plain.size, LEVEL);
+    zstd.set(compressor, SET_LEVEL, LEVEL);
+    zstd.set(compressor, SET_HASH_BITS, 6);
+    zstd.set(compressor, SET_SHORTEST_MATCH, 7);
+    return zstd.compress_as_set(compressor, to, plain.size, plain.data, plain.size);
+}
+
+rr_column rr_column_pack(rr_packer *packer, rr_bytes plain, bool noisy, rr_buffer *out) {
     enum { WORTH_PACKING = 128 };
     size_t packed = plain.size;
     if (plain.size >= WORTH_PACKING && rr_zstd_available()) {
         if (!packer->compressor) packer->compressor = zstd.new_compressor();
         uint8_t *to = rr_buffer_reserve(out, plain.size);
         /* zstd's errors, such as too little room, are sizes close to SIZE_MAX. */
-        if (packer->compressor)
-            packed = zstd.compress(packer->compressor, to, plain.size, plain.data, plain.size, LEVEL);
+        if (packer->compressor) packed = compress(packer->compressor, to, plain, noisy);
     }
     if (packed < plain.size) {
         out->size += packed;

@@ -15,8 +15,8 @@ bool rr_zstd_available(void);
 #define RR_NO_ZSTD                                                                                           \
     "is compressed, and the zstd library is missing: install libzstd1 (apt), libzstd (dnf) or zstd (brew)"
 
-/* Appends the stored form of `plain` to `out`. */
-rr_column rr_column_pack(rr_packer *packer, rr_bytes plain, rr_buffer *out);
+/* Appends the stored form of `plain` to `out`. A `noisy` one has few long repeats. */
+rr_column rr_column_pack(rr_packer *packer, rr_bytes plain, bool noisy, rr_buffer *out);
 
 static inline bool rr_column_packed(rr_column column) {
     return column.stored_size != column.size;

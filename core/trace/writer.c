@@ -35,7 +35,8 @@ static void write_block(rr_writer *writer, rr_block_type type, const void *meta,
     block->size = 0;
     rr_buffer_reserve(block, sizeof(rr_block_header) + meta_size);
     block->size = sizeof(rr_block_header) + meta_size;
-    for (size_t at = 0; at < count; at++) described[at] = rr_column_pack(&writer->packer, columns[at], block);
+    for (size_t at = 0; at < count; at++)
+        described[at] = rr_column_pack(&writer->packer, columns[at], at == RR_COLUMN_TIMES, block);
     memcpy(block->data + sizeof(rr_block_header), meta, meta_size);
     rr_block_seal(block, type, meta_size);
     write_out(writer, rr_buffer_bytes(block));

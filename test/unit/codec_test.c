@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "analysis/stats.h"
 #include "support/traces.h"
 #include "wire/details.h"
 #include "wire/limits.h"
@@ -117,7 +116,7 @@ TEST(a_call_that_spans_a_damaged_chunk_is_not_counted_twice) {
     rr_trace *trace = trace_of("a b) /c) /  b) )");
     trace->chunks.items[1].block.body_checksum++;
     rr_stats stats = {0};
-    rr_stats_collect(&stats, trace);
+    collect_stats(&stats, trace);
     CHECK_EQ(stats.names.items[0].total_ns, 150 - 40); /* all but the time from the first b's end to c's */
     CHECK_EQ(stats.names.items[1].total_ns, 20);
     CHECK_TEXT(outline(trace), "a(b)! *the file is damaged{\"dropped\":0} a(b)<");
@@ -128,7 +127,7 @@ TEST(a_call_that_spans_a_damaged_chunk_is_not_counted_twice) {
 TEST(recursion_counts_once_and_time_away_is_nobodys_own) {
     rr_trace *trace = trace_of("aba-  +e))))");
     rr_stats stats = {0};
-    rr_stats_collect(&stats, trace);
+    collect_stats(&stats, trace);
     const rr_name_stats *a = &stats.names.items[0], *b = &stats.names.items[1];
     CHECK_EQ(a->durations.count, 2);
     CHECK_EQ(a->total_ns, 110);

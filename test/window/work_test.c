@@ -95,7 +95,7 @@ TEST(a_damaged_chunk_makes_no_time_count_twice) {
     rr_trace *copy = rr_trace_open(save->path, &save->error);
     unlink(save->path);
     rr_stats reported = {0};
-    rr_stats_collect(&reported, trace);
+    collect_stats(&reported, trace);
     for (size_t i = 0; i < profile->methods.count; i++) {
         uint32_t name = profile->methods.items[i];
         CHECK_EQ(rr_profile_figure(profile, name, RR_BY_TOTAL), reported.names.items[name].total_ns);
@@ -129,7 +129,7 @@ TEST(a_saved_range_is_a_whole_trace_with_the_same_figures) {
         rr_trace *copy = rr_trace_open(save->path, &save->error);
         unlink(save->path);
         rr_stats stats = {0};
-        rr_stats_collect(&stats, copy);
+        collect_stats(&stats, copy);
         rr_trace_walk(copy, &(rr_visitor){.leave = check_details}, copy);
         CHECK(copy->warnings.count == 0 && copy->duration == to - from);
         CHECK(round > 0 || copy->records == trace->records);

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "analysis/describe.h"
-#include "analysis/stats.h"
 #include "base/text.h"
 #include "trace/file.h"
 
@@ -99,6 +98,18 @@ static void audit_tables(const rr_trace *trace) {
         CHECK(trace->tracks.items[at].thread < trace->threads.count);
 }
 
+static void count_enter(void *stats, rr_span *span) {
+    if (!rr_stats_enter_usual(stats, span)) rr_stats_enter(stats, span);
+}
+
+static void count_leave(void *stats, rr_span *span) {
+    if (!rr_stats_leave_usual(stats, span)) rr_stats_leave(stats, span);
+}
+
+void collect_stats(rr_stats *stats, rr_trace *trace) {
+    rr_trace_walk(trace, &(rr_visitor){.enter = count_enter, .leave = count_leave}, stats);
+}
+
 uint64_t audit(rr_trace *trace) {
     static const rr_visitor visitor = {.enter = audit_enter, .leave = audit_leave, .instant = audit_instant};
     audit_tables(trace);
@@ -116,7 +127,7 @@ uint64_t audit(rr_trace *trace) {
     rr_buffer_free(&auditor.text);
 
     rr_stats stats = {0};
-    rr_stats_collect(&stats, trace);
+    collect_stats(&stats, trace);
     for (size_t at = 0; at < stats.names.count; at++) {
         const rr_histogram *durations = &stats.names.items[at].durations;
         if (durations->count) CHECK(rr_histogram_percentile(durations, 99) <= durations->max);

@@ -2,6 +2,7 @@
 #ifndef RR_TEST_TRACES_H
 #define RR_TEST_TRACES_H
 
+#include "analysis/stats.h"
 #include "check.h"
 #include "trace/stream.h"
 #include "trace/walker.h"
@@ -17,6 +18,9 @@ rr_trace *open_trace(int fd);
 
 /* NULL if it is refused. */
 rr_trace *open_bytes(rr_bytes file, rr_error *error);
+
+/* Walks a whole trace into `stats`. */
+void collect_stats(rr_stats *stats, rr_trace *trace);
 
 bool is_utf8(rr_bytes text);
 

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "platform/clock.h"
-#include "support/check.h"
 #include "support/made_up.h"
+#include "support/traces.h"
 #include "wire/details.h"
 #include "work/inspect.h"
 #include "work/profile.h"

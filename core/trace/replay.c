@@ -122,7 +122,7 @@ static RR_NOINLINE void unusual_return(rr_replay *replay, int64_t time, uint32_t
     while ((top = top_of(stack)) && (top->leaf || (top->leveled && below(top, level) < 0)))
         cut_top(replay, time);
 
-    for (size_t depth = stack->open.count; depth && stack->open.items[depth - 1].leveled; depth--) {
+    for (size_t depth = top ? stack->open.count : 0; depth && stack->open.items[depth - 1].leveled; depth--) {
         const rr_open_span *span = &stack->open.items[depth - 1];
         if (below(span, level) > slack) return;
         if (depth > 1 && span[-1].leveled && span[-1].level == span->level) continue;

@@ -21,7 +21,7 @@ variants = rounds.to_h do |name, count|
   [name, Bench.command(drain_rate, trace, Bench.size(20_000_000, 1).to_s, "drained.rrtrace")]
 end
 
-drained = Bench.interleave(variants, rounds: 3).transform_values { |samples| samples.values(:out).map { |out| Float(out) / 1e6 }.max }
+drained = Bench.interleave(variants, rounds: 7).transform_values { |samples| samples.values(:out).map { |out| Float(out) / 1e6 }.max }
 Bench.table("Millions of records a second", ["workload", "Ruby produces", "the reader takes in", "ratio"],
   drained.map { |name, rate| [name, produced[name], rate, rate / produced[name]] })
 

@@ -10,18 +10,17 @@
 typedef struct {
     uint8_t *ops, *times;
     int64_t time;
-    rr_open_span *top;
-    const rr_open_span *lowest, *highest; /* that `top` may be */
+    rr_open_span *above; /* the open spans */
+    const rr_open_span *bottom, *ceiling;
 } rr_burst;
 
-/* Returns how many ops the burst may add. With 0, it has not begun. */
+/* Returns how many ops the burst may add. */
 RR_INLINE size_t rr_burst_begin(rr_burst *burst, const rr_stream *stream) {
     const rr_stack *stack = stream->stack;
-    if (stack->open.count == 0) return 0;
     rr_open_span *spans = stack->open.items;
     *burst = (rr_burst){stream->ops_at, stream->times_at,
-                        stream->time,   spans + stack->open.count - 1,
-                        spans,          spans + RR_MIN(stack->open.capacity, RR_MAX_DEPTH) - 1};
+                        stream->time,   spans + stack->open.count,
+                        spans,          spans + RR_MIN(stack->open.capacity, RR_MAX_DEPTH)};
     return stream->room;
 }
 
@@ -30,7 +29,7 @@ RR_INLINE void rr_burst_end(const rr_burst *burst, rr_stream *stream, size_t ops
     stream->times_at = burst->times;
     stream->time = burst->time;
     stream->room -= (uint32_t)ops;
-    stream->stack->open.count = (size_t)(burst->top - burst->lowest) + 1;
+    stream->stack->open.count = (size_t)(burst->above - burst->bottom);
 }
 
 /* Whether a number takes one byte or two is past predicting, so this has no branch for it. It may spoil the
@@ -49,12 +48,20 @@ RR_INLINE void rr_burst_advance(rr_burst *burst, int64_t time) {
     burst->time = time;
 }
 
+RR_INLINE bool rr_burst_is_empty(const rr_burst *burst) {
+    return burst->above == burst->bottom;
+}
+
+RR_INLINE const rr_open_span *rr_burst_top(const rr_burst *burst) {
+    return burst->above - 1;
+}
+
 RR_INLINE bool rr_burst_can_enter(const rr_burst *burst) {
-    return burst->top != burst->highest;
+    return burst->above != burst->ceiling;
 }
 
 RR_INLINE bool rr_burst_can_leave(const rr_burst *burst) {
-    return burst->top != burst->lowest && burst->top->details_size == 0;
+    return !rr_burst_is_empty(burst) && rr_burst_top(burst)->details_size == 0;
 }
 
 /* `span` has no flags or details, and its start is filled in here. */
@@ -62,13 +69,13 @@ RR_INLINE void rr_burst_enter(rr_burst *burst, int64_t time, rr_open_span span) 
     rr_burst_advance(burst, time);
     burst->ops = rr_burst_varint(burst->ops, RR_OP_ENTER + (uint64_t)span.name);
     span.start = burst->time;
-    *++burst->top = span;
+    *burst->above++ = span;
 }
 
 RR_INLINE void rr_burst_leave(rr_burst *burst, int64_t time) {
     rr_burst_advance(burst, time);
     *burst->ops++ = RR_OP_LEAVE;
-    burst->top--;
+    burst->above--;
 }
 
 #endif

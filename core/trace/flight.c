@@ -5,6 +5,7 @@
 
 #include <sys/mman.h>
 
+#include "platform/shared_memory.h"
 #include "trace/drain.h"
 
 enum { CALLS_LOOKED_BACK = 1 << 20, SIDE_LOOKED_BACK = 32 << 10 };
@@ -30,6 +31,7 @@ static void copy_calls(rr_flight *flight, const rr_region *region, uint64_t at, 
     uint64_t capacity = region->sizes.calls;
     for (uint64_t count; at < end; at += count) {
         count = RR_MIN(end - at, capacity - at % capacity);
+        rr_shared_prefault(flight->region.calls + at % capacity, count * sizeof(rr_record));
         memcpy(flight->region.calls + at % capacity, region->calls + at % capacity,
                count * sizeof(rr_record));
     }

@@ -191,19 +191,19 @@ static RR_NOINLINE size_t usual_calls(rr_replay *replay, const rr_record *record
                                       rr_timescale scale) {
     rr_burst burst;
     size_t room = rr_burst_begin(&burst, &replay->stream);
-    if (room == 0) return 0;
+
     const rr_record *at = records, *end = records + RR_MIN(count, room);
     for (; at != end; at++) {
         uint64_t word = at->word;
         int64_t time = rr_timescale_time(scale, at->ticks);
         if ((uint8_t)word == RR_RECORD_RETURN) {
-            if (RR_UNLIKELY(!ends(word, burst.top) || !rr_burst_can_leave(&burst))) break;
+            if (RR_UNLIKELY(!rr_burst_can_leave(&burst) || !ends(word, rr_burst_top(&burst)))) break;
             rr_burst_leave(&burst, time);
             continue;
         }
+        bool fits = rr_burst_is_empty(&burst) || outlives(rr_burst_top(&burst), vacated_by(word));
         uint32_t name;
-        if (RR_UNLIKELY((word & RR_TYPE_MASK) != RR_RECORD_CALL || !outlives(burst.top, vacated_by(word)) ||
-                        !rr_burst_can_enter(&burst) ||
+        if (RR_UNLIKELY((word & RR_TYPE_MASK) != RR_RECORD_CALL || !fits || !rr_burst_can_enter(&burst) ||
                         !rr_symbols_find(&replay->symbols, key_of(word), &name)))
             break;
         rr_burst_enter(

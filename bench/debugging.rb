@@ -35,9 +35,9 @@ RUBY
 File.write(Bench.path("ask.rb"), <<~RUBY)
   require "rrtrace"
   case ARGV.first
-  when "raises" then Rrtrace.start(output: "t.rrtrace", events: [:raises])
-  when "a cold target" then Rrtrace.start(output: "t.rrtrace", events: [], target: "Ledger#close")
-  when "watch" then Rrtrace.start(output: "t.rrtrace", events: [], watch: "@state")
+  when "raises" then Rrtrace.start(output: "\#{ARGV.first}.rrtrace", events: [:raises])
+  when "a cold target" then Rrtrace.start(output: "\#{ARGV.first}.rrtrace", events: [], target: "Ledger#close")
+  when "watch" then Rrtrace.start(output: "\#{ARGV.first}.rrtrace", events: [], watch: "@state")
   when #{LINES.dump}
     last = nil
     changes = []

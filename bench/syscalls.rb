@@ -27,7 +27,7 @@ RUBY
 KINDS = {method: "a method call", fd: "a system call on an fd (write)", path: "a system call on a path (stat)"}.freeze
 
 rows = Bench.rubies.flat_map do |ruby|
-  samples = Bench.interleave({loops: Bench.ruby("loops.rb", Bench.size(200, 5).to_s, on: ruby)}, rounds: 3)[:loops]
+  samples = Bench.interleave({loops: Bench.ruby("loops.rb", Bench.size(200, 5).to_s, on: ruby)}, rounds: 12)[:loops]
   KINDS.each_key { |kind| abort "records were dropped: is the machine busy?" if Bench.report("#{kind}.rrtrace")["dropped"] > 0 }
   added = KINDS.keys.to_h { |kind| [kind, samples.min(:"#{kind}_traced") - samples.min(:"#{kind}_plain")] }
   KINDS.map do |kind, words|

@@ -1,5 +1,7 @@
 #include "wire/side_ring.h"
 
+enum { PREFETCHED = 16 };
+
 static inline rr_record *slot(const rr_region *region, uint64_t position) {
     return &region->side[position & (region->sizes.side - 1)];
 }
@@ -34,6 +36,10 @@ bool rr_side_put(const rr_region *region, const rr_message *message) {
     rr_bytes details = message->details;
     uint64_t position;
     if (!reserve(region, rr_message_records(details.size), &position)) return false;
+    /* A writer's next atomic operation waits for its stores, so they had better not miss the cache. */
+    __builtin_prefetch(slot(region, position + PREFETCHED), 1);
+    __builtin_prefetch(slot(region, position + PREFETCHED + 4), 1);
+
 
     store(slot(region, position + 1),
           (rr_record){(uint64_t)message->fiber << 32 | message->thread, after << 8 | RR_RECORD_DATA});

@@ -61,12 +61,13 @@ warm = Bench.race(SETUPS.slice("untraced", "probes").transform_values { |setup| 
 Bench.table("Booting Rails on Ruby #{RUBY.version}", ["untraced", "probes, warm cache", "probes, empty cache"], [[Bench.duration(plain), warm, cold]])
 Bench.target("warm boot with probes", warm, at_most: 1.1)
 
-servers = []
-begin
-  runs = Bench.interleave(SETUPS.transform_values { |setup| serve(setup, servers) }, rounds: 20)
+# Two servers of one kind can differ by a tenth for as long as they live, so each kind gets several.
+runs = Array.new(Bench.size(3, 1)) do
+  servers = []
+  Bench.interleave(SETUPS.transform_values { |setup| serve(setup, servers) }, rounds: 6)
 ensure
   servers.select(&:alive?).each { |server| Process.kill(:KILL, server.pid).then { server.join } }
-end
+end.reduce { |all, more| all.merge(more) { |_, some, others| Bench::Samples.new(some.list + others.list) } }
 Bench.table("Rails under puma (3 threads) and wrk (3 connections), Ruby #{RUBY.version} with YJIT (medians)",
   ["variant", "requests a second", "of untraced", "p50", "p99"],
   runs.map do |name, samples|

@@ -40,7 +40,6 @@ bool rr_side_put(const rr_region *region, const rr_message *message) {
     __builtin_prefetch(slot(region, position + PREFETCHED), 1);
     __builtin_prefetch(slot(region, position + PREFETCHED + 4), 1);
 
-
     store(slot(region, position + 1),
           (rr_record){(uint64_t)message->fiber << 32 | message->thread, after << 8 | RR_RECORD_DATA});
     for (uint64_t at = 0, next = position + 2; at < details.size; at += 15, next++) {

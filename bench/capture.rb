@@ -31,12 +31,12 @@ class Comparison
   def initialize(workload, ruby)
     @label = "#{workload.label}, Ruby #{ruby.series}"
     @fib = workload.name == "fib"
-    race = ->(tools, **options) { Bench.race(["untraced", *tools].to_h { |tool| [tool, workload.under(tool, ruby)] }, **options) }
-    @close = race.call(CLOSE, rounds: 3)
-    @others = race.call(others(workload, ruby), rounds: 1)
+    commands = ->(tools) { ["untraced", *tools].to_h { |tool| [tool, workload.under(tool, ruby)] } }
+    @reports = Bench::Samples.new([])
+    @close = Bench.race(commands[CLOSE], rounds: 3) { @reports.list << Bench.command(Bench::CORE, "report", "t.rrtrace", "--json").call }
+    @others = Bench.race(commands[others(workload, ruby)], rounds: 1)
     abort "#{label}: the tools changed the output" unless @close.agree? && @others.agree?
-    @reports = Bench.interleave({report: Bench.command(Bench::CORE, "report", "t.rrtrace", "--json")}, rounds: 3)[:report]
-    @report = JSON.parse(@reports.values(:out).last)
+    @counts = @reports.values(:out).map { |json| JSON.parse(json) }
     @bytes = File.size(Bench.path("t.rrtrace"))
   end
 
@@ -44,9 +44,9 @@ class Comparison
 
   def slowdown(tool) = [@close, @others].find { |race| race.ran?(tool) }&.ratio(tool, "untraced")
 
-  def events = @report["events"]
+  def events = @counts.last["events"]
 
-  def dropped = @report["dropped"]
+  def dropped = @counts.sum { |counts| counts["dropped"] }
 
   def added_per_event(tool) = Bench.duration((slowdown(tool) - 1) * untraced / events)
 
@@ -84,4 +84,4 @@ Bench.table("Added time for each event, and as a multiple of the empty hooks'",
       result.over_floor("clock only"), result.over_floor("rrtrace"), result.bytes_per_event]
   end)
 results.each(&:judge)
-Bench.target("records dropped, in the last run of each", results.sum(&:dropped), at_most: 0)
+Bench.target("records dropped in all runs", results.sum(&:dropped), at_most: 0)

@@ -51,7 +51,7 @@ class Soak
 
   private
 
-  def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+  def now = Bench.now
 
   def launch(command, log)
     Process.spawn(command.env, *command.argv, :unsetenv_others => true, :chdir => Bench.path, :in => File::NULL, %i[out err] => [Bench.path(log), "a"])

@@ -80,7 +80,7 @@ module Bench
     end
 
     # For close comparisons of commands that use Measure.time.
-    def race(commands, rounds:) = Race.new(commands, rounds: repeats(rounds))
+    def race(commands, rounds:, &after_round) = Race.new(commands, rounds: repeats(rounds), &after_round)
 
     def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 

@@ -30,7 +30,6 @@ module Bench
 
       def finish
         signal(:CONT)
-        nil
         signal(:CONT) until (sample = @run.finish(Process::WUNTRACED))
         seconds = @turns.sum { |began, ended| [[ended, sample[:ended]].min - [began, sample[:began]].max, 0].max }
         sample.merge(seconds: seconds)
@@ -54,8 +53,10 @@ module Bench
     end
 
     # A first round with equal turns is thrown away. It tells how long each one's must be for all to end together.
-    def initialize(commands, rounds:)
+    # `after_round` can look at the files that a round has left, before the next replaces them.
+    def initialize(commands, rounds:, &after_round)
       @commands = commands
+      @after_round = after_round
       last = round(commands.transform_values { {seconds: 1.0} })
       @rounds = Array.new(rounds) { last = round(last) }
     end
@@ -78,7 +79,7 @@ module Bench
       until (going = runners.reject { |_, runner| runner.done? }).empty?
         going.each { |name, runner| runner.take_turn(expected[name][:seconds] * scale) }
       end
-      runners.keys.to_h { |name| [name, runners.delete(name).finish] }
+      runners.keys.to_h { |name| [name, runners.delete(name).finish] }.tap { @after_round&.call }
     ensure
       runners.each_value(&:kill)
     end

@@ -139,8 +139,8 @@ rr_trace *rr_command_open(const char *path) {
 }
 
 bool rr_command_unfinished(const rr_trace *trace) {
-    for (size_t at = 0; trace->recording && at < trace->processes.count; at++)
-        if (!trace->processes.items[at].ended) return true;
+    for (uint32_t at = 0; at < trace->processes.count; at++)
+        if (rr_still_running(trace, at)) return true;
     return false;
 }
 

@@ -128,6 +128,10 @@ void rr_trace_warn(rr_trace *trace, const char *format, ...) RR_PRINTF(2, 3);
 
 void rr_trace_close(rr_trace *trace);
 
+static inline bool rr_still_running(const rr_trace *trace, uint32_t process) {
+    return trace->recording && !trace->processes.items[process].ended;
+}
+
 static inline const rr_thread *rr_trace_thread_of(const rr_trace *trace, uint32_t track) {
     return &trace->threads.items[trace->tracks.items[track].thread];
 }

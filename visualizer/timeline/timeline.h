@@ -78,10 +78,6 @@ void rr_timeline_forget(rr_timeline *timeline, size_t count);
 void rr_timeline_cover(rr_timeline *timeline, uint32_t process, const rr_query *query, bool wait,
                        rr_tiles *tiles);
 
-static inline bool rr_still_running(const rr_trace *trace, uint32_t process) {
-    return trace->recording && !trace->processes.items[process].ended;
-}
-
 /* Where a process's open spans end, as far as is known. */
 int64_t rr_timeline_process_end(const rr_timeline *timeline, uint32_t process);
 

@@ -1,4 +1,4 @@
-/* At each limit of wire/limits.h, the trace stays readable and says what is missing. */
+/* At the limits on depth, threads and notes, the trace stays readable and says what is missing. */
 #include "support/producer.h"
 
 static bool has_note(const rr_trace *trace, const char *words) {

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # What tracing adds to a program's time, beside the floors of any hook design and beside other tools. rrtrace
-# records its default events to a file, with its reader running. ONLY=fib,erb_pages picks workloads.
+# records its default events to a file, with its collector running. ONLY=fib,erb_pages picks workloads.
 require_relative "support/bench"
 
 Workload = Struct.new(:name, :libraries, :c_calls) do
@@ -33,8 +33,8 @@ class Comparison
     @fib = workload.name == "fib"
     commands = ->(tools) { ["untraced", *tools].to_h { |tool| [tool, workload.under(tool, ruby)] } }
     @reports = Bench::Samples.new([])
-    @close = Bench.race(commands[CLOSE], rounds: 3) { @reports.list << Bench.command(Bench::CORE, "report", "t.rrtrace", "--json").call }
-    @others = Bench.race(commands[others(workload, ruby)], rounds: 1)
+    @close = Bench.interleave(commands[CLOSE], rounds: 3) { @reports.list << Bench.command(Bench::CORE, "report", "t.rrtrace", "--json").call }
+    @others = Bench.interleave(commands[others(workload, ruby)], rounds: 1)
     abort "#{label}: the tools changed the output" unless @close.agree? && @others.agree?
     @counts = @reports.values(:out).map { |json| JSON.parse(json) }
     @bytes = File.size(Bench.path("t.rrtrace"))
@@ -42,7 +42,7 @@ class Comparison
 
   def untraced = @close.median { |seconds| seconds["untraced"] }
 
-  def slowdown(tool) = [@close, @others].find { |race| race.ran?(tool) }&.ratio(tool, "untraced")
+  def slowdown(tool) = [@close, @others].find { |runs| runs.ran?(tool) }&.ratio(tool, "untraced")
 
   def events = @counts.last["events"]
 

@@ -98,7 +98,7 @@ class Soak
     error.class.name
   end
 
-  # Every other attach is to the worker that is then killed, with the reader still attached.
+  # Every other attach is to the worker that is then killed, with the collector still attached.
   def disturb
     step = (@seconds / 60.0).clamp(0.5, 10)
     attach(@survivor, step) { nil }

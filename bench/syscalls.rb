@@ -1,11 +1,11 @@
 # frozen_string_literal: true
 
-# What recording adds to a system call, against what it adds to a method call, with the reader running.
+# What recording adds to a system call, against what it adds to a method call, with the collector running.
 require_relative "support/bench"
 
 # Tracing is switched on and off within one process, since the kernel's share varies more between processes
 # than the whole of what is measured. Batches are short, so that some are never preempted, and go right round
-# the ring, whose first lap faults its pages in. The pauses let the reader keep up: a dropped record would be cheaper than a real one.
+# the ring, whose first lap faults its pages in. The pauses let the collector keep up: a dropped record would be cheaper than a real one.
 File.write(Bench.path("loops.rb"), <<~'RUBY')
   require "rrtrace"
   def nothing = nil

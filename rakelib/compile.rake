@@ -14,7 +14,7 @@ desc "Compile the extension and the programs"
 task compile: "compile:programs"
 
 namespace :compile do
-  desc "Compile the reader programs into libexec/"
+  desc "Compile the collector programs into libexec/"
   task(:programs) { Build.programs }
 
   Rubies.others.each do |ruby|

@@ -7,7 +7,7 @@ require "shellwords"
 require "tmpdir"
 require_relative "../../setup/rubies"
 require_relative "equipment"
-require_relative "race"
+require_relative "interleaving"
 require_relative "runs"
 require_relative "tables"
 
@@ -80,7 +80,7 @@ module Bench
     end
 
     # For close comparisons of commands that use Measure.time.
-    def race(commands, rounds:, &after_round) = Race.new(commands, rounds: repeats(rounds), &after_round)
+    def interleave(commands, rounds:, &after_round) = Interleaving.new(commands, rounds: repeats(rounds), &after_round)
 
     def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 

@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "trace/drain.h"
-#include "trace/walker.h"
+#include "trace/ingest/drain.h"
+#include "trace/read/walker.h"
 
 enum { RING = 64 * RR_CALL_BLOCK };
 

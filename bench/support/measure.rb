@@ -7,14 +7,14 @@ module Measure
   # The number becomes `sample[name]` in the benchmark.
   def self.record(name, number) = File.write(ENV.fetch("BENCH_VALUES"), "#{name} #{number}\n", mode: "a")
 
-  # Under its default name, the block's time replaces the whole process's, and the block is what a race times.
+  # Under its default name, the block's time replaces the whole process's, and the block is what interleaved runs time.
   def self.time(name = :seconds, &work)
-    return race(&work) if name == :seconds && ENV["BENCH_RACE"]
+    return interleave(&work) if name == :seconds && ENV["BENCH_RACE"]
     began = now
     work.call.tap { record(name, now - began) }
   end
 
-  def self.race
+  def self.interleaved
     Process.kill(:STOP, Process.pid)
     began = now
     result = yield

@@ -33,7 +33,7 @@ module Bench
       values[:peak_kib] ? values.merge(peak_bytes: values[:peak_kib] * 1024) : values
     end
 
-    # The process and those that it has started. A reader is nobody's child, and is known by its environment.
+    # The process and those that it has started. A collector is nobody's child, and is known by its environment.
     def pids
       Dir.children("/proc").grep(/\A\d+\z/).map(&:to_i).select do |pid|
         File.binread("/proc/#{pid}/environ").include?("BENCH_VALUES=#{@values}\0".b)

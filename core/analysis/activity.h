@@ -3,10 +3,10 @@
  *
  * Ruby 3.1 does not tell when a thread wants the GVL. There, a thread that is in no blocking call while
  * another thread runs is taken to be waiting for it. */
-#ifndef RR_ACTIVITY_H
-#define RR_ACTIVITY_H
+#ifndef RR_ANALYSIS_ACTIVITY_H
+#define RR_ANALYSIS_ACTIVITY_H
 
-#include "trace/walker.h"
+#include "trace/read/walker.h"
 
 typedef enum {
     RR_ACTIVITY_RUNNING,

@@ -1,11 +1,11 @@
 /* Two calls of one method, taken apart into one tree. Every nanosecond of each lands in exactly one leaf, and
  * a callee is the sum of what is inside it. GC, waits for the GVL and stalls hang from the root, whichever
  * callee they fell in, because that callee is not to blame for them. */
-#ifndef RR_CAUSES_H
-#define RR_CAUSES_H
+#ifndef RR_ANALYSIS_CAUSES_H
+#define RR_ANALYSIS_CAUSES_H
 
 #include "base/map.h"
-#include "trace/trace.h"
+#include "trace/read/trace.h"
 
 typedef struct {
     uint64_t number; /* among the method's outermost calls, from 1, as a walk enters them */

@@ -1,10 +1,10 @@
 /* What a reader must know before trusting a trace's figures: its notes, its gaps, and the calls that it holds
  * only a part of. */
-#ifndef RR_CAVEATS_H
-#define RR_CAVEATS_H
+#ifndef RR_ANALYSIS_CAVEATS_H
+#define RR_ANALYSIS_CAVEATS_H
 
 #include "base/map.h"
-#include "trace/walker.h"
+#include "trace/read/walker.h"
 
 typedef struct {
     uint32_t name; /* why */

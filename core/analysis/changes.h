@@ -1,7 +1,7 @@
 /* The methods of two traces side by side. They are matched by name alone, because files and lines move
  * between versions of a program, and without the parts of a name that differ from run to run. */
-#ifndef RR_CHANGES_H
-#define RR_CHANGES_H
+#ifndef RR_ANALYSIS_CHANGES_H
+#define RR_ANALYSIS_CHANGES_H
 
 #include "analysis/caveats.h"
 

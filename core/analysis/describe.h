@@ -1,9 +1,9 @@
 /* A trace's details (wire/details.h), places and threads, in the words that every reader uses for them.
  * Functions with an `out` append to it. */
-#ifndef RR_DESCRIBE_H
-#define RR_DESCRIBE_H
+#ifndef RR_ANALYSIS_DESCRIBE_H
+#define RR_ANALYSIS_DESCRIBE_H
 
-#include "trace/trace.h"
+#include "trace/read/trace.h"
 #include "wire/details.h"
 
 /* Each entry as `,"label":value`, to go inside an object that already has a member. */

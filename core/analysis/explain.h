@@ -4,8 +4,8 @@
  *   if (rr_explain(&explanation, trace, "Order#total", &error)) rr_explanation_text(&explanation, &out);
  *   rr_explanation_free(&explanation);
  */
-#ifndef RR_EXPLAIN_H
-#define RR_EXPLAIN_H
+#ifndef RR_ANALYSIS_EXPLAIN_H
+#define RR_ANALYSIS_EXPLAIN_H
 
 #include "analysis/causes.h"
 #include "analysis/caveats.h"

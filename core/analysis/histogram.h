@@ -1,7 +1,7 @@
 /* Durations in bounded memory. Percentiles are exact up to RR_HISTOGRAM_EXACT values, and within 1% beyond.
  */
-#ifndef RR_HISTOGRAM_H
-#define RR_HISTOGRAM_H
+#ifndef RR_ANALYSIS_HISTOGRAM_H
+#define RR_ANALYSIS_HISTOGRAM_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -14,7 +14,7 @@ static uint32_t site_below(rr_holders *holders, uint32_t parent, uint32_t name) 
         parent && holders->sites.items[parent].parent && holders->sites.items[parent].name == name;
     if (recursive || (parent && holders->sites.count >= MOST_SITES)) return parent;
     site = (uint32_t)RR_MAX(holders->sites.count, 1);
-    *RR_AT(holders->sites, site) = (rr_site){.parent = parent, .name = name};
+    *RR_AT(holders->sites, site) = (rr_holder_stack){.parent = parent, .name = name};
     holders->sites.items[parent].has_callees = true;
     rr_map_set(&holders->sites_by_key, key, site);
     return site;
@@ -38,7 +38,7 @@ void rr_holders_gvl(rr_holders *holders, uint32_t thread, int64_t ns) {
 }
 
 uint32_t rr_holders_busiest(rr_holders *holders, int64_t *ns) {
-    rr_site *sites = holders->sites.items;
+    rr_holder_stack *sites = holders->sites.items;
     uint32_t busiest = 0;
     *ns = 0;
     /* A site always comes after its parent. */
@@ -101,7 +101,7 @@ int64_t rr_holders_released(rr_holders *holders, const rr_span *span) {
  * like Integer#times, is named if there is nothing better. */
 char *rr_holders_describe(const rr_holders *holders, uint32_t site) {
     const rr_trace *trace = holders->activities->trace;
-    const rr_site *sites = holders->sites.items;
+    const rr_holder_stack *sites = holders->sites.items;
     const char *chain[3] = {sites[site].parent ? trace->names.items[sites[site].name].text : NULL};
     size_t count = 0, own = 0;
     bool innermost = !sites[site].has_callees;

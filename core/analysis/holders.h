@@ -1,7 +1,7 @@
 /* Where other threads were while one thread waited for them. A site is a thread and a chain of calls on it;
  * the spans' `user` fields remember theirs. */
-#ifndef RR_HOLDERS_H
-#define RR_HOLDERS_H
+#ifndef RR_ANALYSIS_HOLDERS_H
+#define RR_ANALYSIS_HOLDERS_H
 
 #include "analysis/activity.h"
 #include "base/map.h"
@@ -11,12 +11,12 @@ typedef struct {
     uint32_t name;   /* or the thread */
     int64_t gvl_ns;
     bool has_callees;
-} rr_site;
+} rr_holder_stack;
 
 /* Start with {.activities = ...}. Site 0 is nowhere. */
 typedef struct {
     const rr_activities *activities;
-    RR_ARRAY(rr_site) sites;
+    RR_ARRAY(rr_holder_stack) sites;
     rr_map sites_by_key;
     rr_map taken_at; /* when a lock was got, by track and depth */
 } rr_holders;

@@ -1,8 +1,8 @@
 /* The members and items that the commands' JSON is made of. All functions append. */
-#ifndef RR_JSON_H
-#define RR_JSON_H
+#ifndef RR_ANALYSIS_JSON_H
+#define RR_ANALYSIS_JSON_H
 
-#include "trace/trace.h"
+#include "trace/read/trace.h"
 
 /* `,"label":value`, to go inside a JSON object that already has a member. */
 void rr_json_number(rr_buffer *out, const char *label, int64_t value);

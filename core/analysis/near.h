@@ -1,8 +1,8 @@
 /* Finds what the user may have meant by a name that a trace does not hold. */
-#ifndef RR_NEAR_H
-#define RR_NEAR_H
+#ifndef RR_ANALYSIS_NEAR_H
+#define RR_ANALYSIS_NEAR_H
 
-#include "trace/trace.h"
+#include "trace/read/trace.h"
 
 #define RR_KINDS(kind) (1U << (kind))
 #define RR_CALL_KINDS (RR_KINDS(RR_KIND_CALL) | RR_KINDS(RR_KIND_C_CALL) | RR_KINDS(RR_KIND_BLOCK))

@@ -1,7 +1,7 @@
 /* Whose code a source file is. Only the path is looked at, because a trace is often read on another machine
  * than the one that recorded it. */
-#ifndef RR_ORIGIN_H
-#define RR_ORIGIN_H
+#ifndef RR_ANALYSIS_ORIGIN_H
+#define RR_ANALYSIS_ORIGIN_H
 
 #include "base/buffer.h"
 

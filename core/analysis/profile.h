@@ -1,7 +1,7 @@
 /* Everything that `rrtrace report` shows, from one walk. Memory follows the number of names and open spans.
  */
-#ifndef RR_PROFILE_H
-#define RR_PROFILE_H
+#ifndef RR_ANALYSIS_PROFILE_H
+#define RR_ANALYSIS_PROFILE_H
 
 #include "analysis/activity.h"
 #include "analysis/caveats.h"

@@ -1,11 +1,11 @@
 /* Per-name totals: how often, how long, and how the durations spread. Feed it from a walker's callbacks.
  * Memory follows the number of names, not of calls. */
-#ifndef RR_STATS_H
-#define RR_STATS_H
+#ifndef RR_ANALYSIS_STATS_H
+#define RR_ANALYSIS_STATS_H
 
 #include "analysis/histogram.h"
 #include "base/map.h"
-#include "trace/walker.h"
+#include "trace/read/walker.h"
 
 typedef struct {
     int64_t total_ns; /* a call inside another call of the same name on its fiber adds nothing */

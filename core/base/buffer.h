@@ -1,6 +1,6 @@
 /* Bytes: a borrowed view, a growable buffer to write, and a checked cursor to read. */
-#ifndef RR_BUFFER_H
-#define RR_BUFFER_H
+#ifndef RR_BASE_BUFFER_H
+#define RR_BASE_BUFFER_H
 
 #include <stdbool.h>
 #include <stddef.h>

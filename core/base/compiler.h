@@ -1,6 +1,6 @@
 /* The few GCC and Clang extensions that the project uses. */
-#ifndef RR_COMPILER_H
-#define RR_COMPILER_H
+#ifndef RR_BASE_COMPILER_H
+#define RR_BASE_COMPILER_H
 
 #define RR_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define RR_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -1,6 +1,6 @@
 /* The CRC-32 of zlib and PNG. It is written here so that recording needs no library. */
-#ifndef RR_CRC32_H
-#define RR_CRC32_H
+#ifndef RR_BASE_CRC32_H
+#define RR_BASE_CRC32_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* One line that tells the user what failed and why. */
-#ifndef RR_ERROR_H
-#define RR_ERROR_H
+#ifndef RR_BASE_ERROR_H
+#define RR_BASE_ERROR_H
 
 #include <stdbool.h>
 

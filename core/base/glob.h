@@ -1,6 +1,6 @@
 /* Path patterns, as --only, --except and the readers' filters take them. */
-#ifndef RR_GLOB_H
-#define RR_GLOB_H
+#ifndef RR_BASE_GLOB_H
+#define RR_BASE_GLOB_H
 
 #include <stdbool.h>
 

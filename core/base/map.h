@@ -1,6 +1,6 @@
 /* Hash tables: numbers to numbers, and byte strings to dense ids. A zeroed one is empty. */
-#ifndef RR_MAP_H
-#define RR_MAP_H
+#ifndef RR_BASE_MAP_H
+#define RR_BASE_MAP_H
 
 #include "base/buffer.h"
 #include "base/memory.h"

@@ -1,7 +1,7 @@
 /* Allocation for small and steadily growing data. Failure ends the process with a message, so a size that
  * comes from outside is checked against its limit first. Release with free(). */
-#ifndef RR_MEMORY_H
-#define RR_MEMORY_H
+#ifndef RR_BASE_MEMORY_H
+#define RR_BASE_MEMORY_H
 
 #include <stdbool.h>
 #include <stddef.h>

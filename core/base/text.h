@@ -1,7 +1,7 @@
 /* Users' text stays text: any bytes go in, and valid, inert UTF-8 comes out. A byte that is not UTF-8, and
  * NUL, becomes the four characters \xNN, so that different names stay different. All functions append. */
-#ifndef RR_TEXT_H
-#define RR_TEXT_H
+#ifndef RR_BASE_TEXT_H
+#define RR_BASE_TEXT_H
 
 #include "base/buffer.h"
 

@@ -8,19 +8,19 @@
 #include "cli/terminal.h"
 
 typedef struct {
-    rr_inquiry inquiry;
+    rr_lookup lookup;
     rr_bytes class_name;  /* empty for any */
     const char *variable; /* likewise */
     uint64_t shown, total;
 } search;
 
 static bool is_wanted(const search *search, const rr_span *span) {
-    const rr_inquiry *inquiry = &search->inquiry;
-    if (search->variable[0] && strcmp(search->variable, rr_inquiry_name(inquiry, span->name)->text) != 0)
+    const rr_lookup *lookup = &search->lookup;
+    if (search->variable[0] && strcmp(search->variable, rr_lookup_name(lookup, span->name)->text) != 0)
         return false;
     return search->class_name.size == 0 ||
-           rr_bytes_equal(search->class_name, rr_inquiry_text(inquiry, span, "class")) ||
-           rr_bytes_equal(search->class_name, rr_inquiry_text(inquiry, span, "watched_class"));
+           rr_bytes_equal(search->class_name, rr_lookup_text(lookup, span, "class")) ||
+           rr_bytes_equal(search->class_name, rr_lookup_text(lookup, span, "watched_class"));
 }
 
 static void add_aside(rr_buffer *out, const char *word, rr_bytes text) {
@@ -31,25 +31,25 @@ static void add_aside(rr_buffer *out, const char *word, rr_bytes text) {
 
 static void on_instant(void *context, rr_span *span) {
     search *search = context;
-    rr_inquiry *inquiry = &search->inquiry;
-    const rr_name *name = rr_inquiry_name(inquiry, span->name);
+    rr_lookup *lookup = &search->lookup;
+    const rr_name *name = rr_lookup_name(lookup, span->name);
     if (name->kind != RR_KIND_ASSIGN) return;
     search->total++;
     if (!is_wanted(search, span)) return;
     search->shown++;
-    rr_buffer *out = &inquiry->out;
+    rr_buffer *out = &lookup->out;
     rr_describe_duration(out, 9, "", span->start);
     rr_buffer_string(out, "  ");
-    rr_text_terminal(out, rr_inquiry_text(inquiry, span, "class"));
+    rr_text_terminal(out, rr_lookup_text(lookup, span, "class"));
     rr_styled(out, RR_STYLE_BOLD, name->text);
-    add_aside(out, " = ", rr_inquiry_text(inquiry, span, "value"));
+    add_aside(out, " = ", rr_lookup_text(lookup, span, "value"));
     rr_buffer_string(out, "\n" RR_GROUP_INDENT "at ");
-    rr_inquiry_add_site(inquiry, span->name, rr_inquiry_text(inquiry, span, "method"));
-    add_aside(out, " by ", rr_inquiry_text(inquiry, span, "via"));
-    if (inquiry->trace->processes.count > 1)
-        rr_buffer_printf(out, ", pid %" PRIu32, rr_trace_process_of(inquiry->trace, span->track)->pid);
+    rr_lookup_add_site(lookup, span->name, rr_lookup_text(lookup, span, "method"));
+    add_aside(out, " by ", rr_lookup_text(lookup, span, "via"));
+    if (lookup->trace->processes.count > 1)
+        rr_buffer_printf(out, ", pid %" PRIu32, rr_trace_process_of(lookup->trace, span->track)->pid);
     rr_buffer_byte(out, '\n');
-    rr_inquiry_add_chain(inquiry, rr_inquiry_chain(inquiry, span), RR_GROUP_INDENT "  ");
+    rr_lookup_add_chain(lookup, rr_lookup_chain(lookup, span), RR_GROUP_INDENT "  ");
     rr_command_pass(out);
 }
 
@@ -65,16 +65,16 @@ static int run(const rr_command *command, char **arguments) {
     const char *all_frames = NULL;
     rr_command_parse(command, arguments, (rr_option[]){RR_ALL_FRAMES_OPTION(&all_frames), {0}}, 1, 2);
     const char *filter = arguments[1] ? arguments[1] : "";
-    search search = {.inquiry = rr_inquiry_open(arguments[0], all_frames),
+    search search = {.lookup = rr_lookup_open(arguments[0], all_frames),
                      .class_name = class_in(filter),
                      .variable = filter + strcspn(filter, "@")};
-    rr_trace_walk(search.inquiry.trace, &(rr_visitor){.instant = on_instant}, &search);
+    rr_trace_walk(search.lookup.trace, &(rr_visitor){.instant = on_instant}, &search);
     bool missing = search.total && !search.shown;
-    if (missing) rr_inquiry_say_missing(&search.inquiry, "assignment to", filter, RR_KINDS(RR_KIND_ASSIGN));
+    if (missing) rr_lookup_say_missing(&search.lookup, "assignment to", filter, RR_KINDS(RR_KIND_ASSIGN));
     if (!search.total)
-        rr_buffer_string(&search.inquiry.out,
+        rr_buffer_string(&search.lookup.out,
                          "No assignments. They are recorded for the variables of --watch.\n");
-    rr_inquiry_close(&search.inquiry, "watch");
+    rr_lookup_close(&search.lookup, "watch");
     return missing ? RR_EXIT_FAILURE : RR_EXIT_OK;
 }
 

@@ -3,57 +3,57 @@
 #include "base/text.h"
 #include "cli/groups.h"
 
-/* The tally has methods, under each its nearest callers, and under those the rest of the chains. */
+/* The counts has methods, under each its nearest callers, and under those the rest of the chains. */
 enum { FACET_METHODS, FACET_CALLERS, FACET_UNCALLED };
 
 /* With no method named, it is whatever was traced with --target. */
-static bool is_wanted(const rr_inquiry *inquiry, const rr_span *span) {
-    if (inquiry->wanted) return inquiry->wanted[span->name];
+static bool is_wanted(const rr_lookup *lookup, const rr_span *span) {
+    if (lookup->wanted) return lookup->wanted[span->name];
     rr_detail callers;
     return span->details.size && rr_details_find(span->details, "callers", RR_DETAIL_FRAMES, &callers);
 }
 
 static void on_enter(void *context, rr_span *span) {
-    rr_inquiry *inquiry = context;
-    if (!is_wanted(inquiry, span)) return;
-    rr_tally *tally = &inquiry->tally;
+    rr_lookup *lookup = context;
+    if (!is_wanted(lookup, span)) return;
+    rr_count_tree *counts = &lookup->counts;
     /* By its text alone, since a method that was redefined has several names. */
-    uint32_t method = rr_tally_add(tally, RR_TALLY_ROOT, FACET_METHODS, 0,
-                                   rr_bytes_of(rr_inquiry_name(inquiry, span->name)->text));
-    rr_cursor chain = rr_cursor_over(rr_inquiry_chain(inquiry, span));
+    uint32_t method = rr_count_tree_add(counts, RR_COUNT_TREE_ROOT, FACET_METHODS, 0,
+                                        rr_bytes_of(rr_lookup_name(lookup, span->name)->text));
+    rr_cursor chain = rr_cursor_over(rr_lookup_chain(lookup, span));
     if (!rr_cursor_more(&chain)) {
-        rr_tally_add(tally, method, FACET_UNCALLED, 0, (rr_bytes){0});
+        rr_count_tree_add(counts, method, FACET_UNCALLED, 0, (rr_bytes){0});
         return;
     }
     uint32_t nearest = (uint32_t)rr_cursor_varint(&chain);
-    uint32_t caller = rr_tally_add(tally, method, FACET_CALLERS, nearest, (rr_bytes){0});
-    rr_tally_add_variant(tally, caller, RR_FACET_CHAINS,
-                         (rr_bytes){chain.at, (size_t)(chain.end - chain.at)});
+    uint32_t caller = rr_count_tree_add(counts, method, FACET_CALLERS, nearest, (rr_bytes){0});
+    rr_count_tree_add_variant(counts, caller, RR_FACET_CHAINS,
+                              (rr_bytes){chain.at, (size_t)(chain.end - chain.at)});
 }
 
-static void add_caller(rr_inquiry *inquiry, uint32_t caller) {
-    rr_groups_add_heading(inquiry, caller);
-    rr_buffer_string(&inquiry->out, "  ");
-    rr_inquiry_add_place(inquiry, rr_groups_name(inquiry, caller));
-    rr_buffer_byte(&inquiry->out, '\n');
-    rr_groups_add_chains(inquiry, caller);
+static void add_caller(rr_lookup *lookup, uint32_t caller) {
+    rr_groups_add_heading(lookup, caller);
+    rr_buffer_string(&lookup->out, "  ");
+    rr_lookup_add_place(lookup, rr_groups_name(lookup, caller));
+    rr_buffer_byte(&lookup->out, '\n');
+    rr_groups_add_chains(lookup, caller);
 }
 
-static void add_method(rr_inquiry *inquiry, uint32_t method, size_t limit) {
-    rr_buffer *out = &inquiry->out;
-    uint64_t calls = rr_tally_count(&inquiry->tally, method);
+static void add_method(rr_lookup *lookup, uint32_t method, size_t limit) {
+    rr_buffer *out = &lookup->out;
+    uint64_t calls = rr_count_tree_count(&lookup->counts, method);
     rr_bytes text;
-    rr_tally_name(&inquiry->tally, method, &text);
+    rr_count_tree_name(&lookup->counts, method, &text);
     rr_buffer_printf(out, "%s call%s of ", rr_text_count(calls).text, calls == 1 ? "" : "s");
     rr_text_terminal(out, text);
     rr_buffer_byte(out, '\n');
     size_t count;
-    const uint32_t *callers = rr_tally_ranked(&inquiry->tally, method, FACET_CALLERS, &count);
-    for (size_t at = 0; at < count && at < limit; at++) add_caller(inquiry, callers[at]);
-    rr_groups_add_rest(inquiry, count, limit);
-    const uint32_t *uncalled = rr_tally_ranked(&inquiry->tally, method, FACET_UNCALLED, &count);
+    const uint32_t *callers = rr_count_tree_ranked(&lookup->counts, method, FACET_CALLERS, &count);
+    for (size_t at = 0; at < count && at < limit; at++) add_caller(lookup, callers[at]);
+    rr_groups_add_rest(lookup, count, limit);
+    const uint32_t *uncalled = rr_count_tree_ranked(&lookup->counts, method, FACET_UNCALLED, &count);
     if (count == 0) return;
-    rr_groups_add_count(inquiry, *uncalled);
+    rr_groups_add_count(lookup, *uncalled);
     rr_buffer_string(out, "(the top level, or no traced method)\n");
 }
 
@@ -64,21 +64,21 @@ static int run(const rr_command *command, char **arguments) {
                      2);
     size_t limit = rr_groups_limit(command, limit_text);
     const char *wanted = arguments[1];
-    rr_inquiry inquiry = rr_inquiry_open(arguments[0], all_frames);
+    rr_lookup lookup = rr_lookup_open(arguments[0], all_frames);
     uint32_t kinds = RR_CALL_KINDS | RR_KINDS(RR_KIND_SPAN) | RR_KINDS(RR_KIND_SYSCALL);
-    if (wanted) rr_inquiry_want(&inquiry, wanted, kinds);
-    rr_trace_walk(inquiry.trace, &(rr_visitor){.enter = on_enter}, &inquiry);
+    if (wanted) rr_lookup_want(&lookup, wanted, kinds);
+    rr_trace_walk(lookup.trace, &(rr_visitor){.enter = on_enter}, &lookup);
 
     size_t count;
-    const uint32_t *methods = rr_tally_ranked(&inquiry.tally, RR_TALLY_ROOT, FACET_METHODS, &count);
+    const uint32_t *methods = rr_count_tree_ranked(&lookup.counts, RR_COUNT_TREE_ROOT, FACET_METHODS, &count);
     for (size_t at = 0; at < count && at < limit; at++) {
-        if (at) rr_buffer_byte(&inquiry.out, '\n');
-        add_method(&inquiry, methods[at], limit);
+        if (at) rr_buffer_byte(&lookup.out, '\n');
+        add_method(&lookup, methods[at], limit);
     }
-    rr_groups_add_rest(&inquiry, count, limit);
-    if (count == 0 && wanted) rr_inquiry_say_missing(&inquiry, "call of", wanted, kinds);
+    rr_groups_add_rest(&lookup, count, limit);
+    if (count == 0 && wanted) rr_lookup_say_missing(&lookup, "call of", wanted, kinds);
     if (count == 0 && !wanted) rr_say("the trace has no call of a --target; name a method after the file");
-    rr_inquiry_close(&inquiry, "target");
+    rr_lookup_close(&lookup, "target");
     return count ? RR_EXIT_OK : RR_EXIT_FAILURE;
 }
 

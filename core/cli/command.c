@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "analysis/near.h"
-#include "trace/file.h"
+#include "trace/format/file.h"
 
 void rr_command_misuse(const rr_command *command, const char *format, ...) {
     char problem[512];

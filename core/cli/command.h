@@ -1,10 +1,10 @@
 /* The commands of rrtrace-core. Each is one file that ends in RR_COMMAND. `rrtrace` hands its arguments on.
  */
-#ifndef RR_COMMAND_H
-#define RR_COMMAND_H
+#ifndef RR_CLI_COMMAND_H
+#define RR_CLI_COMMAND_H
 
 #include "base/buffer.h"
-#include "trace/trace.h"
+#include "trace/read/trace.h"
 
 enum { RR_EXIT_OK = 0, RR_EXIT_FAILURE = 1, RR_EXIT_USAGE = 2 };
 

@@ -7,7 +7,7 @@
 #include "analysis/describe.h"
 #include "base/text.h"
 #include "cli/list.h"
-#include "trace/file.h"
+#include "trace/format/file.h"
 
 enum { MOST_FAILURES = 10 };
 

@@ -1,6 +1,6 @@
 /* A comparison of two traces, ranked and judged, and the two forms that it is printed in. */
-#ifndef RR_DIFF_H
-#define RR_DIFF_H
+#ifndef RR_CLI_DIFF_H
+#define RR_CLI_DIFF_H
 
 #include "analysis/changes.h"
 

@@ -2,7 +2,7 @@
 #include "analysis/describe.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "trace/walker.h"
+#include "trace/read/walker.h"
 
 typedef struct {
     const rr_trace *trace;

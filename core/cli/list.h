@@ -1,6 +1,6 @@
 /* What the commands that print a ranked list have in common: --sort and --limit. */
-#ifndef RR_LIST_H
-#define RR_LIST_H
+#ifndef RR_CLI_LIST_H
+#define RR_CLI_LIST_H
 
 #include "cli/command.h"
 

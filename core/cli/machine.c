@@ -1,7 +1,7 @@
 /* rrtrace-core machine: what the core finds here, for `rrtrace doctor`. */
 #include "cli/command.h"
 #include "platform/clock.h"
-#include "trace/column.h"
+#include "trace/format/column.h"
 
 static int run(const rr_command *command, char **arguments) {
     rr_command_parse(command, arguments, (rr_option[]){{0}}, 0, 0);

@@ -8,7 +8,7 @@
 enum { FACET_SITES, FACET_MESSAGES, FACET_RESCUES };
 
 typedef struct {
-    rr_inquiry inquiry;
+    rr_lookup lookup;
     const char *filter, *class_name, *path, *all;
     rr_map in_flight; /* from an exception to the group of its latest raise */
     uint64_t shown, routine;
@@ -29,7 +29,7 @@ static bool is_routine(const char *class_name, rr_bytes message) {
 
 static bool path_matches(const search *search, const char *pattern, const char *path) {
     return strstr(path, pattern) ||
-           rr_origin_matches(pattern, path, rr_describe_directory(search->inquiry.trace));
+           rr_origin_matches(pattern, path, rr_describe_directory(search->lookup.trace));
 }
 
 static bool class_matches(const char *pattern, const char *class_name) {
@@ -53,80 +53,80 @@ static uint64_t exception_of(const search *search, const rr_span *span) {
     rr_detail exception;
     if (!rr_details_find(span->details, "exception", RR_DETAIL_INT, &exception)) exception.number = 0;
     return (uint64_t)exception.number ^
-           (uint64_t)rr_trace_thread_of(search->inquiry.trace, span->track)->process << 44;
+           (uint64_t)rr_trace_thread_of(search->lookup.trace, span->track)->process << 44;
 }
 
 /* The group, or 0 if the raise is not shown. */
 static uint32_t count_raise(search *search, const rr_span *span) {
-    rr_inquiry *inquiry = &search->inquiry;
-    const rr_name *name = rr_inquiry_name(inquiry, span->name);
+    rr_lookup *lookup = &search->lookup;
+    const rr_name *name = rr_lookup_name(lookup, span->name);
     if (!passes_filters(search, name)) return 0;
-    rr_bytes message = rr_inquiry_text(inquiry, span, "message");
+    rr_bytes message = rr_lookup_text(lookup, span, "message");
     if (is_hidden(search, name, message)) {
         search->routine++;
         return 0;
     }
     search->shown++;
-    uint32_t group = rr_groups_count_site(inquiry, RR_TALLY_ROOT, FACET_SITES, span);
+    uint32_t group = rr_groups_count_site(lookup, RR_COUNT_TREE_ROOT, FACET_SITES, span);
     if (name->kind != RR_KIND_RAISE) return group;
-    rr_tally_add_variant(&inquiry->tally, group, FACET_MESSAGES, message);
-    rr_tally_add_variant(&inquiry->tally, group, RR_FACET_CHAINS, rr_inquiry_chain(inquiry, span));
+    rr_count_tree_add_variant(&lookup->counts, group, FACET_MESSAGES, message);
+    rr_count_tree_add_variant(&lookup->counts, group, RR_FACET_CHAINS, rr_lookup_chain(lookup, span));
     return group;
 }
 
 static void count_rescue(search *search, const rr_span *span) {
-    rr_inquiry *inquiry = &search->inquiry;
-    const char *class_name = rr_inquiry_name(inquiry, span->name)->text;
+    rr_lookup *lookup = &search->lookup;
+    const char *class_name = rr_lookup_name(lookup, span->name)->text;
     uint64_t exception = exception_of(search, span);
     uint32_t group = (uint32_t)rr_map_get(&search->in_flight, exception);
     rr_map_set(&search->in_flight, exception, 0);
-    if (group && strcmp(rr_inquiry_name(inquiry, rr_groups_name(inquiry, group))->text, class_name) == 0)
-        rr_groups_count_site(inquiry, group, FACET_RESCUES, span);
+    if (group && strcmp(rr_lookup_name(lookup, rr_groups_name(lookup, group))->text, class_name) == 0)
+        rr_groups_count_site(lookup, group, FACET_RESCUES, span);
     else if (strcmp(class_name, "SystemStackError") == 0) /* Ruby reports no raise for it. */
         count_raise(search, span);
 }
 
 static void on_instant(void *context, rr_span *span) {
     search *search = context;
-    rr_kind kind = rr_inquiry_name(&search->inquiry, span->name)->kind;
+    rr_kind kind = rr_lookup_name(&search->lookup, span->name)->kind;
     if (kind == RR_KIND_RAISE)
         rr_map_set(&search->in_flight, exception_of(search, span), count_raise(search, span));
     else if (kind == RR_KIND_RESCUE)
         count_rescue(search, span);
 }
 
-static void add_messages(rr_inquiry *inquiry, uint32_t group) {
-    rr_buffer *out = &inquiry->out;
+static void add_messages(rr_lookup *lookup, uint32_t group) {
+    rr_buffer *out = &lookup->out;
     size_t count;
-    const uint32_t *messages = rr_tally_ranked(&inquiry->tally, group, FACET_MESSAGES, &count);
+    const uint32_t *messages = rr_count_tree_ranked(&lookup->counts, group, FACET_MESSAGES, &count);
     size_t shown = RR_MIN(count, (size_t)RR_GROUP_VARIANTS_MOST);
     for (size_t at = 0; at < shown; at++) {
         rr_buffer_string(out, count == 1 ? ": " : "\n");
-        if (count > 1) rr_groups_add_share(inquiry, messages[at]);
-        rr_text_terminal(out, rr_tally_variant(&inquiry->tally, messages[at]));
+        if (count > 1) rr_groups_add_share(lookup, messages[at]);
+        rr_text_terminal(out, rr_count_tree_variant(&lookup->counts, messages[at]));
     }
     rr_buffer_byte(out, '\n');
     if (shown < count)
         rr_buffer_printf(out, RR_GROUP_INDENT "and %s other message%s\n", rr_text_count(count - shown).text,
                          count - shown == 1 ? "" : "s");
-    rr_groups_add_uncounted(inquiry, group, FACET_MESSAGES, "messages");
+    rr_groups_add_uncounted(lookup, group, FACET_MESSAGES, "messages");
 }
 
-static void add_group(rr_inquiry *inquiry, uint32_t group) {
-    bool raised = rr_inquiry_name(inquiry, rr_groups_name(inquiry, group))->kind == RR_KIND_RAISE;
-    rr_groups_add_heading(inquiry, group);
-    add_messages(inquiry, group);
-    rr_groups_add_site(inquiry, group, group, raised ? "raised" : "rescued");
-    rr_groups_add_chains(inquiry, group);
+static void add_group(rr_lookup *lookup, uint32_t group) {
+    bool raised = rr_lookup_name(lookup, rr_groups_name(lookup, group))->kind == RR_KIND_RAISE;
+    rr_groups_add_heading(lookup, group);
+    add_messages(lookup, group);
+    rr_groups_add_site(lookup, group, group, raised ? "raised" : "rescued");
+    rr_groups_add_chains(lookup, group);
     size_t count;
-    const uint32_t *rescues = rr_tally_ranked(&inquiry->tally, group, FACET_RESCUES, &count);
-    for (size_t at = 0; at < count; at++) rr_groups_add_site(inquiry, rescues[at], group, "rescued");
-    rr_buffer_byte(&inquiry->out, '\n');
+    const uint32_t *rescues = rr_count_tree_ranked(&lookup->counts, group, FACET_RESCUES, &count);
+    for (size_t at = 0; at < count; at++) rr_groups_add_site(lookup, rescues[at], group, "rescued");
+    rr_buffer_byte(&lookup->out, '\n');
 }
 
 static void add_summary(search *search) {
-    rr_buffer *out = &search->inquiry.out;
-    if (search->shown == 0 && !rr_inquiry_recorded(&search->inquiry, "raises")) {
+    rr_buffer *out = &search->lookup.out;
+    if (search->shown == 0 && !rr_lookup_recorded(&search->lookup, "raises")) {
         rr_buffer_string(out, "Raises were not recorded. Add raises to --events.\n");
         return;
     }
@@ -153,15 +153,16 @@ static int run(const rr_command *command, char **arguments) {
         1, 2);
     size_t limit = rr_groups_limit(command, limit_text);
     search.filter = arguments[1];
-    search.inquiry = rr_inquiry_open(arguments[0], all_frames);
-    rr_trace_walk(search.inquiry.trace, &(rr_visitor){.instant = on_instant}, &search);
+    search.lookup = rr_lookup_open(arguments[0], all_frames);
+    rr_trace_walk(search.lookup.trace, &(rr_visitor){.instant = on_instant}, &search);
 
     size_t count;
-    const uint32_t *groups = rr_tally_ranked(&search.inquiry.tally, RR_TALLY_ROOT, FACET_SITES, &count);
-    for (size_t at = 0; at < count && at < limit; at++) add_group(&search.inquiry, groups[at]);
-    rr_groups_add_rest(&search.inquiry, count, limit);
+    const uint32_t *groups =
+        rr_count_tree_ranked(&search.lookup.counts, RR_COUNT_TREE_ROOT, FACET_SITES, &count);
+    for (size_t at = 0; at < count && at < limit; at++) add_group(&search.lookup, groups[at]);
+    rr_groups_add_rest(&search.lookup, count, limit);
     add_summary(&search);
-    rr_inquiry_close(&search.inquiry, "Raises");
+    rr_lookup_close(&search.lookup, "Raises");
     rr_map_free(&search.in_flight);
     return RR_EXIT_OK;
 }

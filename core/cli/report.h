@@ -1,6 +1,6 @@
 /* A report's rows, chosen and sorted, and the two forms that it is printed in. */
-#ifndef RR_REPORT_H
-#define RR_REPORT_H
+#ifndef RR_CLI_REPORT_H
+#define RR_CLI_REPORT_H
 
 #include "analysis/profile.h"
 

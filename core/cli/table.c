@@ -121,9 +121,9 @@ static void write_row(const rr_table *table, size_t first, bool cutting, rr_buff
         size_t room = cutting ? column->width : RR_MIN(column->width, MOST_PADDING);
         if (column->type == RR_TABLE_NUMBER && width < room) owed += room - width;
         if (text.size) {
-            rr_style style = first == 0                       ? RR_STYLE_BOLD
-                             : column->type == RR_TABLE_PLACE ? RR_STYLE_DIM
-                                                              : RR_STYLE_PLAIN;
+            rr_text_style style = first == 0                       ? RR_STYLE_BOLD
+                                  : column->type == RR_TABLE_PLACE ? RR_STYLE_DIM
+                                                                   : RR_STYLE_PLAIN;
             rr_buffer_printf(out, "%*s", (int)owed, "");
             owed = 0;
             rr_style_begin(out, style);

@@ -8,10 +8,10 @@
  *   rr_table_cell(&table, name->text);
  *   rr_table_finish(&table, &out);
  */
-#ifndef RR_TABLE_H
-#define RR_TABLE_H
+#ifndef RR_CLI_TABLE_H
+#define RR_CLI_TABLE_H
 
-#include "trace/trace.h"
+#include "trace/read/trace.h"
 
 typedef enum {
     RR_TABLE_NUMBER, /* to the right, never cut */

@@ -26,16 +26,16 @@ static bool takes_colour(void) {
     return answer;
 }
 
-void rr_style_begin(rr_buffer *out, rr_style style) {
+void rr_style_begin(rr_buffer *out, rr_text_style style) {
     static const char *const codes[] = {"", "\033[1m", "\033[2m"};
     if (takes_colour()) rr_buffer_string(out, codes[style]);
 }
 
-void rr_style_end(rr_buffer *out, rr_style style) {
+void rr_style_end(rr_buffer *out, rr_text_style style) {
     if (style != RR_STYLE_PLAIN && takes_colour()) rr_buffer_string(out, "\033[0m");
 }
 
-void rr_styled(rr_buffer *out, rr_style style, const char *text) {
+void rr_styled(rr_buffer *out, rr_text_style style, const char *text) {
     rr_style_begin(out, style);
     rr_text_terminal(out, rr_bytes_of(text));
     rr_style_end(out, style);

@@ -30,7 +30,7 @@ static void add_title(rr_job *job, const char *what, uint32_t pid, uint64_t tid,
 
 static void begin_event(rr_job *job, const rr_slice *slice) {
     uint32_t pid = rr_trace_process_of(job->trace, slice->track)->pid;
-    rr_lane lane = rr_job_lane(job, slice->track, slice->depth);
+    rr_export_lane lane = rr_job_lane(job, slice->track, slice->depth);
     if (lane.fresh) add_title(job, "thread_name", pid, lane.id, rr_job_lane_title(job, lane));
 
     uint32_t frame = rr_job_frame(job, slice->name);

@@ -1,9 +1,9 @@
 /* Writes a trace in the formats of other tools. Nothing here prints or exits, short of running out of memory,
  * so it may run inside a traced program. */
-#ifndef RR_EXPORT_H
-#define RR_EXPORT_H
+#ifndef RR_EXPORT_EXPORT_H
+#define RR_EXPORT_EXPORT_H
 
-#include "trace/trace.h"
+#include "trace/read/trace.h"
 
 typedef enum {
     RR_EXPORT_PERFETTO,

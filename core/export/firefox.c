@@ -303,7 +303,7 @@ static void write_row(rr_job *job, size_t row, bool first_of_process) {
     rr_buffer *out = &job->out.bytes;
     uint32_t track = ((firefox *)job->state)->rows.items[row].track;
     const rr_process *process = rr_trace_process_of(job->trace, track);
-    rr_lane lane = rr_job_lane(job, track, 0);
+    rr_export_lane lane = rr_job_lane(job, track, 0);
     put_text(job, row ? ",\n{\"name\":" : "\n{\"name\":", rr_job_lane_title(job, lane));
     put_text(job, ",\"processName\":", rr_job_process_title(job, process));
     rr_buffer_printf(out, ",\"pid\":\"%u\",\"tid\":%llu,\"isMainThread\":%s", process->pid,

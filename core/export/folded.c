@@ -1,10 +1,10 @@
 /* Folded stacks, the input of flame graph tools: frames joined by semicolons, a space, and ns of own time. */
 #include "base/text.h"
+#include "export/call_tree.h"
 #include "export/format.h"
-#include "export/tree.h"
 
 typedef struct {
-    rr_tree tree;
+    rr_call_tree tree;
     RR_ARRAY(rr_buffer) titles; /* by frame */
 } folded;
 
@@ -38,12 +38,12 @@ static void begin(rr_job *job) {
 }
 
 static void leave(rr_job *job, rr_slice *slice) {
-    rr_tree_add(&((folded *)job->state)->tree, job, slice);
+    rr_call_tree_add(&((folded *)job->state)->tree, job, slice);
 }
 
 static void end(rr_job *job) {
     folded *folded = job->state;
-    rr_tree_finish(&folded->tree, job);
+    rr_call_tree_finish(&folded->tree, job);
     for (size_t at = 0; at < folded->titles.count; at++) rr_buffer_free(&folded->titles.items[at]);
     free(folded->titles.items);
 }

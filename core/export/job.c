@@ -62,8 +62,8 @@ uint32_t rr_job_main_track(const rr_job *job, uint32_t track) {
     return job->main_track_of_thread[job->trace->tracks.items[track].thread] - 1;
 }
 
-rr_lane rr_job_lane(rr_job *job, uint32_t track, uint32_t depth) {
-    rr_lane lane = {.track = track, .first_depth = depth - depth % LANE_DEPTH};
+rr_export_lane rr_job_lane(rr_job *job, uint32_t track, uint32_t depth) {
+    rr_export_lane lane = {.track = track, .first_depth = depth - depth % LANE_DEPTH};
     uint64_t key = (uint64_t)lane.first_depth << 32 | track;
     lane.id = rr_map_get(&job->lanes, key);
     if (lane.id) return lane;
@@ -104,7 +104,7 @@ rr_bytes rr_job_thread_title(rr_job *job, uint32_t track) {
     return rr_buffer_bytes(&job->text);
 }
 
-rr_bytes rr_job_lane_title(rr_job *job, rr_lane lane) {
+rr_bytes rr_job_lane_title(rr_job *job, rr_export_lane lane) {
     const rr_track *track = &job->trace->tracks.items[lane.track];
     rr_job_thread_title(job, lane.track);
     if (track->states)

@@ -56,15 +56,15 @@ typedef struct {
     uint64_t id; /* above all pids, since viewers take a thread with a pid's number for that process's own */
     uint32_t track, first_depth;
     bool fresh; /* not asked for before */
-} rr_lane;
+} rr_export_lane;
 
-rr_lane rr_job_lane(rr_job *job, uint32_t track, uint32_t depth);
+rr_export_lane rr_job_lane(rr_job *job, uint32_t track, uint32_t depth);
 
 /* Titles are valid UTF-8, and last until the next one is asked for. */
 rr_bytes rr_job_title(rr_job *job, uint32_t name);
 rr_bytes rr_job_process_title(rr_job *job, const rr_process *process);
 rr_bytes rr_job_thread_title(rr_job *job, uint32_t track);
-rr_bytes rr_job_lane_title(rr_job *job, rr_lane lane);
+rr_bytes rr_job_lane_title(rr_job *job, rr_export_lane lane);
 
 /* A slice's details as one flat list, with a user's args, its flags and an instant's place among them. Valid
  * until the next call. */

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "trace/file.h"
+#include "trace/format/file.h"
 
 void rr_output_init(rr_output *output, int fd, bool gzip) {
     *output = (rr_output){.fd = fd, .gzip = gzip ? rr_gzip_new() : NULL};

@@ -124,7 +124,7 @@ static void describe_process(rr_job *job, uint32_t index) {
 }
 
 /* A thread's first lane is its own track, and `parent` is 0. Its other lanes are children of that. */
-static void describe_lane(rr_job *job, rr_lane lane, uint64_t parent) {
+static void describe_lane(rr_job *job, rr_export_lane lane, uint64_t parent) {
     rr_buffer *out = &job->out.bytes;
     size_t packet = open_packet(out, 0), track = rr_proto_open(out, PACKET_TRACK);
     rr_proto_number(out, TRACK_UUID, lane.id - job->highest_pid);
@@ -143,9 +143,9 @@ static void describe_lane(rr_job *job, rr_lane lane, uint64_t parent) {
 }
 
 static uint64_t lane_uuid(rr_job *job, const rr_slice *slice) {
-    rr_lane lane = rr_job_lane(job, slice->track, slice->depth);
+    rr_export_lane lane = rr_job_lane(job, slice->track, slice->depth);
     if (lane.fresh) {
-        rr_lane first = rr_job_lane(job, rr_job_main_track(job, slice->track), 0);
+        rr_export_lane first = rr_job_lane(job, rr_job_main_track(job, slice->track), 0);
         if (first.fresh) describe_lane(job, first, 0);
         describe_lane(job, lane, first.id == lane.id ? 0 : first.id);
     }

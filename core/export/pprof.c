@@ -2,9 +2,9 @@
  * it ran. Protobuf lets the entries of different lists alternate, so each is written as it comes up. */
 #include "analysis/describe.h"
 #include "base/text.h"
+#include "export/call_tree.h"
 #include "export/format.h"
 #include "export/protobuf.h"
-#include "export/tree.h"
 
 enum {
     PROFILE_SAMPLE_TYPE = 1,
@@ -36,7 +36,7 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_LINE = 5 
 enum { MOST_REMEMBERED_BYTES = 4 << 20 };
 
 typedef struct {
-    rr_tree tree;
+    rr_call_tree tree;
     rr_requests requests;
     rr_interner strings; /* the newest of the table, which may hold a string twice */
     uint64_t forgotten_strings;
@@ -157,7 +157,7 @@ static void begin(rr_job *job) {
     rr_buffer *out = &job->out.bytes;
     pprof *pprof = job->state;
     rr_requests_find(&pprof->requests, job->trace);
-    pprof->tree = (rr_tree){.write = write_sample, .requests = &pprof->requests};
+    pprof->tree = (rr_call_tree){.write = write_sample, .requests = &pprof->requests};
     string_id(job, rr_bytes_of(""));
     add_pair(job, out, PROFILE_SAMPLE_TYPE, "calls", rr_bytes_of("count"));
     add_pair(job, out, PROFILE_SAMPLE_TYPE, "wall", rr_bytes_of("nanoseconds"));
@@ -169,7 +169,7 @@ static void begin(rr_job *job) {
 }
 
 static void leave(rr_job *job, rr_slice *slice) {
-    rr_tree_add(&((pprof *)job->state)->tree, job, slice);
+    rr_call_tree_add(&((pprof *)job->state)->tree, job, slice);
 }
 
 static void add_comment(rr_job *job, rr_bytes text) {
@@ -179,7 +179,7 @@ static void add_comment(rr_job *job, rr_bytes text) {
 
 static void end(rr_job *job) {
     pprof *pprof = job->state;
-    rr_tree_finish(&pprof->tree, job);
+    rr_call_tree_finish(&pprof->tree, job);
     for (size_t at = 0; at < job->frames.count; at++) write_frame(job, at + 1, job->frames.items[at]);
     for (size_t at = 0; at < job->trace->notes.count; at++)
         add_comment(job, rr_bytes_of(job->trace->notes.items[at].text));

@@ -1,6 +1,6 @@
 #include "export/requests.h"
 
-#include "trace/walker.h"
+#include "trace/read/walker.h"
 #include "wire/details.h"
 
 typedef struct {

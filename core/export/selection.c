@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "trace/walker.h"
+#include "trace/read/walker.h"
 
 /* Whether a span is kept shows only at its end, so the format hears of it late: when it ends, or when
  * something inside it is kept. `announced` counts the open slices that the format has heard of. */

@@ -46,7 +46,7 @@ static void write_frames(rr_job *job) {
 
 static void write_profile(rr_job *job, rr_spool *events, uint32_t track) {
     rr_buffer *out = &job->out.bytes, name = {0};
-    rr_bytes title = rr_job_lane_title(job, (rr_lane){.track = track});
+    rr_bytes title = rr_job_lane_title(job, (rr_export_lane){.track = track});
     if (job->trace->processes.count > 1)
         rr_buffer_printf(&name, "pid %u: ", rr_trace_process_of(job->trace, track)->pid);
     rr_buffer_append(&name, title.data, title.size);

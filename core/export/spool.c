@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "trace/file.h"
+#include "trace/format/file.h"
 
 enum { BUDGET = 8 << 20, COPY_SIZE = 1 << 18 };
 

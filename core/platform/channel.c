@@ -37,7 +37,7 @@ static bool pick_address(rr_address *address) {
 static bool pick_address(rr_address *address) {
     char folder[] = "/tmp/rrtrace-XXXXXX"; /* TMPDIR can be longer than a socket's name may be */
     if (!mkdtemp(folder)) return false;
-    snprintf(address->text, sizeof address->text, "%s/reader", folder);
+    snprintf(address->text, sizeof address->text, "%s/collector", folder);
     return true;
 }
 #endif
@@ -81,7 +81,7 @@ int rr_channel_listen(rr_address *address, rr_error *error) {
     if (fd >= 0 && pick_address(address) &&
         bind(fd, (struct sockaddr *)&place, locate(&place, address->text)) == 0 && listen(fd, SOMAXCONN) == 0)
         return fd;
-    rr_fail_errno(error, "cannot make the reader's socket");
+    rr_fail_errno(error, "cannot make the collector's socket");
     if (fd >= 0) close(fd);
     return -1;
 }
@@ -90,9 +90,9 @@ int rr_channel_connect(const char *address, rr_error *error) {
     int fd = prepared(socket(AF_UNIX, SOCK_STREAM, 0));
     struct sockaddr_un place;
     if (fd < 0 || connect(fd, (struct sockaddr *)&place, locate(&place, address)) != 0)
-        rr_fail_errno(error, "cannot reach the reader");
+        rr_fail_errno(error, "cannot reach the collector");
     else if (!peer_is_trusted(fd))
-        rr_fail(error, "the reader belongs to another user");
+        rr_fail(error, "the collector belongs to another user");
     else
         return fd;
     if (fd >= 0) close(fd);

@@ -1,7 +1,7 @@
-/* The Unix socket over which a traced process hands its rings to a reader of the same user. Each side learns
- * of the other's end from it, whether by exit, exec or SIGKILL. All descriptors are close-on-exec. */
-#ifndef RR_CHANNEL_H
-#define RR_CHANNEL_H
+/* The Unix socket over which a traced process hands its rings to a collector of the same user. Each side
+ * learns of the other's end from it, whether by exit, exec or SIGKILL. All descriptors are close-on-exec. */
+#ifndef RR_PLATFORM_CHANNEL_H
+#define RR_PLATFORM_CHANNEL_H
 
 #include "platform/shared_memory.h"
 
@@ -21,7 +21,7 @@ void rr_channel_close_listener(int listener);
 
 bool rr_channel_send_memory(int channel, const rr_shared *shared);
 
-/* The traced process says that it has stopped, and the reader that it has written everything. */
+/* The traced process says that it has stopped, and the collector that it has written everything. */
 bool rr_channel_send_done(int channel);
 
 typedef enum { RR_CHANNEL_NOTHING, RR_CHANNEL_MEMORY, RR_CHANNEL_DONE, RR_CHANNEL_CLOSED } rr_channel_event;

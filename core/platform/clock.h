@@ -1,6 +1,7 @@
-/* Time. Events are stamped in ticks of the cheapest clock that is safe here, and the reader converts them. */
-#ifndef RR_CLOCK_H
-#define RR_CLOCK_H
+/* Time. Events are stamped in ticks of the cheapest clock that is safe here, and the collector converts them.
+ */
+#ifndef RR_PLATFORM_CLOCK_H
+#define RR_PLATFORM_CLOCK_H
 
 #include <stdint.h>
 

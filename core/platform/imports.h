@@ -3,8 +3,8 @@
  * left alone, and so are libc's calls to itself, which go through no such pointer.
  *
  * imports_elf.c and imports_macho.c implement it. Elsewhere RR_IMPORTS is 0 and there is nothing to call. */
-#ifndef RR_IMPORTS_H
-#define RR_IMPORTS_H
+#ifndef RR_PLATFORM_IMPORTS_H
+#define RR_PLATFORM_IMPORTS_H
 
 #if defined(RR_PORTABLE) || !(defined(__x86_64__) || defined(__aarch64__)) || defined(__arm64e__)
 #define RR_IMPORTS 0

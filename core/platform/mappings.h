@@ -1,6 +1,6 @@
 /* What another process of the same user has mapped. */
-#ifndef RR_MAPPINGS_H
-#define RR_MAPPINGS_H
+#ifndef RR_PLATFORM_MAPPINGS_H
+#define RR_PLATFORM_MAPPINGS_H
 
 #include <stdbool.h>
 #include <stdint.h>

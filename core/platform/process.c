@@ -111,7 +111,7 @@ typedef struct {
     char *const *argv;
     const int *fds;
     size_t count;
-    char *stacks; /* the go-between's, and then the reader's */
+    char *stacks; /* the go-between's, and then the collector's */
     bool stays;
 } launch;
 
@@ -144,10 +144,10 @@ static int become(void *context) {
 static int go_between(void *context) {
     launch *launch = context;
     setsid();
-    pid_t reader = start_child(become, launch, 1);
+    pid_t collector = start_child(become, launch, 1);
     if (launch->stays) {
         close_from(0);
-        waitpid(reader, NULL, WAIT_EITHER);
+        waitpid(collector, NULL, WAIT_EITHER);
     }
     _exit(0);
 }
@@ -155,7 +155,7 @@ static int go_between(void *context) {
 bool rr_process_launch(char *const argv[], const int *fds, size_t count, rr_error *error) {
     launch launch = {argv, fds, count, rr_alloc(2 * (size_t)STACK_SIZE), adopts_orphans()};
     while (launch.stays && waitpid(-1, NULL, WAIT_UNSEEN | WNOHANG) > 0)
-        continue; /* go-betweens of earlier readers */
+        continue; /* go-betweens of earlier collectors */
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);

@@ -1,6 +1,7 @@
-/* Starting the reader where the traced program cannot notice it, and watching a process that is no child. */
-#ifndef RR_PROCESS_H
-#define RR_PROCESS_H
+/* Starting the collector where the traced program cannot notice it, and watching a process that is no child.
+ */
+#ifndef RR_PLATFORM_PROCESS_H
+#define RR_PLATFORM_PROCESS_H
 
 #include <stddef.h>
 

@@ -69,7 +69,8 @@ static bool exceeds_file_limit(size_t size) {
 bool rr_shared_create(rr_shared *shared, size_t size, rr_error *error) {
     *shared = (rr_shared){.size = size, .fd = -1, .segment = -1};
     if (exceeds_file_limit(size)) {
-        /* A segment is no file, and Linux lets the reader attach one that is already marked for removal. */
+        /* A segment is no file, and Linux lets the collector attach one that is already marked for removal.
+         */
         shared->segment = shmget(IPC_PRIVATE, size, IPC_CREAT | 0600);
         if (shared->segment >= 0 && map_segment(shared)) shmctl(shared->segment, IPC_RMID, NULL);
     } else {

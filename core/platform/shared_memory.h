@@ -1,7 +1,7 @@
 /* Memory that two processes map. It has no name that another user could open, nothing is left of it once both
  * have gone, and it stays readable after its maker is killed. */
-#ifndef RR_SHARED_MEMORY_H
-#define RR_SHARED_MEMORY_H
+#ifndef RR_PLATFORM_SHARED_MEMORY_H
+#define RR_PLATFORM_SHARED_MEMORY_H
 
 #include <stddef.h>
 

@@ -3,8 +3,8 @@
  * by its label, so an event source adds one without touching a reader.
  *
  * An entry is a type byte, a label size byte, the label, and a value whose form depends on the type. */
-#ifndef RR_DETAILS_H
-#define RR_DETAILS_H
+#ifndef RR_WIRE_DETAILS_H
+#define RR_WIRE_DETAILS_H
 
 #include "base/buffer.h"
 

@@ -1,8 +1,52 @@
 #include "wire/kind.h"
 
-const char *rr_kind_label(rr_kind kind) {
-    static const char *const labels[RR_KIND_COUNT] = {
-        "unknown", "call",   "c_call", "block",  "span",   "syscall", "gc",  "state", "stall",
-        "mark",    "thread", "raise",  "rescue", "define", "assign",  "gap", "frame"};
-    return labels[kind];
-}
+#include <stddef.h>
+
+/* clang-format off */
+const rr_kind_info rr_kinds[RR_KIND_COUNT] = {
+    [RR_KIND_UNKNOWN] = {"unknown", RR_SHAPE_NONE, 0, "",
+        .color = RR_COLOR_NATIVE, .strip = RR_STRIP_MARKS},
+    [RR_KIND_CALL] = {"call", RR_SHAPE_SPAN, RR_TRAIT_CALL | RR_TRAIT_ASKED, "callers",
+        .meaning = "", .color = RR_COLOR_LIBRARY, .export_category = RR_CATEGORY_RUBY},
+    [RR_KIND_C_CALL] = {"c_call", RR_SHAPE_SPAN, RR_TRAIT_CALL | RR_TRAIT_ASKED, "callers",
+        .meaning = "a method written in C", .color = RR_COLOR_NATIVE, .export_category = RR_CATEGORY_NATIVE},
+    [RR_KIND_BLOCK] = {"block", RR_SHAPE_SPAN, RR_TRAIT_CALL | RR_TRAIT_ASKED, "",
+        .color = RR_COLOR_LIBRARY, .export_category = RR_CATEGORY_RUBY},
+    [RR_KIND_SPAN] = {"span", RR_SHAPE_SPAN, RR_TRAIT_USER, "args",
+        .color = RR_COLOR_USER_SPAN, .export_category = RR_CATEGORY_SPAN},
+    [RR_KIND_SYSCALL] = {"syscall", RR_SHAPE_SPAN, RR_TRAIT_LEAF, "fd path to host result errno error",
+        .meaning = "a system call", .color = RR_COLOR_SYSCALL, .fill = RR_FILL_HOLLOW,
+        .export_category = RR_CATEGORY_SYSTEM},
+    [RR_KIND_GC] = {"gc", RR_SHAPE_SPAN, RR_TRAIT_LEAF, "phase reason major_by",
+        .meaning = "garbage collection", .color = RR_COLOR_GC, .strip = RR_STRIP_GC,
+        .export_prefix = "GC ", .export_category = RR_CATEGORY_GC},
+    [RR_KIND_STATE] = {"state", RR_SHAPE_SPAN, 0, "",
+        .meaning = "the thread's state", .color = RR_COLOR_STATE, .export_category = RR_CATEGORY_STATE},
+    [RR_KIND_STALL] = {"stall", RR_SHAPE_SPAN, RR_TRAIT_LEAF, "",
+        .meaning = "the program waited for the tracer", .color = RR_COLOR_ALARM, .fill = RR_FILL_HATCHED,
+        .export_category = RR_CATEGORY_LOSS},
+    [RR_KIND_MARK] = {"mark", RR_SHAPE_INSTANT, RR_TRAIT_USER, "args",
+        .color = RR_COLOR_MARK, .icon = RR_ICON_DIAMOND, .strip = RR_STRIP_MARKS,
+        .export_category = RR_CATEGORY_SPAN},
+    /* It needs no strip, since that of the states shows where a thread starts and ends. */
+    [RR_KIND_THREAD] = {"thread", RR_SHAPE_INSTANT, 0, "",
+        .export_prefix = "thread "},
+    [RR_KIND_RAISE] = {"raise", RR_SHAPE_INSTANT, RR_TRAIT_AT_LINE | RR_TRAIT_ASKED,
+        "exception message callers method via",
+        .color = RR_COLOR_ALARM, .icon = RR_ICON_UP, .strip = RR_STRIP_RAISES, .export_prefix = "raise "},
+    [RR_KIND_RESCUE] = {"rescue", RR_SHAPE_INSTANT, RR_TRAIT_AT_LINE | RR_TRAIT_ASKED, "exception method via",
+        .strip = RR_STRIP_MARKS, .export_prefix = "rescue "},
+    [RR_KIND_DEFINE] = {"define", RR_SHAPE_INSTANT, RR_TRAIT_AT_LINE | RR_TRAIT_ASKED, "callers method",
+        .strip = RR_STRIP_MARKS, .export_prefix = "define "},
+    [RR_KIND_ASSIGN] = {"assign", RR_SHAPE_INSTANT, RR_TRAIT_AT_LINE | RR_TRAIT_ASKED,
+        "value callers class watched_class method via",
+        .strip = RR_STRIP_MARKS, .export_prefix = "assign "},
+    [RR_KIND_GAP] = {"gap", RR_SHAPE_INSTANT, RR_TRAIT_PROCESS_WIDE, "dropped",
+        .meaning = "records were lost here", .color = RR_COLOR_ALARM, .strip = RR_STRIP_GAPS,
+        .export_prefix = "gap: ", .export_category = RR_CATEGORY_LOSS},
+    [RR_KIND_FRAME] = {"frame", RR_SHAPE_NONE, RR_TRAIT_AT_LINE, "",
+        .strip = RR_STRIP_NONE},
+    [RR_KIND_COUNTER] = {"counter", RR_SHAPE_VALUE, RR_TRAIT_PROCESS_WIDE, "value",
+        .export_prefix = "counter "},
+};
+/* clang-format on */

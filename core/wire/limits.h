@@ -1,6 +1,6 @@
 /* The limits that docs/limits.md states. The tracer degrades at them and says so; a reader refuses more. */
-#ifndef RR_LIMITS_H
-#define RR_LIMITS_H
+#ifndef RR_WIRE_LIMITS_H
+#define RR_WIRE_LIMITS_H
 
 enum {
     RR_MAX_TEXT = 16 << 10,    /* bytes in a name or a path */

@@ -1,6 +1,6 @@
 /* The 16-byte record that both rings hold, and what its bits mean. */
-#ifndef RR_RECORD_H
-#define RR_RECORD_H
+#ifndef RR_WIRE_RECORD_H
+#define RR_WIRE_RECORD_H
 
 #include <stdatomic.h>
 #include <stdint.h>

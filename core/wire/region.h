@@ -1,12 +1,12 @@
-/* The memory that one traced process shares with its reader:
+/* The memory that one traced process shares with its collector:
  *
  *   header | call ring | side ring | log
  *
  * The call ring has one writer at a time and the side ring (wire/side_ring.h) has many. Heads and tails count
  * records and never wrap. The log only grows, and holds what must outlive the rings' contents: names,
- * threads' names and notes. With no reader, the rings overwrite their oldest records. */
-#ifndef RR_REGION_H
-#define RR_REGION_H
+ * threads' names and notes. With no collector, the rings overwrite their oldest records. */
+#ifndef RR_WIRE_REGION_H
+#define RR_WIRE_REGION_H
 
 #include <stdalign.h>
 
@@ -22,14 +22,15 @@ enum {
 };
 
 typedef enum {
-    RR_READER_NONE,     /* the flight recorder */
-    RR_READER_EXPECTED, /* it has been sent the region */
-    RR_READER_READING,
-    RR_READER_LEFT, /* the user closed the window, and nothing more is wanted */
-    /* For a process that has closed its own socket: it has stopped, and then the reader has written all. */
-    RR_READER_DISMISSED,
-    RR_READER_FINISHED,
-} rr_reader_state;
+    RR_COLLECTOR_NONE,     /* the flight recorder */
+    RR_COLLECTOR_EXPECTED, /* it has been sent the region */
+    RR_COLLECTOR_READING,
+    RR_COLLECTOR_LEFT, /* the user closed the window, and nothing more is wanted */
+    /* For a process that has closed its own socket: it has stopped, and then the collector has written all.
+     */
+    RR_COLLECTOR_DISMISSED,
+    RR_COLLECTOR_FINISHED,
+} rr_collector_state;
 
 /* Each entry is its type, an id and a size as varints, then these fields. */
 typedef enum {
@@ -55,12 +56,12 @@ typedef struct {
     alignas(128) _Atomic uint64_t side_head;
     alignas(128) _Atomic uint64_t log_size, calls_dropped, side_dropped;
 
-    /* The reader writes these. */
+    /* The collector writes these. */
     alignas(128) _Atomic uint64_t call_tail, side_tail;
     _Atomic uint64_t heartbeat;
-    _Atomic uint64_t saved;   /* records that the file holds or counts as lost */
-    _Atomic uint32_t reader;  /* rr_reader_state */
-    _Atomic uint32_t failure; /* the errno with which writing the file failed */
+    _Atomic uint64_t saved;     /* records that the file holds or counts as lost */
+    _Atomic uint32_t collector; /* rr_collector_state */
+    _Atomic uint32_t failure;   /* the errno with which writing the file failed */
 
     alignas(128) uint8_t process[3072]; /* details */
 } rr_region_header;

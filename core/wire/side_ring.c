@@ -22,7 +22,7 @@ static inline rr_record load(const rr_record *from) {
 
 static bool reserve(const rr_region *region, uint64_t count, uint64_t *position) {
     rr_region_header *header = region->header;
-    bool overwrites = atomic_load_explicit(&header->reader, memory_order_acquire) == RR_READER_NONE;
+    bool overwrites = atomic_load_explicit(&header->collector, memory_order_acquire) == RR_COLLECTOR_NONE;
     *position = atomic_load_explicit(&header->side_head, memory_order_relaxed);
     do {
         uint64_t tail = atomic_load_explicit(&header->side_tail, memory_order_acquire);

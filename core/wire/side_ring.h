@@ -1,10 +1,10 @@
 /* The side ring holds messages, which any number of threads write at once, without a lock.
  *
  * A message is a run of records. The first has the time, the type, the name, the size of the details and the
- * number of the ring's lap, and is stored last: a reader that finds another lap there knows that the writer
- * has not finished. The second says whose it is, and the rest hold the details. */
-#ifndef RR_SIDE_RING_H
-#define RR_SIDE_RING_H
+ * number of the ring's lap, and is stored last: a collector that finds another lap there knows that the
+ * writer has not finished. The second says whose it is, and the rest hold the details. */
+#ifndef RR_WIRE_SIDE_RING_H
+#define RR_WIRE_SIDE_RING_H
 
 #include "wire/limits.h"
 #include "wire/region.h"
@@ -24,7 +24,7 @@ static inline uint64_t rr_message_records(size_t details_size) {
     return 2 + (details_size + 14) / 15;
 }
 
-/* Fills in `after` itself. False if the reader has left no room. */
+/* Fills in `after` itself. False if the collector has left no room. */
 bool rr_side_put(const rr_region *region, const rr_message *message);
 
 /* Reads the message at `position`, with its details in `room`. Returns how many records it takes, or 0 if no

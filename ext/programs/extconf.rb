@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-# Writes a Makefile that builds the reader programs into libexec/. They do not link against Ruby.
+# Writes a Makefile that builds the collector programs into libexec/. They do not link against Ruby.
 require_relative "../build_settings"
 require_relative "window_libraries"
 

@@ -1,5 +1,5 @@
 /* The extension's entry point, and the list of event sources. */
-#include "source.h"
+#include "sources/source.h"
 
 static rr_source *sources;
 

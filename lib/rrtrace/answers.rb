@@ -17,7 +17,7 @@ module Rrtrace
 
         with_file do |file|
           value = Rrtrace.trace(events: [:raises], **options, output: file) { yield } # standard:disable Style/ExplicitBlockArgument
-          found = Native.read_answers(file)
+          found = Native.read_events(file)
           raise Error, found if found.is_a?(String)
 
           new(value, found[0], found[1])
@@ -30,7 +30,7 @@ module Rrtrace
       def with_file
         owner = Process.pid
         folder = make_folder
-        file = File.join(folder, "answers.rrtrace")
+        file = File.join(folder, "ask.rrtrace")
         begin
           yield file
         ensure

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "listener/line"
-require_relative "listener/visit"
+require_relative "listener/connection"
 
 module Rrtrace
   # Lets `rrtrace attach` in: one sleeping thread on a Unix socket, in this process and in each that it forks.
@@ -14,7 +14,7 @@ module Rrtrace
     end
 
     @server = nil
-    @visits = {}
+    @connections = {}
 
     class << self
       # Returns true, or false if the process was listening already.
@@ -29,7 +29,7 @@ module Rrtrace
       def forked
         Native.untraced do
           @server&.close
-          @visits.each_key(&:abandon).clear
+          @connections.each_key(&:abandon).clear
           listen
         end
       rescue Error, IOError, SystemCallError => error
@@ -47,7 +47,7 @@ module Rrtrace
       end
 
       def accept(server)
-        visit(server.accept) until server.closed?
+        serve(server.accept) until server.closed?
       rescue IOError, Errno::EBADF
         nil # the program closed the socket
       rescue SystemCallError, ThreadError
@@ -55,13 +55,13 @@ module Rrtrace
         retry
       end
 
-      def visit(socket)
-        visit = Visit.new(socket)
-        @visits[visit] = true
+      def serve(socket)
+        connection = Connection.new(socket)
+        @connections[connection] = true
         in_thread do
-          visit.serve
+          connection.serve
         ensure
-          @visits.delete(visit)
+          @connections.delete(connection)
         end
       end
 

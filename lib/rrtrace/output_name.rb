@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 module Rrtrace
-  # A reader writes rrtrace's own format under any name, even one that means something else to `export` and `save`.
+  # A collector writes rrtrace's own format under any name, even one that means something else to `export` and `save`.
   module OutputName
     # Says so, if the name would mislead. The usual ending costs no loading of the extension.
     def self.remark_on(options)

@@ -1,9 +1,9 @@
 # frozen_string_literal: true
 
 # Loaded into the traced Ruby before its program, by `rrtrace`. It activates no gem, so that the program's own
-# Bundler can. With a reader's address, it traces one of a command's many processes, and leaves the settings
+# Bundler can. With a collector's address, it traces one of a command's many processes, and leaves the settings
 # for the next. Without, it traces one script, which must not find them in its ENV.
-address = ENV["RRTRACE_READER"] unless ENV.key?("RRTRACE_SCRIPT_OPTIONS")
+address = ENV["RRTRACE_COLLECTOR"] unless ENV.key?("RRTRACE_SCRIPT_OPTIONS")
 settings = address ? ENV["RRTRACE_OPTIONS"] : ENV.delete("RRTRACE_SCRIPT_OPTIONS")
 
 if settings

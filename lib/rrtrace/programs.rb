@@ -3,7 +3,7 @@
 require_relative "error"
 
 module Rrtrace
-  # Where the reader programs are.
+  # Where the collector programs are.
   module Programs
     LIBEXEC = File.expand_path("../../libexec", __dir__.to_s)
     CORE = File.join(LIBEXEC, "rrtrace-core")

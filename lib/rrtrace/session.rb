@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "extension"
-require_relative "reader"
+require_relative "collector"
 
 module Rrtrace
   # The one trace that a process can have running.
@@ -16,7 +16,7 @@ module Rrtrace
 
       def flight? = @options&.mode == :flight
 
-      # Joins the reader at `address`, which writes `output`, or else starts one if the options call for it.
+      # Joins the collector at `address`, which writes `output`, or else starts one if the options call for it.
       def start(options, address: nil, output: nil)
         return false if @options
 
@@ -26,15 +26,15 @@ module Rrtrace
           companions = companions_for(options)
           companions.each { |companion| companion.check(options) if companion.respond_to?(:check) }
           stop_at_exit
-          reader = Reader.launch(options) unless address || flight?
-          Native.start({**options.to_h, call_hooks: options.call_hooks?}, address || reader&.address, output || reader&.output, facts(options))
+          collector = Collector.launch(options) unless address || flight?
+          Native.start({**options.to_h, call_hooks: options.call_hooks?}, address || collector&.address, output || collector&.output, facts(options))
           companions.each do |companion|
             companion.start(options)
             @companions << companion
           end
           running = true
         ensure
-          reader&.release
+          collector&.release
           shut_down unless running
         end
       end

@@ -3,7 +3,7 @@
 require_relative "defines/feed"
 
 module Rrtrace
-  # `--target`: finds each method, now or whenever it is defined, and aims a TracePoint at it alone.
+  # `--target`: finds each method, now or whenever it is defined, and enables a TracePoint on it alone.
   module Targets
     Loaded = Defines::Loaded
     private_constant :Loaded
@@ -27,7 +27,7 @@ module Rrtrace
     end
 
     @targets = []
-    @aims = Defines::Aims.new
+    @trace_points = Defines::TracePoints.new
 
     class << self
       def check(options) = options.target.each { |text| Target.new(text) }
@@ -45,7 +45,7 @@ module Rrtrace
       def stop
         @class_ends&.disable
         Defines::Feed.unsubscribe(self)
-        @aims.release
+        @trace_points.release
         @targets.zip(Native.stop_targets) { |target, called| report(target) if !called && Process.pid == @pid }
         @targets = []
       end
@@ -54,12 +54,12 @@ module Rrtrace
         return unless Module === receiver
 
         look_in(receiver)
-        @targets.each { |target| aim(target) if target.name == name }
+        @targets.each { |target| enable(target) if target.name == name }
         return if Loaded.name_of(receiver)
 
         # `Order = Class.new { ... }` gets its name afterwards. The extension checks it at each call.
         method = Loaded.own(owner, name)
-        @aims.at_method(method) { Native.target_tracepoint(method.original_name, false) } if method
+        @trace_points.at_method(method) { Native.target_tracepoint(method.original_name, false) } if method
       end
 
       private
@@ -70,21 +70,21 @@ module Rrtrace
           next unless target.module_name == name
 
           target.home = mod
-          aim(target)
+          enable(target)
         end
       end
 
-      def aim(target)
+      def enable(target)
         home = target.home or return
         owner = target.singleton ? Loaded.ask(home, :singleton_class) : home
         method = Loaded.own(owner, target.name) || Loaded.reached(owner, target.name) or return
         target.found = true
         name = method.original_name
-        in_ruby = @aims.at_method(method) { Native.target_tracepoint(name, false) }
+        in_ruby = @trace_points.at_method(method) { Native.target_tracepoint(name, false) }
         # Some of Ruby's built-in methods are written in Ruby and yet report their calls as C calls.
         return if in_ruby && !method.source_location&.first&.start_with?("<internal:")
 
-        @aims.everywhere(name) { Native.target_tracepoint(name, true) }
+        @trace_points.everywhere(name) { Native.target_tracepoint(name, true) }
       end
 
       def report(target)

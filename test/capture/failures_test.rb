@@ -2,7 +2,7 @@
 
 require_relative "../test_helper"
 
-# Whatever happens to the reader or the disk, the program runs to its end and the loss is said.
+# Whatever happens to the collector or the disk, the program runs to its end and the loss is said.
 class FailuresTest < TestCase
   CALLS = 1_500_000
   PROGRAM = <<~RUBY
@@ -19,7 +19,7 @@ class FailuresTest < TestCase
     puts "done"
   RUBY
 
-  def readers
+  def collectors
     Dir["/proc/[0-9]*/fd/4"].filter_map do |link|
       link[/\d+/].to_i if File.readlink(link) == path("t.rrtrace")
     rescue SystemCallError
@@ -32,7 +32,7 @@ class FailuresTest < TestCase
     program = launch(RUBY, EXE, "-o", "t.rrtrace", "--events", "calls", "program.rb")
     wait_until("the program") { File.exist?(path("ready")) }
     assert_equal 1000, read("t.rrtrace").stats("Object#work")["calls"]
-    [program, readers.fetch(0)]
+    [program, collectors.fetch(0)]
   end
 
   def work_through
@@ -48,45 +48,45 @@ class FailuresTest < TestCase
     assert_match why, execute(CORE, "report", trace.file).out
   end
 
-  def test_a_killed_reader
-    program, reader = start_program
-    Process.kill(:KILL, reader)
+  def test_a_killed_collector
+    program, collector = start_program
+    Process.kill(:KILL, collector)
     work_through
     write("finish", "")
     result = succeed(program.finish)
     assert_equal "done\n", result.out
-    assert_match(/the reader died: the last [\d,]+ records were lost/, result.err)
-    assert_loss_is_counted read("t.rrtrace"), /the reader died/, CALLS + 1000
+    assert_match(/the collector died: the last [\d,]+ records were lost/, result.err)
+    assert_loss_is_counted read("t.rrtrace"), /the collector died/, CALLS + 1000
   end
 
-  def test_a_reader_that_is_stopped_and_continued
-    program, reader = start_program
+  def test_a_collector_that_is_stopped_and_continued
+    program, collector = start_program
     begin
-      Process.kill(:STOP, reader)
+      Process.kill(:STOP, collector)
       work_through
     ensure
-      Process.kill(:CONT, reader)
+      Process.kill(:CONT, collector)
     end
-    read("t.rrtrace").report # waits until the reader has caught up
+    read("t.rrtrace").report # waits until the collector has caught up
     write("finish", "")
     assert_match(/records were dropped/, succeed(program.finish).err)
     trace = read("t.rrtrace")
-    assert_loss_is_counted trace, /the reader stalled/, CALLS + 1000
+    assert_loss_is_counted trace, /the collector stalled/, CALLS + 1000
     assert_equal [0] * 10, trace.matching("Object#after").map { |row| row["depth"] }
-    assert_operator trace.matching("waiting for rrtrace's reader").sum { |row| row["duration_ns"] }, :>, 0
+    assert_operator trace.matching("waiting for rrtrace's collector").sum { |row| row["duration_ns"] }, :>, 0
   end
 
-  def test_a_reader_that_stays_stopped_does_not_hold_up_the_exit
-    program, reader = start_program
+  def test_a_collector_that_stays_stopped_does_not_hold_up_the_exit
+    program, collector = start_program
     begin
-      Process.kill(:STOP, reader)
+      Process.kill(:STOP, collector)
       work_through
       write("finish", "")
-      assert_match(/the reader has stalled/, succeed(program.finish).err)
+      assert_match(/the collector has stalled/, succeed(program.finish).err)
     ensure
-      Process.kill(:CONT, reader)
+      Process.kill(:CONT, collector)
     end
-    assert_loss_is_counted read("t.rrtrace"), /the reader stalled/, CALLS + 1000
+    assert_loss_is_counted read("t.rrtrace"), /the collector stalled/, CALLS + 1000
   end
 
   def test_a_file_that_cannot_grow
@@ -127,12 +127,12 @@ class FailuresTest < TestCase
     assert_match(%r{/memfd:rrtrace \(deleted\)}, mapping)
     Process.kill(:KILL, program.pid)
     program.finish
-    wait_until("the reader's end") { readers.empty? }
+    wait_until("the collector's end") { collectors.empty? }
     assert_equal 0o600, File.stat(path("t.rrtrace")).mode & 0o777
     assert_equal %w[program.rb ready t.rrtrace], Dir.children(dir).sort
   end
 
-  def test_a_subreaper_does_not_inherit_the_reader
+  def test_a_subreaper_does_not_inherit_the_collector
     result = api(<<~RUBY)
       require "fiddle"
       Fiddle::Function.new(Fiddle::Handle::DEFAULT["prctl"], [Fiddle::TYPE_INT, Fiddle::TYPE_LONG], Fiddle::TYPE_INT).call(36, 1)

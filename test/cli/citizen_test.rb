@@ -102,8 +102,8 @@ class CitizenTest < TestCase
   def test_a_closed_pipe_is_a_quiet_end
     trace("")
     [%w[--help], %w[--version], %w[doctor], %w[report --help], %w[report t.rrtrace], %w[dump t.rrtrace]].each do |words|
-      IO.pipe do |reader, writer|
-        reader.close
+      IO.pipe do |collector, writer|
+        collector.close
         assert_empty succeed(rrtrace(*words, out: writer)).err
       end
     end

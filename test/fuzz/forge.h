@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "support/traces.h"
-#include "trace/file.h"
-#include "trace/summary.h"
+#include "trace/format/file.h"
+#include "trace/write/summary.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 

@@ -26,12 +26,12 @@ class PortableTest < TestCase
     write("forks.rb", <<~RUBY)
       def work = 1
       2.times { fork { work && Process.kill(:KILL, Process.pid) } }
-      puts Process.waitall.size, File.read("/proc/self/maps")[%r{/dev/shm/|memfd}], ENV["RRTRACE_READER"]
+      puts Process.waitall.size, File.read("/proc/self/maps")[%r{/dev/shm/|memfd}], ENV["RRTRACE_COLLECTOR"]
     RUBY
     children, memory, socket = succeed(run_there(*rrtrace, "-o", "t.rrtrace", "--", "ruby", "forks.rb")).out.split
     assert_equal ["2", "/dev/shm/", "/"], [children, memory, socket[0]]
     assert_equal 2, read("t.rrtrace").named("Object#work").map { |call| call["pid"] }.uniq.size
-    wait_until("the reader to remove its socket") { !File.exist?(File.dirname(socket)) }
+    wait_until("the collector to remove its socket") { !File.exist?(File.dirname(socket)) }
   end
 
   %w[rrtrace programs].each do |part|

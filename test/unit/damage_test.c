@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "support/traces.h"
-#include "trace/file.h"
+#include "trace/format/file.h"
 
 typedef struct {
     uint64_t begin, end; /* of its block */

@@ -36,7 +36,7 @@ static _Noreturn void hand_over_and_die(const char *address) {
     _exit(1);
 }
 
-TEST(memory_reaches_a_reader_that_accepts_after_its_maker_was_killed) {
+TEST(memory_reaches_a_collector_that_accepts_after_its_maker_was_killed) {
     rr_error error;
     rr_address address;
     int listener = rr_channel_listen(&address, &error), status;

@@ -75,7 +75,7 @@ TEST(repeated_states_are_one) {
 
 TEST(dropped_calls_are_a_gap_that_cuts_what_was_open) {
     check_replay(">a2 !40 <a2 >b2 <b2 !45",
-                 "*the reader stalled{\"dropped\":40} *the reader stalled{\"dropped\":5} | a! b");
+                 "*the collector stalled{\"dropped\":40} *the collector stalled{\"dropped\":5} | a! b");
 }
 
 /* Plays a random tree, losing some returns as a stack overflow does, and writes the outline that is due. A

@@ -1,4 +1,4 @@
-/* Many writers and a reader on the rings at once. These also run under ThreadSanitizer. */
+/* Many writers and a collector on the rings at once. These also run under ThreadSanitizer. */
 #include <pthread.h>
 #include <sched.h>
 

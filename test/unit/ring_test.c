@@ -1,6 +1,6 @@
 /* The region and its rings, and the drain that empties them, on one thread. */
 #include "support/producer.h"
-#include "trace/flight.h"
+#include "trace/ingest/flight.h"
 
 static rr_message mark_with(rr_bytes details) {
     return (rr_message){
@@ -122,7 +122,7 @@ TEST(a_full_log_refuses_and_keeps_what_it_has) {
 
 TEST(a_wrapped_flight_recorder_keeps_the_newest_calls_under_their_caller) {
     producer *producer = producer_new();
-    producer->region.header->reader = RR_READER_NONE;
+    producer->region.header->collector = RR_COLLECTOR_NONE;
     producer_play(producer, ">a10");
     play_calls(producer, 10000);
     producer_play(producer, ">c20 *M <c20 <a10");

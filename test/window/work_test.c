@@ -7,7 +7,7 @@
 #include "support/traces.h"
 #include "wire/details.h"
 #include "work/inspect.h"
-#include "work/profile.h"
+#include "work/range_profile.h"
 #include "work/reasons.h"
 #include "work/save.h"
 #include "work/search.h"
@@ -56,13 +56,13 @@ TEST(a_range_counts_each_span_that_touches_it_and_only_its_time_inside) {
                 self[made.spans.items[span->parent].name] -= inside;
             if (span->depth == 0 && !trace->tracks.items[span->track].states) outermost += inside;
         }
-        rr_profile *profile = finished(rr_profile_start(timeline, from, to, true, wake_nobody));
-        rr_profile_sort(profile, RR_BY_SELF, false);
+        rr_range_profile *profile = finished(rr_range_profile_start(timeline, from, to, true, wake_nobody));
+        rr_range_profile_sort(profile, RR_BY_SELF, false);
         CHECK(profile->methods.count > 0);
         for (size_t i = 0; i < profile->methods.count; i++) {
             uint32_t name = profile->methods.items[i];
-            CHECK_EQ(rr_profile_figure(profile, name, RR_BY_CALLS), (int64_t)calls[name]);
-            CHECK_EQ(rr_profile_figure(profile, name, RR_BY_SELF), self[name]);
+            CHECK_EQ(rr_range_profile_figure(profile, name, RR_BY_CALLS), (int64_t)calls[name]);
+            CHECK_EQ(rr_range_profile_figure(profile, name, RR_BY_SELF), self[name]);
             CHECK(i == 0 || self[profile->methods.items[i - 1]] >= self[name]);
         }
         CHECK_EQ(profile->paths.items[0].total_ns, outermost);
@@ -90,7 +90,8 @@ TEST(a_range_has_its_sleeping_threads_while_the_timeline_is_still_being_read) {
 TEST(a_damaged_chunk_makes_no_time_count_twice) {
     set_up(1);
     trace->chunks.items[trace->chunks.count / 2].block.body_checksum++;
-    rr_profile *profile = finished(rr_profile_start(timeline, 0, trace->duration, false, wake_nobody));
+    rr_range_profile *profile =
+        finished(rr_range_profile_start(timeline, 0, trace->duration, false, wake_nobody));
     rr_save *save = finished(rr_save_start(timeline, 0, trace->duration, "/tmp", wake_nobody));
     rr_trace *copy = rr_trace_open(save->path, &save->error);
     unlink(save->path);
@@ -98,7 +99,7 @@ TEST(a_damaged_chunk_makes_no_time_count_twice) {
     collect_stats(&reported, trace);
     for (size_t i = 0; i < profile->methods.count; i++) {
         uint32_t name = profile->methods.items[i];
-        CHECK_EQ(rr_profile_figure(profile, name, RR_BY_TOTAL), reported.names.items[name].total_ns);
+        CHECK_EQ(rr_range_profile_figure(profile, name, RR_BY_TOTAL), reported.names.items[name].total_ns);
     }
     rr_trace_walk(copy, &(rr_visitor){0}, NULL);
     CHECK(profile->task.problem.message[0] && copy->warnings.count == 0 && copy->notes.count > 0);
@@ -123,7 +124,7 @@ TEST(a_saved_range_is_a_whole_trace_with_the_same_figures) {
     for (int round = 0; round < 8; round++) {
         int64_t from = 0, to = trace->duration;
         if (round > 0) pick_range(&from, &to);
-        rr_profile *profile = finished(rr_profile_start(timeline, from, to, false, wake_nobody));
+        rr_range_profile *profile = finished(rr_range_profile_start(timeline, from, to, false, wake_nobody));
         rr_save *save = finished(rr_save_start(timeline, from, to, "/tmp", wake_nobody));
         CHECK(save->saved);
         rr_trace *copy = rr_trace_open(save->path, &save->error);
@@ -166,7 +167,7 @@ TEST(a_running_program_that_is_silent_stays_in_its_open_calls) {
     }
     rr_timeline_fold(timeline, 0);
     int64_t from = trace->duration + RR_MS, to = from + RR_MS;
-    rr_profile *profile = finished(rr_profile_start(timeline, from, to, true, wake_nobody));
+    rr_range_profile *profile = finished(rr_range_profile_start(timeline, from, to, true, wake_nobody));
     CHECK(profile->paths.count > 1 && profile->paths.items[0].total_ns > 0);
     CHECK_EQ(profile->paths.items[0].total_ns % RR_MS, 0);
     rr_save *save = finished(rr_save_start(timeline, from, to, "/tmp", wake_nobody));

@@ -1,4 +1,4 @@
-/* The live window: a recorder on a thread of its own, and a viewer that follows the file that it writes. The
+/* The live window: a collector on a thread of its own, and a viewer that follows the file that it writes. The
  * two share nothing else, so drawing never holds the traced program up. */
 #include <errno.h>
 #include <fcntl.h>
@@ -7,14 +7,14 @@
 
 #include "app/viewer.h"
 #include "platform/clock.h"
-#include "trace/recorder.h"
+#include "trace/ingest/collector.h"
 
 /* docs/limits.md states these. */
 enum { DEFAULT_CAP_MIB = 4096, MOST_CHUNKS = 1 << 17 };
 enum { FILE_START = 4096 }; /* holds the header, which is read again at the end */
 
 static struct {
-    rr_recorder_options options;
+    rr_collector_options options;
     pthread_t thread;
     atomic_bool abandon;
     bool scratch;
@@ -28,7 +28,7 @@ static void wrote(void *context) {
 }
 
 static void *run_recorder(void *context) {
-    rr_recorder_run(context);
+    rr_collector_run(context);
     rr_viewer_grown();
     return NULL;
 }
@@ -96,14 +96,14 @@ static int record(const rr_command *command, char **arguments) {
     rr_command_parse(command, arguments, known, 0, 0);
     for (int fd = RR_FD_LISTENER; fd <= RR_FD_STATUS; fd++)
         if (fcntl(fd, F_SETFD, FD_CLOEXEC) != 0)
-            rr_command_misuse(command, "only rrtrace itself can start a recorder");
+            rr_command_misuse(command, "only rrtrace itself can start a collector");
     live.scratch = scratch != NULL;
-    live.options = (rr_recorder_options){.listener = RR_FD_LISTENER,
-                                         .output = RR_FD_OUTPUT,
-                                         .anchor = (int)rr_command_number(command, "--anchor", anchor),
-                                         .flush_ns = 50 * RR_MS,
-                                         .abandon = &live.abandon,
-                                         .wrote = wrote};
+    live.options = (rr_collector_options){.listener = RR_FD_LISTENER,
+                                          .output = RR_FD_OUTPUT,
+                                          .anchor = (int)rr_command_number(command, "--anchor", anchor),
+                                          .flush_ns = 50 * RR_MS,
+                                          .abandon = &live.abandon,
+                                          .wrote = wrote};
     rr_viewer_options options = rr_viewer_defaults(command, renderer);
     options.recorded_here = true;
     options.after_growth = hold_to_limits;

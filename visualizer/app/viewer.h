@@ -1,6 +1,6 @@
 /* A window with a trace in it, and the loop that keeps it drawn. It sleeps until something changes. */
-#ifndef RR_VIEWER_H
-#define RR_VIEWER_H
+#ifndef RR_APP_VIEWER_H
+#define RR_APP_VIEWER_H
 
 #include "cli/command.h"
 #include "ui/ui.h"
@@ -11,7 +11,7 @@ typedef struct {
     int width, height;
     double scale; /* 0 for the screen's */
     bool light;
-    bool recorded_here; /* this process's recorder calls rr_viewer_grown, so the file need not be polled */
+    bool recorded_here; /* this process's collector calls rr_viewer_grown, so the file need not be polled */
     void (*after_growth)(rr_ui *ui); /* may be NULL */
 } rr_viewer_options;
 

@@ -1,7 +1,7 @@
 /* Wakes the window on behalf of other threads. A window library ends whichever thread calls it after the
- * display has gone, and that must never be the recorder's. */
-#ifndef RR_WAKER_H
-#define RR_WAKER_H
+ * display has gone, and that must never be the collector's. */
+#ifndef RR_APP_WAKER_H
+#define RR_APP_WAKER_H
 
 #include "window/window.h"
 

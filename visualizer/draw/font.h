@@ -1,7 +1,7 @@
 /* Text and symbols for draw lists. Fontconfig finds a font for each character, HarfBuzz shapes what is not
  * ASCII, and FreeType draws each glyph once into the atlas. Text is valid UTF-8. */
-#ifndef RR_FONT_H
-#define RR_FONT_H
+#ifndef RR_DRAW_FONT_H
+#define RR_DRAW_FONT_H
 
 #include "base/buffer.h"
 #include "base/error.h"

@@ -1,7 +1,7 @@
 /* A picture as a list of pixel-aligned rectangles, each a flat colour or a piece of the atlas. It is all that
  * the UI produces and all that a back end has to draw, so every back end gives the same picture. */
-#ifndef RR_LIST_H
-#define RR_LIST_H
+#ifndef RR_DRAW_LIST_H
+#define RR_DRAW_LIST_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* Draws a list on the CPU: for SDL2 windows and for screenshots. */
-#ifndef RR_RASTER_H
-#define RR_RASTER_H
+#ifndef RR_DRAW_RASTER_H
+#define RR_DRAW_RASTER_H
 
 #include "base/error.h"
 #include "draw/list.h"

@@ -1,9 +1,9 @@
 /* Walks one chunk, or its summary, into a tile. Each thread needs a builder of its own. */
-#ifndef RR_BUILDER_H
-#define RR_BUILDER_H
+#ifndef RR_TIMELINE_BUILDER_H
+#define RR_TIMELINE_BUILDER_H
 
 #include "timeline/tile.h"
-#include "trace/walker.h"
+#include "trace/read/walker.h"
 
 typedef struct rr_builder rr_builder;
 

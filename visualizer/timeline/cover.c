@@ -1,5 +1,5 @@
 /* Chooses the tiles for a view, and builds or orders those that are missing. */
-#include "timeline/tree.h"
+#include "timeline/tile_tree.h"
 
 enum {
     MERGED_BARS = 8192,
@@ -29,9 +29,9 @@ static void note_damage(rr_timeline *t, node *leaf, const rr_delivery *delivery)
     leaf->damaged = true;
 }
 
-void rr_tree_accept(rr_timeline *t, const rr_delivery *delivery) {
+void rr_tile_tree_accept(rr_timeline *t, const rr_delivery *delivery) {
     const rr_recipe *recipe = &delivery->order.recipe;
-    const rr_tree *tree = RR_AT(t->trees, recipe->chunk.meta.process);
+    const rr_tile_tree *tree = RR_AT(t->trees, recipe->chunk.meta.process);
     uint64_t leaf = delivery->order.leaf;
     /* The tree may have been started again since the order. */
     bool wanted = recipe->fold == t->fold && recipe->number >= t->trace->forgotten && tree->levels &&
@@ -46,7 +46,7 @@ void rr_tree_accept(rr_timeline *t, const rr_delivery *delivery) {
     }
 }
 
-static void load(rr_timeline *t, const rr_tree *tree, uint64_t leaf, bool coarse, int grain, bool wait) {
+static void load(rr_timeline *t, const rr_tile_tree *tree, uint64_t leaf, bool coarse, int grain, bool wait) {
     uint64_t number = node_at(tree, 0, leaf)->last_chunk;
     rr_order order = {
         {t->trace->chunks.items[number - t->trace->forgotten], number, t->fold, coarse}, leaf, grain};
@@ -57,18 +57,20 @@ static void load(rr_timeline *t, const rr_tree *tree, uint64_t leaf, bool coarse
     }
     rr_delivery delivery;
     rr_order_fill(t->builder, &order, &delivery);
-    rr_tree_accept(t, &delivery);
+    rr_tile_tree_accept(t, &delivery);
 }
 
-static bool children(rr_timeline *t, const rr_tree *tree, int height, uint64_t index, bool wait,
+static bool children(rr_timeline *t, const rr_tile_tree *tree, int height, uint64_t index, bool wait,
                      const rr_tile *tiles[FANOUT]) {
     bool all = true;
     for (int i = 0; i < FANOUT; i++)
-        if (!(tiles[i] = rr_tree_tile(t, tree, height - 1, index * FANOUT + (uint64_t)i, wait))) all = false;
+        if (!(tiles[i] = rr_tile_tree_tile(t, tree, height - 1, index * FANOUT + (uint64_t)i, wait)))
+            all = false;
     return all;
 }
 
-const rr_tile *rr_tree_tile(rr_timeline *t, const rr_tree *tree, int height, uint64_t index, bool wait) {
+const rr_tile *rr_tile_tree_tile(rr_timeline *t, const rr_tile_tree *tree, int height, uint64_t index,
+                                 bool wait) {
     node *n = node_at(tree, height, index);
     const rr_tile *below[FANOUT];
     if (!n->tiles[RR_TILE_COARSE] && height == 0) {
@@ -84,7 +86,8 @@ const rr_tile *rr_tree_tile(rr_timeline *t, const rr_tree *tree, int height, uin
     return n->tiles[RR_TILE_COARSE];
 }
 
-static const rr_tile *close_up(rr_timeline *t, const rr_tree *tree, uint64_t leaf, int grain, bool wait) {
+static const rr_tile *close_up(rr_timeline *t, const rr_tile_tree *tree, uint64_t leaf, int grain,
+                               bool wait) {
     rr_tile **tiles = node_at(tree, 0, leaf)->tiles;
     bool fine_will_do = tiles[RR_TILE_FINE] && tiles[RR_TILE_FINE]->grain <= grain;
     if (!fine_will_do && !tiles[RR_TILE_EXACT] && (wait || t->close_up_in_use < t->close_up_budget / 2))
@@ -96,10 +99,10 @@ static const rr_tile *close_up(rr_timeline *t, const rr_tree *tree, uint64_t lea
     return tile;
 }
 
-static void cover_node(rr_timeline *t, const rr_tree *tree, int height, uint64_t index, const rr_query *query,
-                       bool wait, rr_tiles *out) {
+static void cover_node(rr_timeline *t, const rr_tile_tree *tree, int height, uint64_t index,
+                       const rr_query *query, bool wait, rr_tiles *out) {
     const node *n = node_at(tree, height, index);
-    const rr_tile *tile = rr_tree_tile(t, tree, height, index, wait), *below[FANOUT];
+    const rr_tile *tile = rr_tile_tree_tile(t, tree, height, index, wait), *below[FANOUT];
     bool blunt = n->grain > query->grain && n->end >= query->from && n->begin <= query->to &&
                  !forgotten(t, n) &&
                  (query->grain <= 0 || (n->end - n->begin) >> query->grain >= NARROW_CELLS);
@@ -114,7 +117,7 @@ static void cover_node(rr_timeline *t, const rr_tree *tree, int height, uint64_t
 
 void rr_timeline_cover(rr_timeline *timeline, uint32_t process, const rr_query *query, bool wait,
                        rr_tiles *tiles) {
-    const rr_tree *tree = RR_AT(timeline->trees, process);
+    const rr_tile_tree *tree = RR_AT(timeline->trees, process);
     tiles->count = 0;
     for (int height = LEVELS - 1; tree->levels && height >= 0; height--)
         for (uint64_t i = first_root(tree, height); i < level_size(&tree->levels[height]); i++)

@@ -1,5 +1,5 @@
 /* Keeps memory bounded: drops tiles that can be built again, and forgets the start of a long run. */
-#include "timeline/tree.h"
+#include "timeline/tile_tree.h"
 
 static void drop(rr_timeline *t, node *n, rr_tile_form form) {
     if (n->tiles[form]) *bytes_of(t, form) -= n->tiles[form]->bytes;
@@ -10,7 +10,7 @@ static void drop(rr_timeline *t, node *n, rr_tile_form form) {
 /* Drops the tiles of one form and height that have gone unused for `age` frames, until `goal` bytes are left.
  */
 static void sweep(rr_timeline *t, rr_tile_form form, int height, uint64_t age, size_t goal) {
-    for (const rr_tree *tree = t->trees.items; tree < t->trees.items + t->trees.count; tree++) {
+    for (const rr_tile_tree *tree = t->trees.items; tree < t->trees.items + t->trees.count; tree++) {
         if (!tree->levels) continue;
         const level *l = &tree->levels[height];
         uint64_t end = form == RR_TILE_COARSE ? first_root(tree, height) : level_size(l);
@@ -22,7 +22,7 @@ static void sweep(rr_timeline *t, rr_tile_form form, int height, uint64_t age, s
     }
 }
 
-void rr_tree_trim(rr_timeline *t) {
+void rr_tile_tree_trim(rr_timeline *t) {
     /* The lowest tiers go first: they are the largest, and the quickest to build again. */
     if (t->tiers_bytes > t->tiers_budget)
         for (int height = 0; height < LEVELS; height++)
@@ -45,14 +45,14 @@ static void drop_first(rr_timeline *t, level *l, size_t count) {
 
 /* The few nodes that together span the forgotten time stay, with their tiles: a thread that has slept since
  * then has its open spans nowhere else. */
-static void forget_in(rr_timeline *t, const rr_tree *tree, uint64_t horizon) {
+static void forget_in(rr_timeline *t, const rr_tile_tree *tree, uint64_t horizon) {
     uint64_t gone[LEVELS + 1] = {0};
     for (int height = LEVELS - 1; height >= 0; height--) {
         const level *l = &tree->levels[height];
         uint64_t *i = &gone[height];
         for (*i = gone[height + 1] * FANOUT;
              *i < level_size(l) && node_at(tree, height, *i)->last_chunk < horizon;)
-            rr_tree_tile(t, tree, height, (*i)++, true);
+            rr_tile_tree_tile(t, tree, height, (*i)++, true);
     }
     for (int height = 0; height < LEVELS; height++)
         drop_first(t, &tree->levels[height], gone[height + 1] * FANOUT - tree->levels[height].base);
@@ -71,11 +71,11 @@ void rr_timeline_forget(rr_timeline *timeline, size_t count) {
     rr_loader_hold(timeline->loader, false);
 }
 
-void rr_tree_clear(rr_timeline *t, rr_tree *tree) {
+void rr_tile_tree_clear(rr_timeline *t, rr_tile_tree *tree) {
     for (int height = 0; tree->levels && height < LEVELS; height++) {
         drop_first(t, &tree->levels[height], tree->levels[height].nodes.count);
         free(tree->levels[height].nodes.items);
     }
     free(tree->levels);
-    *tree = (rr_tree){0};
+    *tree = (rr_tile_tree){0};
 }

@@ -1,8 +1,8 @@
 /* Folding takes frames out of the picture, so that the user's own code is what is left. */
-#ifndef RR_FOLD_H
-#define RR_FOLD_H
+#ifndef RR_TIMELINE_FOLD_H
+#define RR_TIMELINE_FOLD_H
 
-#include "trace/trace.h"
+#include "trace/read/trace.h"
 
 enum {
     RR_FOLD_GEMS = 1, /* of a run of library frames, only the outermost shows */

@@ -1,6 +1,6 @@
 /* Builds tiles on a thread of its own, so that a frame never waits for a chunk to be unpacked. */
-#ifndef RR_LOADER_H
-#define RR_LOADER_H
+#ifndef RR_TIMELINE_LOADER_H
+#define RR_TIMELINE_LOADER_H
 
 #include "timeline/builder.h"
 #include "timeline/thread.h"

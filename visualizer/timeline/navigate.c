@@ -9,7 +9,7 @@ typedef struct {
 } probe;
 
 /* Looks at a stretch of time in about `cells` steps. */
-static void aim(probe *p, uint32_t process, int64_t from, int64_t to, int64_t cells) {
+static void look_at(probe *p, uint32_t process, int64_t from, int64_t to, int64_t cells) {
     p->query =
         (rr_query){from, to, rr_grain_of((to - from) / cells), rr_timeline_process_end(p->timeline, process)};
     rr_timeline_cover(p->timeline, process, &p->query, true, &p->tiles);
@@ -34,7 +34,7 @@ static bool holds(const rr_bar *outer, const rr_bar *inner) {
 
 static bool to_parent(probe *p, rr_place *place) {
     if (place->row <= RR_ROW_CALLS) return false;
-    aim(p, place->process, place->bar.start, place->bar.start, 1);
+    look_at(p, place->process, place->bar.start, place->bar.start, 1);
     for (size_t i = read_row(p, place->track, place->row - 1); i-- > 0;) {
         if (!holds(&p->bars.items[i], &place->bar)) continue;
         place->bar = p->bars.items[i];
@@ -71,17 +71,17 @@ static bool to_longest_child(probe *p, rr_place *place) {
     enum { FIRST_CELLS = 64, MOST_CELLS = 4096, MOST_CHUNKS = 32 };
     if (place->row < RR_ROW_CALLS) return false;
     const rr_bar *span = &place->bar;
-    aim(p, place->process, span->start, span->end, FIRST_CELLS);
+    look_at(p, place->process, span->start, span->end, FIRST_CELLS);
     const rr_bar *best = longest_seen(p, place);
     int64_t cells = (span->end - span->start) / RR_MAX(best ? best->end - best->start : 0, 1) + 1;
     if (cells > MOST_CELLS && chunks_under(p->timeline->trace, place) > MOST_CHUNKS) cells = MOST_CELLS;
     if (cells > FIRST_CELLS) {
-        aim(p, place->process, span->start, span->end, cells);
+        look_at(p, place->process, span->start, span->end, cells);
         best = longest_seen(p, place);
     }
     /* Callees that are all tiny may be missing from a coarse look, but not from one at the span's start. */
     if (!best) {
-        aim(p, place->process, span->start, span->start, 1);
+        look_at(p, place->process, span->start, span->start, 1);
         p->query.to = span->end;
         best = longest_seen(p, place);
     }
@@ -120,7 +120,7 @@ static bool hunt_in(hunt *h, int64_t from, int64_t to) {
     int64_t reach = (int64_t)2 << rr_grain_of((to - from) / 16);
     bool exact = reach == 2;
     if (!exact && hunt_in(h, h->next ? from : to - reach, h->next ? from + reach : to)) return true;
-    aim(h->probe, h->place->process, from, to, 16);
+    look_at(h->probe, h->place->process, from, to, 16);
     if (!take_nearest(h)) return false;
     for (bool nearer = !exact; nearer;) {
         const rr_bar *bar = &h->place->bar;
@@ -150,7 +150,7 @@ bool rr_locate(rr_timeline *timeline, uint32_t track, int64_t start, uint32_t na
     probe p = {.timeline = timeline};
     uint32_t process = rr_trace_thread_of(timeline->trace, track)->process;
     if (timeline->trace->names.items[name].kind == RR_KIND_GAP) track = RR_WHOLE_PROCESS;
-    aim(&p, process, start, start, 1);
+    look_at(&p, process, start, start, 1);
     bool found = false;
     for (uint32_t row = RR_ROW_MARKS; read_row(&p, track, row) > 0 || row < RR_ROW_CALLS; row++) {
         for (const rr_bar *bar = p.bars.items; bar < p.bars.items + p.bars.count; bar++) {
@@ -165,7 +165,7 @@ bool rr_locate(rr_timeline *timeline, uint32_t track, int64_t start, uint32_t na
 
 static void find_method(probe *p, rr_holder *holder, int64_t time) {
     const rr_trace *trace = p->timeline->trace;
-    aim(p, trace->threads.items[holder->thread].process, time, time, 1);
+    look_at(p, trace->threads.items[holder->thread].process, time, time, 1);
     for (uint32_t track = 0; track < trace->tracks.count; track++) {
         if (trace->tracks.items[track].thread != holder->thread || read_row(p, track, RR_ROW_PAUSES) > 0)
             continue;
@@ -183,7 +183,7 @@ size_t rr_find_holders(rr_timeline *timeline, const rr_place *wait, rr_holder ho
     probe p = {.timeline = timeline};
     int64_t middles[RR_MOST_HOLDERS];
     size_t count = 0;
-    aim(&p, wait->process, wait->bar.start, wait->bar.end, 128);
+    look_at(&p, wait->process, wait->bar.start, wait->bar.end, 128);
     for (uint32_t track = 0; track < trace->tracks.count; track++) {
         if (!trace->tracks.items[track].states || track == wait->track) continue;
         rr_holder holder = {.thread = trace->tracks.items[track].thread};

@@ -1,7 +1,7 @@
 /* Questions about single spans, answered from the tiles: who is next to whom, and who held the GVL. These
  * wait for the few chunks that they need. */
-#ifndef RR_NAVIGATE_H
-#define RR_NAVIGATE_H
+#ifndef RR_TIMELINE_NAVIGATE_H
+#define RR_TIMELINE_NAVIGATE_H
 
 #include "timeline/timeline.h"
 

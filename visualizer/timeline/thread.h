@@ -1,6 +1,6 @@
 /* The visualizer's other threads, and how they get the attention of the one that draws. */
-#ifndef RR_THREAD_H
-#define RR_THREAD_H
+#ifndef RR_TIMELINE_THREAD_H
+#define RR_TIMELINE_THREAD_H
 
 #include <pthread.h>
 #include <stdlib.h>

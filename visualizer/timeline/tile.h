@@ -4,10 +4,10 @@
  * grid line, or if it is part of the first stack that its track reached after lying quiet for a cell. So what
  * is kept is always real spans with their real times, a kept span's callers are kept, nothing as long as a
  * cell is missing, and no lone burst vanishes. A bar's rank is the coarsest grain that keeps it. */
-#ifndef RR_TILE_H
-#define RR_TILE_H
+#ifndef RR_TIMELINE_TILE_H
+#define RR_TIMELINE_TILE_H
 
-#include "trace/trace.h"
+#include "trace/read/trace.h"
 
 /* Beside the RR_SPAN_ flags. RR_SPAN_CARRIED says that the bar began before the tile. */
 enum {

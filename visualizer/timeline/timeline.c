@@ -1,7 +1,7 @@
 #include "timeline/timeline.h"
 
 #include "platform/clock.h"
-#include "timeline/tree.h"
+#include "timeline/tile_tree.h"
 
 enum { MERGES_A_FRAME = 8 };
 
@@ -13,7 +13,7 @@ int64_t rr_timeline_process_end(const rr_timeline *timeline, uint32_t process) {
 
 static void take_chunk(rr_timeline *t) {
     const rr_chunk_meta *meta = &t->trace->chunks.items[t->taken - t->trace->forgotten].meta;
-    rr_tree *tree = RR_AT(t->trees, meta->process);
+    rr_tile_tree *tree = RR_AT(t->trees, meta->process);
     if (meta->sequence != tree->next_sequence && (tree->levels || t->trace->forgotten == 0)) {
         int64_t from = RR_MAX(tree->end, t->trace->processes.items[meta->process].begin);
         *RR_PUSH(t->holes) = (rr_hole){meta->process, from, meta->begin};
@@ -28,7 +28,7 @@ static void take_chunk(rr_timeline *t) {
     for (int height = 0; height < LEVELS; height++) {
         level *l = &tree->levels[height];
         *RR_PUSH(l->nodes) = fresh;
-        rr_tree_tile(t, tree, height, level_size(l) - 1, true);
+        rr_tile_tree_tile(t, tree, height, level_size(l) - 1, true);
         if (level_size(l) % FANOUT) break;
         fresh.begin = node_at(tree, height, level_size(l) - FANOUT)->begin;
     }
@@ -36,13 +36,13 @@ static void take_chunk(rr_timeline *t) {
 
 void rr_timeline_update(rr_timeline *timeline, int64_t deadline) {
     for (rr_delivery delivery; rr_loader_take(timeline->loader, &delivery);)
-        rr_tree_accept(timeline, &delivery);
+        rr_tile_tree_accept(timeline, &delivery);
     while (rr_timeline_behind(timeline)) {
         take_chunk(timeline);
         if (rr_clock_monotonic_ns() >= deadline) break;
     }
     timeline->frame++;
-    rr_tree_trim(timeline);
+    rr_tile_tree_trim(timeline);
     timeline->orders->list.count = 0;
     timeline->blurred = false;
     timeline->close_up_in_use = 0;
@@ -58,7 +58,7 @@ void rr_timeline_reach(rr_timeline *timeline, int64_t time) {
         take_chunk(timeline);
         if (timeline->tiers_bytes < trimmed + timeline->tiers_budget / 16) continue;
         timeline->frame++;
-        rr_tree_trim(timeline);
+        rr_tile_tree_trim(timeline);
         trimmed = timeline->tiers_bytes;
     }
 }
@@ -81,7 +81,8 @@ void rr_timeline_warn(rr_timeline *timeline, const char *warning) {
 }
 
 void rr_timeline_fold(rr_timeline *timeline, unsigned fold) {
-    for (size_t i = 0; i < timeline->trees.count; i++) rr_tree_clear(timeline, &timeline->trees.items[i]);
+    for (size_t i = 0; i < timeline->trees.count; i++)
+        rr_tile_tree_clear(timeline, &timeline->trees.items[i]);
     for (size_t track = 0; track < timeline->rows.count; track++) timeline->rows.items[track] = 0;
     timeline->shape++;
     timeline->holes.count = 0;

@@ -4,8 +4,8 @@
  *
  * All functions belong to one thread. Tiles stay valid until the next rr_timeline_update, _reach, _fold or
  * _forget. */
-#ifndef RR_TIMELINE_H
-#define RR_TIMELINE_H
+#ifndef RR_TIMELINE_TIMELINE_H
+#define RR_TIMELINE_TIMELINE_H
 
 #include "timeline/thread.h"
 #include "timeline/tile.h"
@@ -13,7 +13,7 @@
 /* docs/limits.md states these. */
 enum { RR_TIERS_BUDGET = 128 << 20, RR_CLOSE_UP_BUDGET = 128 << 20 };
 
-typedef struct rr_tree rr_tree;
+typedef struct rr_tile_tree rr_tile_tree;
 
 /* A stretch of a process's time whose chunks are damaged or missing. */
 typedef struct {
@@ -35,7 +35,7 @@ typedef struct {
     size_t tiers_bytes, close_up_bytes;
 
     /* The rest is private. */
-    RR_ARRAY(rr_tree) trees;
+    RR_ARRAY(rr_tile_tree) trees;
     struct rr_builder *builder;
     struct rr_loader *loader;
     struct rr_orders *orders;

@@ -1,6 +1,6 @@
 /* Does what a key or a click asks for. */
-#ifndef RR_ACTIONS_H
-#define RR_ACTIONS_H
+#ifndef RR_UI_ACTIONS_H
+#define RR_UI_ACTIONS_H
 
 #include "ui/state.h"
 

@@ -1,6 +1,6 @@
 /* The keys, with the lines of the help that describe them. */
-#ifndef RR_BINDINGS_H
-#define RR_BINDINGS_H
+#ifndef RR_UI_BINDINGS_H
+#define RR_UI_BINDINGS_H
 
 #include "ui/state.h"
 

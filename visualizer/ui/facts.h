@@ -1,6 +1,6 @@
 /* What there is to say about a span, as text for the tooltip and the panel. */
-#ifndef RR_FACTS_H
-#define RR_FACTS_H
+#ifndef RR_UI_FACTS_H
+#define RR_UI_FACTS_H
 
 #include "ui/state.h"
 

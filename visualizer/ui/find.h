@@ -1,6 +1,6 @@
 /* The search box, and stepping through its matches. */
-#ifndef RR_FIND_H
-#define RR_FIND_H
+#ifndef RR_UI_FIND_H
+#define RR_UI_FIND_H
 
 #include "ui/state.h"
 

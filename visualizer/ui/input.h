@@ -1,6 +1,6 @@
 /* What the user did, in terms that no window library owns. Positions are pixels of the picture. */
-#ifndef RR_INPUT_H
-#define RR_INPUT_H
+#ifndef RR_UI_INPUT_H
+#define RR_UI_INPUT_H
 
 #include <stdbool.h>
 #include <stdint.h>

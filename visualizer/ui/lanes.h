@@ -1,6 +1,6 @@
 /* Which lanes there are, in what order and how tall: processes, their threads, and those threads' fibers. */
-#ifndef RR_LANES_H
-#define RR_LANES_H
+#ifndef RR_UI_LANES_H
+#define RR_UI_LANES_H
 
 #include "ui/state.h"
 

@@ -1,6 +1,6 @@
 /* What the colours and shapes mean. */
-#ifndef RR_LEGEND_H
-#define RR_LEGEND_H
+#ifndef RR_UI_LEGEND_H
+#define RR_UI_LEGEND_H
 
 #include "ui/state.h"
 

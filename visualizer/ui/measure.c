@@ -2,7 +2,7 @@
 
 static void start_profile(rr_ui *ui, int64_t from, int64_t to) {
     rr_task_free(ui->profile);
-    ui->profile = rr_profile_start(ui->timeline, from, to, true, ui->wake);
+    ui->profile = rr_range_profile_start(ui->timeline, from, to, true, ui->wake);
     ui->sorted = false;
     ui->focus = 0;
     ui->column_scroll[RR_IN_TABLE] = ui->column_scroll[RR_IN_FLAME] = 0;

@@ -1,6 +1,6 @@
 /* The measured range, or else the whole trace: adding it up, and saving it. */
-#ifndef RR_MEASURE_H
-#define RR_MEASURE_H
+#ifndef RR_UI_MEASURE_H
+#define RR_UI_MEASURE_H
 
 #include "ui/state.h"
 

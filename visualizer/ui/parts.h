@@ -1,7 +1,7 @@
 /* The parts of the picture, which ui.c puts together. Each is in the file of its name; the tooltip is in
  * overlay.c. */
-#ifndef RR_PARTS_H
-#define RR_PARTS_H
+#ifndef RR_UI_PARTS_H
+#define RR_UI_PARTS_H
 
 #include "ui/state.h"
 

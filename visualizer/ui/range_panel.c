@@ -29,7 +29,7 @@ static void draw_headings(rr_ui *ui, rr_rect line) {
 }
 
 static void draw_method(rr_ui *ui, rr_rect line, uint32_t name) {
-    const rr_profile *profile = ui->profile;
+    const rr_range_profile *profile = ui->profile;
     if (rr_add_target(ui, line, RR_DO_PICK_METHOD, name)) {
         rr_fill(ui, line, ui->theme->raised);
         rr_describe_name(ui, &ui->tip, name);
@@ -38,7 +38,7 @@ static void draw_method(rr_ui *ui, rr_rect line, uint32_t name) {
     rr_draw_named_line(ui, cell_of(ui, line, RR_BY_NAME), name);
     for (rr_order_by column = RR_BY_CALLS; column < RR_ORDERS; column++) {
         rr_rect cell = cell_of(ui, line, column);
-        int64_t figure = rr_profile_figure(profile, name, column);
+        int64_t figure = rr_range_profile_figure(profile, name, column);
         rr_print_right(
             ui, cell.x + cell.w, cell.y + cell.h / 2,
             column == ui->order ? ui->theme->text : ui->theme->muted,
@@ -47,8 +47,8 @@ static void draw_method(rr_ui *ui, rr_rect line, uint32_t name) {
 }
 
 static void draw_table(rr_ui *ui, rr_rect area) {
-    rr_profile *profile = ui->profile;
-    if (!ui->sorted) rr_profile_sort(profile, ui->order, ui->reversed);
+    rr_range_profile *profile = ui->profile;
+    if (!ui->sorted) rr_range_profile_sort(profile, ui->order, ui->reversed);
     ui->sorted = true;
     rr_rect line = {area.x, area.y, area.w, rr_line_height(ui)};
     draw_headings(ui, line);

@@ -1,7 +1,7 @@
 /* Draws one row of bars: calls, thread states, events, or the bands that cross all lanes. It also finds the
  * bar under the pointer, since it alone knows where a bar ended up. */
-#ifndef RR_ROWS_H
-#define RR_ROWS_H
+#ifndef RR_UI_ROWS_H
+#define RR_UI_ROWS_H
 
 #include "ui/state.h"
 

@@ -23,7 +23,7 @@ static void refresh_totals(rr_ui *ui) {
     if (ui->totals && (!rr_task_done(ui->totals) || ui->totals->task.trace.records == ui->trace->records))
         return;
     rr_task_free(ui->totals);
-    ui->totals = rr_profile_start(ui->timeline, 0, ui->trace->duration, false, ui->wake);
+    ui->totals = rr_range_profile_start(ui->timeline, 0, ui->trace->duration, false, ui->wake);
 }
 
 void rr_select(rr_ui *ui, const rr_place *place) {
@@ -76,7 +76,7 @@ void rr_aim_at(rr_ui *ui, rr_match match, bool zoom) {
     ui->goal.zoom = zoom;
 }
 
-void rr_aim_at_slowest(rr_ui *ui, const rr_profile *profile, uint32_t name) {
+void rr_aim_at_slowest(rr_ui *ui, const rr_range_profile *profile, uint32_t name) {
     if (name >= profile->stats.names.count || !profile->stats.names.items[name].durations.count) return;
     const rr_name_stats *stats = &profile->stats.names.items[name];
     rr_aim_at(ui, (rr_match){.start = stats->slowest_start, .track = stats->slowest_track, .name = name},

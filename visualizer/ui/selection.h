@@ -1,6 +1,6 @@
 /* The selected span: choosing it, moving from it, and finding it again when folding moves it. */
-#ifndef RR_SELECTION_H
-#define RR_SELECTION_H
+#ifndef RR_UI_SELECTION_H
+#define RR_UI_SELECTION_H
 
 #include "ui/state.h"
 
@@ -13,7 +13,7 @@ void rr_set_fold(rr_ui *ui, unsigned fold);
 
 /* These name a span that rr_update_selection selects once the timeline has it. */
 void rr_aim_at(rr_ui *ui, rr_match match, bool zoom);
-void rr_aim_at_slowest(rr_ui *ui, const rr_profile *profile, uint32_t name);
+void rr_aim_at_slowest(rr_ui *ui, const rr_range_profile *profile, uint32_t name);
 void rr_update_selection(rr_ui *ui);
 
 #endif

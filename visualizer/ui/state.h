@@ -1,6 +1,6 @@
 /* The state that the files of ui/ share. Drawing notes where things can be clicked, and input looks there. */
-#ifndef RR_STATE_H
-#define RR_STATE_H
+#ifndef RR_UI_STATE_H
+#define RR_UI_STATE_H
 
 #include <math.h>
 
@@ -9,7 +9,7 @@
 #include "ui/theme.h"
 #include "ui/ui.h"
 #include "work/inspect.h"
-#include "work/profile.h"
+#include "work/range_profile.h"
 #include "work/reasons.h"
 #include "work/save.h"
 #include "work/search.h"
@@ -198,7 +198,7 @@ struct rr_ui {
 
     rr_search *search;
     rr_inspection *inspection;
-    rr_profile *totals, *profile; /* of the whole trace, and of the range */
+    rr_range_profile *totals, *profile; /* of the whole trace, and of the range */
     rr_reasons *reasons;
     rr_save *save;
     bool closing;

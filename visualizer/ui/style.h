@@ -1,6 +1,6 @@
 /* Each name's colours and its label at every length, worked out once. */
-#ifndef RR_STYLE_H
-#define RR_STYLE_H
+#ifndef RR_UI_STYLE_H
+#define RR_UI_STYLE_H
 
 #include "ui/state.h"
 

@@ -1,8 +1,8 @@
 /* The colours. The user's code is amber and libraries are cool and muted, a contrast of both hue and
  * lightness that holds for every kind of colour blindness. A test holds the kinds of span and the libraries
  * apart for red-green colour blindness. Whatever else matters also has a shape or a texture. */
-#ifndef RR_THEME_H
-#define RR_THEME_H
+#ifndef RR_UI_THEME_H
+#define RR_UI_THEME_H
 
 #include "draw/list.h"
 

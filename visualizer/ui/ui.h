@@ -1,7 +1,7 @@
 /* The window's contents, as a function from state and input to a draw list. It knows of no window, so
  * screenshots, tests and benchmarks drive it as a user does. */
-#ifndef RR_UI_H
-#define RR_UI_H
+#ifndef RR_UI_UI_H
+#define RR_UI_UI_H
 
 #include "draw/font.h"
 #include "timeline/timeline.h"

@@ -5,7 +5,7 @@
 #include "platform/clock.h"
 
 enum { NARROWEST_VIEW = 100 };                 /* ns */
-static const int64_t LIVE_DELAY = 120 * RR_MS; /* the edge stays behind what the recorder has yet to write */
+static const int64_t LIVE_DELAY = 120 * RR_MS; /* the edge stays behind what the collector has yet to write */
 
 static double whole_span(const rr_ui *ui) {
     return fmax((double)(ui->edge - ui->timeline->begin), NARROWEST_VIEW);

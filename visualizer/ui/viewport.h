@@ -1,6 +1,6 @@
 /* The stretch of time in view: how it moves, and how times become positions and labels. */
-#ifndef RR_VIEWPORT_H
-#define RR_VIEWPORT_H
+#ifndef RR_UI_VIEWPORT_H
+#define RR_UI_VIEWPORT_H
 
 #include "ui/state.h"
 

@@ -1,6 +1,6 @@
 /* The few controls and ways to set text that the rest of ui/ is made from. */
-#ifndef RR_WIDGETS_H
-#define RR_WIDGETS_H
+#ifndef RR_UI_WIDGETS_H
+#define RR_UI_WIDGETS_H
 
 #include "ui/state.h"
 

@@ -1,7 +1,7 @@
 /* Draws lists with Vulkan 1.0: one instanced draw call a picture. volk loads Vulkan when it is first needed,
  * so the program also starts on a machine that has none. */
-#ifndef RR_VULKAN_H
-#define RR_VULKAN_H
+#ifndef RR_WINDOW_VULKAN_H
+#define RR_WINDOW_VULKAN_H
 
 #include <volk.h>
 

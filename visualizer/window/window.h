@@ -1,6 +1,6 @@
 /* A window on the screen that shows draw lists and reports input. There is one file for each back end. */
-#ifndef RR_WINDOW_H
-#define RR_WINDOW_H
+#ifndef RR_WINDOW_WINDOW_H
+#define RR_WINDOW_WINDOW_H
 
 #include "base/error.h"
 #include "draw/list.h"

@@ -1,6 +1,6 @@
 /* All that the file knows of one span or event. Tiles hold only its name and times. */
-#ifndef RR_INSPECT_H
-#define RR_INSPECT_H
+#ifndef RR_WORK_INSPECT_H
+#define RR_WORK_INSPECT_H
 
 #include "timeline/navigate.h"
 #include "work/task.h"

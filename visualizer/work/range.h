@@ -1,8 +1,8 @@
 /* Walks a stretch of time as if it were a whole trace: spans are cut to it, and those that began earlier are
  * entered at its start. It reads the stretch's own chunks, and one more for each track that sleeps into it.
  */
-#ifndef RR_RANGE_H
-#define RR_RANGE_H
+#ifndef RR_WORK_RANGE_H
+#define RR_WORK_RANGE_H
 
 #include "timeline/timeline.h"
 #include "work/task.h"

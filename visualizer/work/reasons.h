@@ -1,6 +1,6 @@
 /* `rrtrace explain` as a task: why a method's slowest call was slower than its usual one. */
-#ifndef RR_REASONS_H
-#define RR_REASONS_H
+#ifndef RR_WORK_REASONS_H
+#define RR_WORK_REASONS_H
 
 #include "work/task.h"
 

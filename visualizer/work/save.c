@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "trace/stream.h"
+#include "trace/write/stream.h"
 #include "wire/details.h"
 #include "wire/limits.h"
 

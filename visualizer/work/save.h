@@ -1,6 +1,6 @@
 /* Copies a range of a trace, which may still be growing, into a new file that starts at time 0. */
-#ifndef RR_SAVE_H
-#define RR_SAVE_H
+#ifndef RR_WORK_SAVE_H
+#define RR_WORK_SAVE_H
 
 #include "work/range.h"
 

@@ -1,6 +1,6 @@
 /* Finds every span and event whose name or path holds some text, also those too small to be in a far view. */
-#ifndef RR_SEARCH_H
-#define RR_SEARCH_H
+#ifndef RR_WORK_SEARCH_H
+#define RR_WORK_SEARCH_H
 
 #include "work/task.h"
 

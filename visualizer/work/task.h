@@ -1,13 +1,13 @@
 /* Work that reads many chunks runs on a thread of its own, against a snapshot of the trace's tables, so that
  * the window keeps drawing and the trace keeps growing. A kind of task is a struct that begins with rr_task.
  */
-#ifndef RR_TASK_H
-#define RR_TASK_H
+#ifndef RR_WORK_TASK_H
+#define RR_WORK_TASK_H
 
 #include <stdatomic.h>
 
 #include "timeline/thread.h"
-#include "trace/walker.h"
+#include "trace/read/walker.h"
 
 typedef struct rr_task {
     void (*run)(struct rr_task *task);

@@ -4,17 +4,17 @@ require_relative "../extension"
 require_relative "../listener/line"
 require_relative "../options"
 require_relative "../output_name"
-require_relative "../reader"
+require_relative "../collector"
 require_relative "flags"
 
 module Rrtrace
   module CLI
-    # `rrtrace attach PID`. It starts the reader here, where the display is, and asks the process to join it.
+    # `rrtrace attach PID`. It starts the collector here, where the display is, and asks the process to join it.
     class Attach
       USAGE = "usage: rrtrace attach PID [options]"
 
-      # The flags that concern the reader. The others are the process's.
-      READER_KEYS = %i[output live renderer].freeze
+      # The flags that concern the collector. The others are the process's.
+      COLLECTOR_KEYS = %i[output live renderer].freeze
 
       # A process that does not greet in this time is stopped, or stuck in C with the GVL.
       GREETING_SECONDS = 10
@@ -34,7 +34,7 @@ module Rrtrace
       def initialize(pid, given)
         @pid = pid
         @options = Options.new(**given)
-        @choices = given.except(*READER_KEYS)
+        @choices = given.except(*COLLECTOR_KEYS)
       end
 
       def run
@@ -76,15 +76,15 @@ module Rrtrace
       def follow(title)
         signalled, signal = IO.pipe
         SIGNALS.each { |name| Signal.trap(name) { signal.write_nonblock(".", exception: false) } }
-        reader = Reader.launch(@options, title: title)
-        ask(:follow, reader.address, reader.output)
+        collector = Collector.launch(@options, title: title)
+        ask(:follow, collector.address, collector.output)
         OutputName.remark_on(@options)
         Native.say("attached to process #{@pid}; Ctrl-C leaves it")
-        IO.select([signalled, @socket, reader.to_io])
+        IO.select([signalled, @socket, collector.to_io])
         SIGNALS.each { |name| Signal.trap(name, "SYSTEM_DEFAULT") }
         leave
       ensure
-        reader&.release
+        collector&.release
       end
 
       def leave

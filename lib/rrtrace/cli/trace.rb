@@ -70,12 +70,12 @@ module Rrtrace
 
         def command(options, argv)
           program = argv.first or raise UsageError, "name a command after -- (see `rrtrace --help`)"
-          require_relative "../reader"
-          reader = Reader.launch(options, anchor: Process.pid, title: program)
-          reader.release
+          require_relative "../collector"
+          collector = Collector.launch(options, anchor: Process.pid, title: program)
+          collector.release
           OutputName.remark_on(options)
           # RUBYOPT cannot hold a path with a space in it, so the preload is found through RUBYLIB.
-          env = {"RRTRACE_OPTIONS" => options.dump, "RRTRACE_READER" => reader.address, "RRTRACE_OUTPUT" => reader.output,
+          env = {"RRTRACE_OPTIONS" => options.dump, "RRTRACE_COLLECTOR" => collector.address, "RRTRACE_OUTPUT" => collector.output,
                  "RUBYLIB" => [ENV["RUBYLIB"], *load_path].compact.join(File::PATH_SEPARATOR),
                  "RUBYOPT" => ["-rrrtrace/preload", ENV["RUBYOPT"]].compact.join(" ")}
           exec(env, [program, program], *argv.drop(1)) # steep:ignore UnresolvedOverloading

@@ -1,17 +1,17 @@
 # frozen_string_literal: true
 
-require_relative "aims"
+require_relative "trace_points"
 require_relative "replacements"
 
 module Rrtrace
   module Defines
-    # Tells subscribers of the methods that get defined; ext/rrtrace/debug/definitions.c says how.
+    # Tells subscribers of the methods that get defined; ext/rrtrace/sources/definitions.c says how.
     module Feed
       HOOKS = %i[method_added singleton_method_added].freeze
 
       @subscribers = {}
       @names = {}
-      @aims = Aims.new
+      @trace_points = TracePoints.new
       @replacements = Replacements.new
 
       class << self
@@ -48,7 +48,7 @@ module Rrtrace
 
         def stop
           @compiled&.disable
-          @aims.release
+          @trace_points.release
           @replacements.restore
           Native.hear_definitions(nil, {})
         end
@@ -57,12 +57,12 @@ module Rrtrace
         def follow_override(owner, name)
           method = Loaded.own(owner, name) or return
           _, parameter = method.parameters.first
-          @aims.at_method(method) { Native.override_tracepoint(parameter) } if local?(parameter)
+          @trace_points.at_method(method) { Native.override_tracepoint(parameter) } if local?(parameter)
         end
 
         def follow_overrides_in(code)
           parameter = code.to_a[10].first if code.label == "singleton_method_added"
-          @aims.at(code) { Native.override_tracepoint(parameter) } if local?(parameter)
+          @trace_points.at(code) { Native.override_tracepoint(parameter) } if local?(parameter)
           code.each_child { |child| follow_overrides_in(child) }
         end
 

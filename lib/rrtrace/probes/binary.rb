@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "unfit"
+require_relative "unsupported"
 
 module Rrtrace
   module Probes
@@ -74,7 +74,7 @@ module Rrtrace
 
       def words(at, count) = @bytes.unpack("L#{count}", offset: at)
 
-      def byte(at) = @bytes.getbyte(at) || raise(Unfit, "its compiled code is not as expected")
+      def byte(at) = @bytes.getbyte(at) || raise(Unsupported, "its compiled code is not as expected")
 
       # The zeros at the low end of a number's first byte count the bytes that follow it, highest first.
       def width(at)

@@ -31,7 +31,7 @@ module Rrtrace
         top = ISeq.load_from_binary(compiler.binary("<sample>")).to_a
         plain = ISeq.compile(SAMPLE).to_a
         return if top[5] == "<sample>" && top[4].slice(:node_ids, :code_location) == plain[4].slice(:node_ids, :code_location)
-        raise Unfit, "the compiled format of Ruby #{RUBY_VERSION} is not one that rrtrace knows"
+        raise Unsupported, "the compiled format of Ruby #{RUBY_VERSION} is not one that rrtrace knows"
       end
 
       # `options` are those of InstructionSequence.compile_option.

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require "prism"
-require_relative "unfit"
+require_relative "unsupported"
 
 module Rrtrace
   module Probes
@@ -35,12 +35,12 @@ module Rrtrace
       attr_reader :insertions
 
       def initialize(source, skip_tiny: false)
-        raise Unfit, "it uses the name #{LOCAL}" if source.b.include?(LOCAL)
+        raise Unsupported, "it uses the name #{LOCAL}" if source.b.include?(LOCAL)
         @source = source
         @skip_tiny = skip_tiny
         @insertions = []
         result = Prism.parse(source)
-        raise Unfit, "Prism #{Prism::VERSION} cannot parse it" unless result.success?
+        raise Unsupported, "Prism #{Prism::VERSION} cannot parse it" unless result.success?
         visit(result.value)
         @insertions.sort_by!(&:offset)
       end

@@ -29,7 +29,7 @@ module Rrtrace
           Probes.complain("The process that adds probes keeps failing, so files load without them.") if @failures == MOST_FAILURES
           case outcome
           when :compiled then value
-          when :unfit then Probes.list(path, value)
+          when :unsupported then Probes.list(path, value)
           when :no_prism
             Probes.complain("Files load without probes: #{NO_PRISM}.")
             Probes.list(path, "Prism is missing")

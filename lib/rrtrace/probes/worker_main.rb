@@ -6,8 +6,8 @@
 require "io/wait"
 require "stringio"
 require "zlib"
-require_relative "shelf"
-require_relative "unfit"
+require_relative "cache_writer"
+require_relative "unsupported"
 
 module Rrtrace
   module Probes
@@ -18,7 +18,7 @@ module Rrtrace
       def initialize(socket, gem_path)
         @socket = socket
         @prism = load_compiler(gem_path)
-        @shelf = Shelf.new
+        @cache_writer = CacheWriter.new
       end
 
       def run
@@ -28,7 +28,7 @@ module Rrtrace
         end
       ensure
         @socket.close
-        @shelf.prune
+        @cache_writer.prune
       end
 
       private
@@ -52,13 +52,13 @@ module Rrtrace
         return [:ready] unless request
         file, job = request
         entry = compile(job) << job
-        [:compiled, entry, @shelf.store(file, entry)]
-      rescue Unfit => error
-        [:unfit, error.message]
+        [:compiled, entry, @cache_writer.store(file, entry)]
+      rescue Unsupported => error
+        [:unsupported, error.message]
       rescue SyntaxError
-        [:unfit, "Ruby cannot compile it"]
+        [:unsupported, "Ruby cannot compile it"]
       rescue StandardError, SystemStackError, NoMemoryError => error
-        [:unfit, "adding them failed (#{error.class}: #{error.message.b[/.{0,200}/]})"]
+        [:unsupported, "adding them failed (#{error.class}: #{error.message.b[/.{0,200}/]})"]
       end
 
       # A job is its settings and then the source. Cache reads the byte after the code.

@@ -3,7 +3,7 @@
 module Rrtrace
   module Watches
     # Follows every path from one event to the next, and works out for each position on the way which writes
-    # of a variable have run by then. ext/rrtrace/debug/stretches.h describes the result.
+    # of a variable have run by then. ext/rrtrace/sources/watches/segments.h describes the result.
     #
     # A state is two sets of writes, as bits: those that are on every path, and those that come last on some.
     # The lowest bit stands for a path with no write.

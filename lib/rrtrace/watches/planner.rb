@@ -5,12 +5,12 @@ require_relative "listing"
 
 module Rrtrace
   module Watches
-    # Aims TracePoints at the lines that assign a watched variable and at the events that follow them.
-    # ext/rrtrace/debug/watches.c describes a plan.
+    # Enables TracePoints on the lines that assign a watched variable and on the events that follow them.
+    # ext/rrtrace/sources/watches/watches.c describes a plan.
     class Planner
       ENDINGS = {method: :return, block: :b_return, class: :end}.freeze
 
-      # Each TracePoint that is aimed makes YJIT search the heap, so past this many lines, one takes them all. It
+      # Each targeted TracePoint makes YJIT search the heap, so past this many lines, one takes them all. It
       # then fires in all the code within, which for a file or a class is much.
       SINGLE_LINES_MOST = Hash.new(8).update(main: 64, top: 64, class: 64).freeze
 
@@ -28,7 +28,7 @@ module Rrtrace
 
         @followed[[runner.object_id, position]] = true
         listing = Listing.new(runner, @names)
-        aim_at_lines(listing, [], listing.lines_from(position), [])
+        enable_on_lines(listing, [], listing.lines_from(position), [])
       end
 
       # Plans the code and all within it. True if its frame can end straight after an assignment.
@@ -62,7 +62,7 @@ module Rrtrace
         plan = unit.map { |listing| [listing.code, listing.size, openings(listing, variables, unit, flows)] } #: Array[untyped]
         starts = plan.flat_map { |_, _, openings| openings.values.flatten(1).map(&:first) }.uniq - [:line]
         whole = unit.drop(1).any? { |handler| handler.variables.any? } || variables.any? { |variable| root.write_on_entry(variable) }
-        aim_at_lines(root, starts, whole ? nil : flows.flat_map(&:lines).uniq, plan)
+        enable_on_lines(root, starts, whole ? nil : flows.flat_map(&:lines).uniq, plan)
         flows.any?(&:ends?)
       end
 
@@ -114,18 +114,18 @@ module Rrtrace
         false
       end
 
-      # Aims at the code's end, at these other events, and at the lines, or with nil at all of them.
-      def aim_at_lines(listing, starts, lines, plan)
+      # Traces the code's end, these other events, and the lines, or with nil all of them.
+      def enable_on_lines(listing, starts, lines, plan)
         events = starts + [ENDINGS[listing.type]].compact
         if lines.nil? || lines.size > SINGLE_LINES_MOST[listing.type] || lines.any? { |line| line < 1 }
-          aim(listing.code, [:line, *events], plan)
+          enable(listing.code, [:line, *events], plan)
         else
-          aim(listing.code, events, plan) if events.any?
-          lines.each { |line| aim(listing.code, [:line], plan, line) }
+          enable(listing.code, events, plan) if events.any?
+          lines.each { |line| enable(listing.code, [:line], plan, line) }
         end
       end
 
-      def aim(code, events, plan, line = nil)
+      def enable(code, events, plan, line = nil)
         tracepoint = Native.watch_tracepoint(events, plan)
         tracepoint.enable(target: code, target_line: line)
         @tracepoints[tracepoint] = true

@@ -3,13 +3,13 @@
 module Rrtrace
   module Watches
     # Follows the writes that run no instructions: those of attr_writer, instance_variable_set and
-    # class_variable_set. ext/rrtrace/debug/writers.c has the methods that stand in for them.
+    # class_variable_set. ext/rrtrace/sources/watches/writers.c has the methods that stand in for them.
     class Writers
       def initialize(variables)
         of_classes, of_objects = variables.partition { |variable| variable.start_with?("@@") }
         @names = of_objects.map { |variable| :"#{variable.name.delete_prefix("@")}=" }
         @replacements = Defines::Replacements.new
-        @aims = Defines::Aims.new
+        @trace_points = Defines::TracePoints.new
         @replacements.replace_built_in(Module, :class_variable_set, Native::Writers) if of_classes.any?
         return if of_objects.empty?
 
@@ -28,14 +28,14 @@ module Rrtrace
         if @replacements.unnoticed?(owner)
           @replacements.replace(owner, name, method, Native.recording_writer(writer))
         else
-          @aims.everywhere([method.owner.__id__, writer]) { Native.writer_tracepoint(method.owner, writer) }
+          @trace_points.everywhere([method.owner.__id__, writer]) { Native.writer_tracepoint(method.owner, writer) }
         end
       end
 
       def release
         Defines::Feed.unsubscribe(self)
         @replacements.restore
-        @aims.release
+        @trace_points.release
       end
     end
   end

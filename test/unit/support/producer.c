@@ -18,7 +18,7 @@ producer *producer_new(void) {
     memset(memory, 0, rr_region_size(sizes));
     producer *producer = rr_alloc(sizeof *producer);
     producer->region = rr_region_init(memory, sizes, RR_CLOCK_MONOTONIC);
-    producer->region.header->reader = RR_READER_READING;
+    producer->region.header->collector = RR_COLLECTOR_READING;
     producer->fd = scratch_file();
     producer->writer = rr_writer_new(producer->fd, 0);
     for (uint8_t letter = 1; letter <= 'z'; letter++) {

@@ -5,7 +5,7 @@
 #ifndef RR_PRODUCER_H
 #define RR_PRODUCER_H
 
-#include "trace/drain.h"
+#include "trace/ingest/drain.h"
 #include "traces.h"
 
 typedef struct {

@@ -5,7 +5,7 @@
 
 #include "analysis/describe.h"
 #include "base/text.h"
-#include "trace/file.h"
+#include "trace/format/file.h"
 
 int scratch_file(void) {
     FILE *file = tmpfile();

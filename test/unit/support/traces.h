@@ -4,8 +4,8 @@
 
 #include "analysis/stats.h"
 #include "check.h"
-#include "trace/stream.h"
-#include "trace/walker.h"
+#include "trace/read/walker.h"
+#include "trace/write/stream.h"
 
 /* An empty file with no name. */
 int scratch_file(void);

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "support/check.h"
-#include "trace/stream.h"
+#include "trace/write/stream.h"
 #include "wire/details.h"
 
 static const struct {

@@ -2,7 +2,7 @@
 #ifndef MADE_UP_H
 #define MADE_UP_H
 
-#include "trace/trace.h"
+#include "trace/read/trace.h"
 
 typedef struct {
     unsigned processes, threads, fibers; /* threads in each process, and fibers in each thread */

@@ -1,0 +1,130 @@
+#include "trace/format/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/crc32.h"
+#include "platform/clock.h"
+
+bool rr_file_write(int fd, rr_bytes bytes) {
+    while (bytes.size) {
+        ssize_t written = write(fd, bytes.data, bytes.size);
+        /* A pipe that Ruby made does not block, for any process that inherits it. */
+        if (written < 0 && errno == EAGAIN) poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1);
+        if (written < 0 && (errno == EINTR || errno == EAGAIN)) continue;
+        if (written < 0) return false;
+        bytes = (rr_bytes){bytes.data + written, bytes.size - (size_t)written};
+    }
+    return true;
+}
+
+/* The collector of a trace that has just been stopped may need a moment to let go. */
+static bool lock_patiently(int fd) {
+    for (int attempt = 0; attempt < 1000; attempt++) {
+        if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
+        rr_clock_sleep(2 * RR_MS);
+    }
+    return false;
+}
+
+int rr_file_claim(const char *path, rr_error *error) {
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0600);
+    struct stat file;
+    if (fd < 0 || fstat(fd, &file) != 0) {
+        rr_fail_errno(error, "cannot write %s", path);
+    } else if (!S_ISREG(file.st_mode)) {
+        return fd;
+    } else if (!lock_patiently(fd)) {
+        rr_fail(error, "cannot write %s: another rrtrace is recording to it", path);
+    } else {
+        if (file.st_mode & 077) fchmod(fd, 0600); /* fails on file systems without modes, which is harmless */
+        return fd;
+    }
+    if (fd >= 0) close(fd);
+    return -1;
+}
+
+bool rr_file_is_claimed(int fd) {
+    if (flock(fd, LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
+    flock(fd, LOCK_UN);
+    return false;
+}
+
+static void seal_part(void *part, size_t size) {
+    uint32_t checksum = rr_crc32(0, part, size - sizeof checksum);
+    memcpy((char *)part + size - sizeof checksum, &checksum, sizeof checksum);
+}
+
+bool rr_file_part_intact(const void *part, size_t size) {
+    uint32_t checksum = rr_crc32(0, part, size - sizeof checksum);
+    return memcmp((const char *)part + size - sizeof checksum, &checksum, sizeof checksum) == 0;
+}
+
+/* A pipe cannot be rewritten, and goes without. */
+static void rewrite_part(int fd, void *part, size_t size, off_t offset) {
+    seal_part(part, size);
+    ssize_t written = pwrite(fd, part, size, offset);
+    (void)written;
+}
+
+rr_file_start rr_file_start_new(int64_t wall_origin) {
+    rr_file_start start = {.header = {.wall_origin = wall_origin, .version = RR_FILE_VERSION}};
+    memcpy(start.header.magic, RR_FILE_MAGIC, sizeof start.header.magic);
+    seal_part(&start.header, sizeof start.header);
+    seal_part(&start.status, sizeof start.status);
+    seal_part(&start.loss, sizeof start.loss);
+    return start;
+}
+
+void rr_file_set_status(int fd, int64_t complete_at) {
+    rr_file_status status = {.complete_at = complete_at};
+    rewrite_part(fd, &status, sizeof status, offsetof(rr_file_start, status));
+}
+
+void rr_file_add_loss(int fd, uint64_t records, uint32_t cause) {
+    rr_file_loss loss;
+    off_t offset = offsetof(rr_file_start, loss);
+    if (pread(fd, &loss, sizeof loss, offset) != sizeof loss || !rr_file_part_intact(&loss, sizeof loss))
+        return;
+    loss.records += records;
+    if (cause) loss.cause = cause;
+    rewrite_part(fd, &loss, sizeof loss, offset);
+}
+
+static uint32_t header_checksum(const uint8_t *block, size_t meta_size) {
+    return rr_crc32(rr_crc32(0, block, offsetof(rr_block_header, checksum)), block + sizeof(rr_block_header),
+                    meta_size);
+}
+
+void rr_block_seal(rr_buffer *block, rr_block_type type, size_t meta_size) {
+    size_t body_at = sizeof(rr_block_header) + meta_size;
+    size_t body_size = block->size - body_at;
+    rr_block_header header = {.magic = RR_BLOCK_MAGIC,
+                              .type = (uint16_t)type,
+                              .meta_size = (uint16_t)meta_size,
+                              .body_size = (uint32_t)body_size,
+                              .body_checksum = rr_crc32(0, block->data + body_at, body_size)};
+    memcpy(block->data, &header, sizeof header);
+    header.checksum = header_checksum(block->data, meta_size);
+    memcpy(block->data, &header, sizeof header);
+}
+
+bool rr_block_intact(rr_bytes bytes, rr_block_header *header) {
+    if (bytes.size < sizeof *header) return false;
+    memcpy(header, bytes.data, sizeof *header);
+    return header->magic == RR_BLOCK_MAGIC && header->meta_size <= RR_MAX_META &&
+           header->body_size <= 2 * RR_MAX_COLUMN && sizeof *header + header->meta_size <= bytes.size &&
+           header->checksum == header_checksum(bytes.data, header->meta_size);
+}
+
+bool rr_block_read(int fd, const rr_block *block, rr_buffer *body) {
+    body->size = 0;
+    uint8_t *to = rr_buffer_reserve(body, block->body_size);
+    if (pread(fd, to, block->body_size, (off_t)block->body_offset) != (ssize_t)block->body_size) return false;
+    body->size = block->body_size;
+    return rr_crc32(0, to, body->size) == block->body_checksum;
+}

@@ -1,0 +1,66 @@
+#include "trace/ingest/symbols.h"
+
+#include "wire/details.h"
+#include "wire/limits.h"
+
+enum { ROOM = 2 * RR_MAX_DETAILS, MOST_FRAMES = 1024 };
+
+void rr_symbols_define(rr_symbols *symbols, uint32_t id, rr_bytes fields) {
+    /* Ids come in order. One that leaps ahead is corrupt, and would cost memory. */
+    if (id > symbols->defined.count + 1 || id >= RR_MAX_NAMES) return;
+    *RR_AT(symbols->defined, id) = symbols->fields.size + 1;
+    rr_buffer_sized(&symbols->fields, fields);
+}
+
+uint32_t rr_symbols_add(rr_symbols *symbols, uint32_t id) {
+    size_t place = id < symbols->defined.count ? symbols->defined.items[id] : 0;
+    if (place == 0)
+        return rr_writer_name(symbols->writer, RR_KIND_CALL, rr_bytes_of(RR_TOO_MANY_NAMES), (rr_bytes){0},
+                              0);
+    rr_cursor all =
+        rr_cursor_over((rr_bytes){symbols->fields.data + place - 1, symbols->fields.size - place + 1});
+    rr_cursor fields = rr_cursor_over(rr_cursor_sized(&all));
+    rr_kind kind = rr_cursor_below(&fields, RR_KIND_COUNT);
+    uint32_t line = rr_cursor_below(&fields, UINT32_MAX);
+    rr_bytes text = rr_cursor_sized(&fields);
+    uint32_t name = rr_writer_name(symbols->writer, kind, text, rr_cursor_sized(&fields), line);
+    *RR_AT(symbols->known, id) = name + 1;
+    return name;
+}
+
+static rr_bytes translate_frames(rr_symbols *symbols, rr_bytes frames, uint8_t *room) {
+    uint8_t *to = room;
+    rr_cursor cursor = rr_cursor_over(frames);
+    for (int count = 0; count < MOST_FRAMES && rr_cursor_more(&cursor); count++)
+        to = rr_varint_put(to, rr_symbols_name(symbols, rr_cursor_below(&cursor, UINT32_MAX)));
+    return (rr_bytes){room, (size_t)(to - room)};
+}
+
+uint32_t rr_symbols_translate(rr_symbols *symbols, uint32_t id, rr_bytes *details) {
+    uint32_t name = rr_symbols_name(symbols, id);
+    if (details->size == 0) return name;
+    if (!symbols->room) symbols->room = rr_alloc(ROOM);
+    rr_details out = {symbols->room, 0, ROOM};
+    uint8_t frames[MOST_FRAMES * 5];
+    rr_cursor cursor = rr_cursor_over(*details);
+    rr_detail detail;
+    for (bool first = true; rr_details_next(&cursor, &detail); first = false) {
+        if (first && detail.type == RR_DETAIL_TEXT && rr_bytes_equal(detail.label, rr_bytes_of("name"))) {
+            name = rr_writer_name(symbols->writer, rr_writer_kind(symbols->writer, name), detail.bytes,
+                                  (rr_bytes){0}, 0);
+            continue;
+        }
+        if (detail.type == RR_DETAIL_NAME) detail.number = rr_symbols_name(symbols, (uint32_t)detail.number);
+        if (detail.type == RR_DETAIL_FRAMES) detail.bytes = translate_frames(symbols, detail.bytes, frames);
+        rr_details_add(&out, &detail);
+    }
+    *details = rr_details_bytes(&out);
+    return name;
+}
+
+void rr_symbols_free(rr_symbols *symbols) {
+    free(symbols->known.items);
+    free(symbols->defined.items);
+    rr_buffer_free(&symbols->fields);
+    free(symbols->room);
+}

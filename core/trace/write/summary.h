@@ -1,0 +1,36 @@
+/* A summary is a chunk again, with only a few hundred of its spans, so that the window can show a long trace
+ * without unpacking it. It is in the chunk's own encoding, less the details, and a walker reads it as one.
+ *
+ * Lay a grid of 2^grain ns over the chunk. A summary has every span that crosses a grid line or an end of the
+ * chunk, the first stack that a track reaches after lying quiet for a cell, and each track's first GC, raise,
+ * gap and other instant in every cell. docs/file-format.md describes the block. */
+#ifndef RR_TRACE_WRITE_SUMMARY_H
+#define RR_TRACE_WRITE_SUMMARY_H
+
+#include "trace/format/format.h"
+#include "trace/write/writer.h"
+
+/* The meta of an RR_BLOCK_SUMMARY. */
+typedef struct {
+    uint32_t process, sequence; /* of the chunk before it */
+    uint32_t grain;             /* from 1 to RR_MAX_GRAIN */
+    rr_column columns[RR_COLUMNS];
+} rr_summary_meta;
+
+enum { RR_MAX_GRAIN = 60 };
+
+_Static_assert(sizeof(rr_summary_meta) == 36, "the file format is fixed");
+
+typedef struct rr_summarizer rr_summarizer;
+
+/* The writer is asked for the kinds of names. */
+rr_summarizer *rr_summarizer_new(const rr_writer *writer);
+
+/* Summarizes columns that a stream made. Returns the grain and sets `summary`, which is valid until the next
+ * call; or returns 0 if a summary would save a reader little. */
+uint32_t rr_summarize(rr_summarizer *summarizer, const rr_chunk_meta *meta,
+                      const rr_bytes columns[RR_COLUMNS], rr_bytes summary[RR_COLUMNS]);
+
+void rr_summarizer_free(rr_summarizer *summarizer);
+
+#endif

@@ -1,0 +1,34 @@
+/* The names that records refer to by id. They travel apart from the rings, so a ring that wraps or drops
+ * never loses one. Ids last for the life of the process, through stops and forks, and are never 0.
+ *
+ * These take a lock and allocate with malloc: any thread may call them, but not a signal handler. */
+#ifndef RR_CAPTURE_NAMES_H
+#define RR_CAPTURE_NAMES_H
+
+#include "base/buffer.h"
+#include "wire/kind.h"
+
+/* Equal names get one id. Text past RR_MAX_TEXT is cut, and stays distinct. Works while stopped too. */
+uint32_t rr_name_intern(rr_kind kind, rr_bytes text, rr_bytes path, uint32_t line);
+
+/* The id for events of `kind` whose name is the TEXT detail "name", which must come first. Use it for text
+ * without bound, such as a user's: interned names are never freed. A span needs it at ENTER and at LEAVE. */
+static inline uint32_t rr_name_inline(rr_kind kind) {
+    return rr_name_intern(kind, (rr_bytes){0}, (rr_bytes){0}, 0);
+}
+
+/* Puts a sentence in the trace on what it cannot show, once a session. */
+void rr_add_note(const char *format, ...) RR_PRINTF(1, 2);
+
+void rr_name_thread(uint32_t thread, rr_bytes name);
+
+/* For the session: sends all names, and this session's notes, to new rings, and from
+ * then on each new one. NULL ends that. */
+struct rr_region;
+void rr_names_publish_to(struct rr_region *region, bool keep_notes);
+
+/* For pthread_atfork. */
+void rr_names_lock(void);
+void rr_names_unlock(void);
+
+#endif

@@ -1,0 +1,188 @@
+#include "capture/rings.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "capture/call_writer.h"
+#include "capture/collector_link.h"
+#include "capture/context.h"
+#include "capture/emit.h"
+#include "capture/losses.h"
+#include "capture/names.h"
+#include "sources/source.h"
+#include "vm/vm.h"
+#include "wire/details.h"
+
+static struct {
+    rr_region_sizes sizes;
+    rr_clock clock;
+    char *address, *output;
+    rr_bytes details;
+} plan;
+
+static rr_shared memory;
+static rr_kept_fd memory_fd = {.fd = -1}; /* the flight recorder's, for sharing it later */
+static rr_region region;
+static _Atomic(const rr_region *) published;
+static atomic_uint users;
+static uint32_t forked_from; /* the parent's pid, in a child that has no region of its own yet */
+
+static void describe_process(rr_region_header *header, uint32_t parent) {
+    rr_details details = RR_DETAILS_IN(header->process);
+    if (parent) rr_details_int(&details, "parent", parent);
+    rr_detail detail;
+    for (rr_cursor cursor = rr_cursor_over(plan.details); rr_details_next(&cursor, &detail);)
+        rr_details_add(&details, &detail);
+    header->process_size = (uint32_t)details.size;
+}
+
+static bool create(uint32_t parent, rr_error *error) {
+    if (!rr_shared_create(&memory, rr_region_size(plan.sizes), error)) return false;
+    region = rr_region_init(memory.base, plan.sizes, plan.clock);
+    region.header->collector = plan.address ? RR_COLLECTOR_EXPECTED : RR_COLLECTOR_NONE;
+    describe_process(region.header, parent);
+    bool linked = !plan.address || rr_link_open(plan.address, &memory, error);
+    if (memory.fd >= 0) memory_fd = rr_keep_fd(memory.fd);
+    if (plan.address) rr_kept_fd_close(&memory_fd);
+    if (!linked) {
+        rr_shared_unmap(&memory);
+        return false;
+    }
+    rr_names_publish_to(&region, parent != 0);
+    rr_calls_attach(&region);
+    published = &region;
+    rr_recording = true;
+    return true;
+}
+
+/* The parent's connection stays open until now, so that the collector outlasts a parent that exits at once.
+ */
+static void adopt_child(void *unused) {
+    (void)unused;
+    uint32_t parent = forked_from;
+    if (!parent) return;
+    forked_from = 0;
+    rr_error error;
+    if (create(parent, &error)) {
+        rr_context_fiber();
+        rr_sources_forked();
+        return;
+    }
+    rr_recording = false;
+    rr_link_drop();
+    rr_say("process %d is not traced: %s", getpid(), error.message);
+}
+
+/* Most children only exec, so a region is made when Ruby first runs on. Process._fork would not do as the
+ * place, since Process.daemon goes round it. */
+static void after_fork_in_child(void) {
+    rr_names_unlock();
+    users = 0;
+    if (published) {
+        forked_from = region.header->pid;
+        published = NULL;
+        rr_names_publish_to(NULL, true);
+        rr_shared_unmap(&memory);
+        rr_kept_fd_close(&memory_fd);
+        if (!plan.address) rr_link_drop();
+    }
+    if (!forked_from) return;
+    rr_context_new_epoch();
+    if (ruby_native_thread_p()) rr_vm_soon(adopt_child);
+}
+
+static void watch_forks(void) {
+    pthread_atfork(rr_names_lock, rr_names_unlock, after_fork_in_child);
+}
+
+static char *copy_of(const char *string) {
+    return string ? rr_copy(string, strlen(string)) : NULL;
+}
+
+bool rr_rings_open(const rr_rings_plan *wanted, rr_error *error) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    free(plan.address);
+    free(plan.output);
+    free((void *)plan.details.data);
+    plan.sizes = wanted->sizes;
+    plan.clock = rr_clock_best();
+    plan.address = copy_of(wanted->address);
+    plan.output = copy_of(wanted->output);
+    plan.details = (rr_bytes){rr_copy(wanted->details.data, wanted->details.size), wanted->details.size};
+    rr_context_new_epoch();
+    return create(0, error);
+}
+
+const rr_region *rr_rings_current(void) {
+    if (RR_UNLIKELY(forked_from)) adopt_child(NULL);
+    return rr_is_recording() ? published : NULL;
+}
+
+const rr_region *rr_rings_acquire(void) {
+    if (!rr_is_recording()) return NULL;
+    users++;
+    const rr_region *current = published;
+    if (!current) users--;
+    return current;
+}
+
+void rr_rings_release(void) {
+    atomic_fetch_sub_explicit(&users, 1, memory_order_release);
+}
+
+bool rr_rings_wait(const rr_region *current, int64_t *since) {
+    bool left = current->header->collector == RR_COLLECTOR_LEFT;
+    if (!left && rr_link_wait(current, since)) return true;
+    if (!plan.address) current->header->collector = RR_COLLECTOR_NONE; /* back to overwriting */
+    if (plan.address && left) rr_recording = false;
+    return !plan.address;
+}
+
+bool rr_rings_share(const char *address, rr_error *error) {
+    const rr_region *current = rr_rings_current();
+    if (!current || plan.address) return rr_fail(error, "only the flight recorder can be shared");
+    rr_region_header *header = current->header;
+    if (header->collector != RR_COLLECTOR_NONE) return rr_fail(error, "another collector is attached");
+    header->call_tail = header->call_head;
+    header->side_tail = header->side_head;
+    header->calls_dropped = header->side_dropped = 0;
+    header->collector = RR_COLLECTOR_EXPECTED;
+    rr_calls_attach(current);
+    memory.fd = rr_kept_fd_get(&memory_fd);
+    if (rr_link_open(address, &memory, error)) return true;
+    header->collector = RR_COLLECTOR_NONE;
+    return false;
+}
+
+void rr_rings_unshare(void) {
+    const rr_region *current = rr_rings_current();
+    if (!current || plan.address) return;
+    rr_link_finish(current);
+    current->header->collector = RR_COLLECTOR_NONE;
+}
+
+/* A writer needs nanoseconds, unless it has been preempted, or a signal handler has jumped out of it. */
+static bool writers_gone(void) {
+    for (int64_t start = rr_clock_monotonic_ns(); users; rr_clock_sleep(RR_MS / 20))
+        if (rr_clock_monotonic_ns() - start > 2000 * RR_MS) return false;
+    return true;
+}
+
+void rr_rings_close(void) {
+    rr_recording = false;
+    forked_from = 0;
+    rr_calls_disown();
+    if (atomic_exchange(&published, NULL)) {
+        rr_names_publish_to(NULL, false);
+        bool quiet = writers_gone();
+        if (plan.address)
+            rr_losses_tell(&region, rr_link_finish(&region), plan.output);
+        else if (region.header->collector != RR_COLLECTOR_NONE)
+            rr_link_finish(&region);
+        if (quiet) rr_shared_unmap(&memory);
+        rr_kept_fd_close(&memory_fd);
+    }
+    rr_link_drop();
+}

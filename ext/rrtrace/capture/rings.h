@@ -1,0 +1,34 @@
+/* The life of this process's region: made at start, replaced in a forked child, and let go at stop. */
+#ifndef RR_CAPTURE_RINGS_H
+#define RR_CAPTURE_RINGS_H
+
+#include "base/error.h"
+#include "wire/region.h"
+
+typedef struct {
+    rr_region_sizes sizes;
+    const char *address; /* the collector's, or NULL for the flight recorder */
+    const char *output;  /* the file in which to count the loss if the collector dies, or NULL */
+    rr_bytes details;    /* of the process */
+} rr_rings_plan;
+
+bool rr_rings_open(const rr_rings_plan *plan, rr_error *error);
+
+/* Waits for the collector to finish, and says on stderr what was lost. */
+void rr_rings_close(void);
+
+/* With the GVL. Gives a forked child its own region first. NULL when not recording. */
+const rr_region *rr_rings_current(void);
+
+/* For any thread at any time: keeps the region from going until it is released. NULL needs no release. */
+const rr_region *rr_rings_acquire(void);
+void rr_rings_release(void);
+
+/* For a full ring: sleeps a moment and returns true if it is worth looking again. `*since` starts at 0. */
+bool rr_rings_wait(const rr_region *region, int64_t *since);
+
+/* Lets a collector follow the flight recorder from now on, and ends that. The rings keep what they hold. */
+bool rr_rings_share(const char *address, rr_error *error);
+void rr_rings_unshare(void);
+
+#endif

@@ -1,0 +1,18 @@
+/* The `only` and `except` options. */
+#ifndef RR_METHODS_FILTER_H
+#define RR_METHODS_FILTER_H
+
+#include <ruby.h>
+#include <stdbool.h>
+
+/* Both are arrays of globs. Relative paths and globs are taken from `directory`. */
+void rr_filter_set(VALUE only, VALUE except, VALUE directory);
+
+/* Whether `path` is one of rrtrace's Ruby files. */
+bool rr_filter_is_own(const char *path);
+
+/* Whether calls defined at `path` are recorded. A C method's path is "", which no glob matches. rrtrace's
+ * own files are never kept. */
+bool rr_filter_keeps(const char *path);
+
+#endif

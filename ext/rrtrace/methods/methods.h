@@ -1,0 +1,24 @@
+/* Which method an event is about.  For the main Ractor, with the GVL. */
+#ifndef RR_METHODS_METHODS_H
+#define RR_METHODS_METHODS_H
+
+#include <ruby.h>
+#include <ruby/debug.h>
+
+#include "methods/method_cache.h"
+
+enum {
+    RR_METHOD_SKIPPED = 1,     /* rrtrace's own, or left out by `only` and `except` */
+    RR_METHOD_UNNAMED = 2,     /* its module may yet get a name, so it is looked at again */
+    RR_METHOD_NAMES_THREAD = 4 /* Thread#name= */
+};
+
+/* For a call, return, c_call, c_return, b_call or b_return event. */
+rr_method rr_method_of(rb_trace_arg_t *event);
+
+/* What tells one C method from another of its class. */
+RR_INLINE VALUE rr_c_method_qualifier(ID id, ID called_id) {
+    return id ^ called_id << 32;
+}
+
+#endif

@@ -1,0 +1,95 @@
+/* Starting and stopping, as Rrtrace::Session calls them. */
+#include <sys/utsname.h>
+
+#include "capture/context.h"
+#include "capture/names.h"
+#include "capture/rings.h"
+#include "methods/filter.h"
+#include "sources/source.h"
+#include "vm/hooks.h"
+#include "vm/labels.h"
+#include "wire/details.h"
+
+/* The call ring holds about 30 ms of the busiest program, which covers a collector that is briefly
+ * descheduled.
+ */
+static const rr_region_sizes STREAMING = {.calls = 1 << 20, .side = 1 << 18, .log = 64 << 20};
+
+static bool started;
+
+/* Up to a quarter goes to the side ring. */
+static rr_region_sizes flight_sizes(uint64_t bytes) {
+    uint64_t records = RR_MAX(bytes / sizeof(rr_record), 2 * (uint64_t)RR_MIN_SIDE_RECORDS);
+    uint64_t side = RR_MIN_SIDE_RECORDS;
+    while (side * 8 <= records) side *= 2;
+    return (rr_region_sizes){(records - side) / RR_CALL_BLOCK * RR_CALL_BLOCK, side, STREAMING.log};
+}
+
+static int add_fact(VALUE label, VALUE text, VALUE details) {
+    rr_buffer value = {0};
+    rr_label_string(&value, text);
+    rr_details_text((rr_details *)details, rb_id2name(rb_sym2id(label)), rr_buffer_bytes(&value));
+    rr_buffer_free(&value);
+    return ST_CONTINUE;
+}
+
+static const char *string_or_null(volatile VALUE *value) {
+    return NIL_P(*value) ? NULL : rb_string_value_cstr(value);
+}
+
+/* `address` is the collector's, or nil for the flight recorder. `facts` describe the process. */
+static VALUE start(VALUE self, VALUE options, VALUE address, VALUE output, VALUE facts) {
+    if (started) return Qfalse;
+    Check_Type(options, T_HASH);
+    Check_Type(facts, T_HASH);
+    uint8_t room[2900];
+    rr_details details = RR_DETAILS_IN(room);
+    struct utsname machine;
+    if (uname(&machine) == 0) rr_details_text(&details, "host", rr_bytes_of(machine.nodename));
+    rb_hash_foreach(facts, add_fact, (VALUE)&details);
+    rr_filter_set(rr_setting(options, "only"), rr_setting(options, "except"), rr_setting(facts, "directory"));
+    rr_rings_plan plan = {NIL_P(address) ? flight_sizes(NUM2ULL(rr_setting(options, "buffer"))) : STREAMING,
+                          string_or_null(&address), string_or_null(&output), rr_details_bytes(&details)};
+    rr_error error;
+    if (!rr_rings_open(&plan, &error)) rr_raise(&error);
+    started = true;
+    rr_context_fiber(); /* the starting thread is number 1 */
+    rr_sources_start(options);
+    rr_hooks_install();
+    return self;
+}
+
+static VALUE stop(VALUE self) {
+    if (!started) return Qfalse;
+    started = false;
+    rr_hooks_remove();
+    rr_sources_stop();
+    rr_rings_close();
+    return self;
+}
+
+static VALUE note(VALUE self, VALUE sentence) {
+    rr_buffer text = {0};
+    rr_label_string(&text, sentence);
+    rr_rings_current();
+    rr_add_note("%s", rr_buffer_terminated(&text));
+    rr_buffer_free(&text);
+    return self;
+}
+
+static VALUE say(VALUE self, VALUE sentence) {
+    rr_buffer text = {0};
+    rr_label_string(&text, sentence);
+    rr_say("%s", rr_buffer_terminated(&text));
+    rr_buffer_free(&text);
+    return self;
+}
+
+static void define(VALUE native) {
+    rb_define_singleton_method(native, "start", start, 4);
+    rb_define_singleton_method(native, "stop", stop, 0);
+    rb_define_singleton_method(native, "note", note, 1);
+    rb_define_singleton_method(native, "say", say, 1);
+}
+
+RR_SOURCE(.define = define)

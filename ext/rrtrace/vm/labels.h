@@ -1,0 +1,24 @@
+/* Ruby's strings, modules and methods as UTF-8 text. These run no Ruby code, check no interrupts and keep no
+ * reference. They need the GVL and may allocate, so not inside the GC. All append. */
+#ifndef RR_VM_LABELS_H
+#define RR_VM_LABELS_H
+
+#include <ruby.h>
+
+#include "base/buffer.h"
+
+/* A String in any encoding. Anything else adds nothing. */
+void rr_label_string(rr_buffer *out, VALUE string);
+
+void rr_label_id(rr_buffer *out, ID id);
+
+/* "A::B", or "(anonymous Base)". These two return false if the module may yet get a name. */
+bool rr_label_module(rr_buffer *out, VALUE module);
+
+/* "Foo#bar", "Foo.bar", or "#<Foo>.bar" for a method of one object. `owner` may be a singleton class. */
+bool rr_label_method(rr_buffer *out, VALUE owner, ID name);
+
+/* What those two would return, without making the text. */
+bool rr_label_is_final(VALUE module);
+
+#endif

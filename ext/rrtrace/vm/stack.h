@@ -1,0 +1,67 @@
+/* The little that the debugging questions read of the VM's own structures, because no API tells it: which
+ * code a frame runs, and how far it has come. (rb_profile_frames gives the enclosing method for an evaluated
+ * string, and so the wrong file.) Nothing is written. On a Ruby newer than those checked, there is no stack:
+ * callers then come from the API alone, and `watch` is refused. */
+#ifndef RR_VM_STACK_H
+#define RR_VM_STACK_H
+
+#include <stdbool.h>
+
+#include "vm/vm.h"
+
+typedef struct {
+    VALUE flags, wrapper;
+    const struct {
+        int type;
+        unsigned size;
+        const VALUE *instructions;
+    } * body;
+} rr_vm_code;
+
+/* An rr_vm_frame with its code's type and at its full size, so that its caller is the next in memory. */
+typedef struct {
+    const VALUE *pc, *sp;
+    const rr_vm_code *code;
+    VALUE self;
+    const VALUE *environment;
+    char rest[RR_VM_FRAME_SIZE - sizeof(rr_vm_frame)];
+} rr_stack_frame;
+
+/* One fiber's. It lives as long as the Fiber object; `words` is NULL once the fiber has ended. */
+typedef struct {
+    const VALUE *words;
+    size_t size;
+    const rr_stack_frame *top;
+} rr_vm_stack;
+
+static inline const rr_vm_stack *rr_vm_stack_of(rb_trace_arg_t *event) {
+    return RR_VM_LAYOUT_KNOWN ? ((const rr_vm_event *)event)->ec : NULL;
+}
+
+static inline bool rr_vm_stack_holds(const rr_vm_stack *stack, const rr_stack_frame *frame) {
+    return stack->words && frame >= stack->top && (const VALUE *)frame < stack->words + stack->size;
+}
+
+static inline bool rr_stack_frame_is_c(const rr_stack_frame *frame) {
+    return frame->environment[0] & 0x80;
+}
+
+/* A rescue or ensure clause that was entered by an exception has a frame of its own. */
+static inline bool rr_stack_frame_is_handler(const rr_stack_frame *frame) {
+    return (frame->environment[0] & 0x7fff0001) == 0x78880001;
+}
+
+/* In words: one past the start of the instruction at an event, and the next instruction's during a call. */
+static inline long rr_stack_frame_position(const rr_stack_frame *frame) {
+    return frame->pc - frame->code->body->instructions;
+}
+
+/* Between the VM's code and RubyVM::InstructionSequence. libruby exports both for debuggers. */
+const rr_vm_code *rb_iseqw_to_iseq(VALUE sequence);
+VALUE rb_iseqw_new(const rr_vm_code *code);
+
+/* The running fiber's stack, outside a hook. NULL until rr_vm_stack_locate has succeeded. May allocate. */
+const rr_vm_stack *rr_vm_stack_current(void);
+void rr_vm_stack_locate(void);
+
+#endif

@@ -1,0 +1,82 @@
+# frozen_string_literal: true
+
+require_relative "extension"
+require_relative "programs"
+
+module Rrtrace
+  # A collector process: the window, or the recorder that only writes a file. It waits for traced processes until
+  # `release`, or, given an anchor, for as long as that process lives.
+  class Collector
+    attr_reader :address, :output
+
+    class << self
+      def launch(options, anchor: nil, title: $PROGRAM_NAME)
+        flags = anchor ? ["--anchor", anchor.to_s] : [] #: Array[String]
+        output = options.output
+        return record(output, flags) if output && !options.live
+
+        problem = window_problem
+        unless problem
+          window = open_window(options, [*flags, "--title", title])
+          return window if window.is_a?(Collector)
+          problem = window
+        end
+        output ||= unused_path(title)
+        record(output, flags).tap { Native.say("#{problem}; recording to #{output}") }
+      end
+
+      private
+
+      def record(output, flags)
+        collector = spawn([Programs::CORE, "record", *flags], output, output)
+        collector.is_a?(Collector) ? collector : raise(Error, collector)
+      end
+
+      def window_problem
+        return "there is no display" unless Programs.display?
+
+        Programs.visualizer_missing&.then { |reason| "cannot open a window: #{reason}" }
+      end
+
+      # With no output, the window keeps the trace in a file that has no name.
+      def open_window(options, flags)
+        scratch = File.join(ENV.fetch("TMPDIR", "/var/tmp"), "rrtrace-#{Random.urandom(8).unpack1("H*")}") unless options.output
+        flags += ["--renderer", options.renderer.to_s] if options.renderer
+        flags += ["--scratch"] if scratch
+        window = spawn([Programs::VISUALIZER, "record", *flags], scratch || options.output.to_s, options.output)
+        window.is_a?(Collector) ? window : "cannot open a window: #{window}"
+      rescue Error => error
+        scratch ? "cannot open a window: #{error.message}" : raise
+      ensure
+        File.delete(scratch) if scratch && File.exist?(scratch)
+      end
+
+      # Returns the collector, or why it did not start.
+      def spawn(command, file, output)
+        status, address, hold = Native.launch(command, file)
+        collector = new(address, output, IO.for_fd(hold))
+        return collector if status == "ok"
+
+        collector.release
+        status.empty? ? "#{command.first} did not start (`rrtrace doctor` says why)" : status.strip
+      end
+
+      def unused_path(title)
+        stem = "#{File.basename(title.scrub, ".*").gsub(/[^\w.]+/, "-").sub(/\A[-.]*/, "")[0, 60]}-#{Time.now.strftime("%Y%m%d-%H%M%S")}"
+        path = File.absolute_path("#{stem}.rrtrace".delete_prefix("-"))
+        File.exist?(path) ? "#{path.delete_suffix(".rrtrace")}-#{Random.urandom(3).unpack1("H*")}.rrtrace" : path
+      end
+    end
+
+    def initialize(address, output, hold)
+      @address = address
+      @output = output
+      @hold = hold
+    end
+
+    def release = @hold.close
+
+    # Turns readable when the collector has ended.
+    def to_io = @hold
+  end
+end

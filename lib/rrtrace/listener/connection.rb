@@ -1,0 +1,97 @@
+# frozen_string_literal: true
+
+require_relative "line"
+
+module Rrtrace
+  module Listener
+    # One run of `rrtrace attach`, as the listening process sees it. Whatever it switched on ends when the
+    # connection does, so a command that is killed leaves nothing behind either.
+    class Connection
+      NO_CALLS = "Calls are not traced: this process has no probes, and hooks would switch its JIT off for good. " \
+        "`--engine hooks` uses them all the same."
+
+      def initialize(socket)
+        @socket = socket
+        @pid = Process.pid
+      end
+
+      def serve
+        return Line.say(@socket, :refused, "it belongs to another user") unless @socket.getpeereid.first == Process.euid
+        Line.say(@socket, :ok, Session.flight?, $PROGRAM_NAME.dup)
+        while (request = Line.hear(@socket))
+          Line.say(@socket, *answer(request))
+        end
+      rescue => error
+        # Nothing here may reach the program, which can have Thread.abort_on_exception on.
+        Rrtrace.say("attach failed: #{error.message}") unless error.is_a?(IOError) || error.is_a?(SystemCallError)
+      ensure
+        leave
+        @socket.close
+      end
+
+      # In a forked child. The command asked for the parent alone.
+      def abandon
+        Session.stop if tracing?
+        @socket.close
+      end
+
+      private
+
+      def answer(request)
+        verb, first, second = request
+        case verb
+        when :save then [:ok, Rrtrace.save(first, whole: true)]
+        when :check then [:ok, choose(first)]
+        when :follow then [:ok, follow(first, second)]
+        when :leave then [:ok, leave]
+        else [:refused, "it runs rrtrace #{VERSION}, which does not know this command's requests"]
+        end
+      rescue Error => error
+        [:refused, error.message]
+      end
+
+      # Settles what to trace before a window is opened. Returns what the user should know, or nil.
+      def choose(given)
+        if Session.flight?
+          raise Error, "its flight recorder decides what is traced, so --#{given.keys.first} cannot apply" if given.any?
+          return
+        end
+        raise Error, "it is being traced already" if Session.started?
+        options = Options.new(**given)
+        if Options.new.engine == :probes
+          raise Error, "it has probes, and hooks would switch its JIT off for good" if options.engine == :hooks
+        elsif options.engine == :probes
+          raise Error, "it has no probes: they come with `require \"rrtrace/probes\"` at its start"
+        elsif options.call_hooks? && jit? && !given[:engine]
+          @options = Options.new(**given, events: options.events - Options::CALL_EVENTS)
+          return NO_CALLS
+        end
+        @options = options
+        nil
+      end
+
+      def jit? = %i[YJIT ZJIT].any? { |name| RubyVM.const_defined?(name) && RubyVM.const_get(name).enabled? }
+
+      def follow(address, output)
+        if (options = @options)
+          raise Error, "it is being traced already" unless Session.start(options, address: address, output: output)
+          Probes.filtered = false if options.engine == :probes
+        else
+          Native.share(address)
+          @shared = Session.options
+        end
+        nil
+      end
+
+      # The program may have stopped that session, and started one of its own.
+      def tracing? = @options && Session.options.equal?(@options)
+
+      def leave
+        return unless Process.pid == @pid
+        Session.stop if tracing?
+        Native.unshare if @shared && Session.options.equal?(@shared)
+        @shared = nil
+      end
+    end
+  end
+end

@@ -20,13 +20,13 @@ namespace :test do
   # A few tests reach for another Ruby. Picking files is for a quick turn, and leaves those builds as they are.
   task(jobs: ["compile", *("compile:rubies" unless ENV["TEST"])]) { add_tests("test/**/*_test.rb") }
 
-  desc "Run test/vm on every Ruby, with and without YJIT"
+  desc "Run test/ext on every Ruby, with and without YJIT"
   task(matrix: "matrix:jobs") { Jobs.run }
 
   task "matrix:jobs" => %w[compile compile:rubies] do
     Rubies.all.each do |ruby|
-      add_tests("test/vm/**/*_test.rb", ruby: ruby)
-      add_tests("test/vm/**/*_test.rb", ruby: ruby, yjit: true) if ruby.yjit?
+      add_tests("test/ext/**/*_test.rb", ruby: ruby)
+      add_tests("test/ext/**/*_test.rb", ruby: ruby, yjit: true) if ruby.yjit?
     end
   end
 end

@@ -2,8 +2,8 @@
 
 require_relative "support/test_programs"
 
-UNIT_TESTS = TestPrograms.new("asan", mains: "test/{unit,window}/*_test.c", flags: TestPrograms::SANITIZERS)
-RACE_TESTS = TestPrograms.new("tsan", mains: "test/unit/*_race_test.c", cc: "clang", flags: %w[-fsanitize=thread])
+UNIT_TESTS = TestPrograms.new("asan", mains: "test/{core,visualizer}/**/*_test.c", flags: TestPrograms::SANITIZERS)
+RACE_TESTS = TestPrograms.new("tsan", mains: "test/core/**/*_race_test.c", cc: "clang", flags: %w[-fsanitize=thread])
 
 namespace :test do
   desc "Run the C tests under ASan and UBSan, and the racing ones under TSan too"

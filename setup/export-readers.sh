@@ -1,7 +1,7 @@
 #!/bin/bash
-# Installs the outside programs that test/export reads exports with.
+# Installs the outside programs that test/core/export reads exports with.
 set -euo pipefail
-source="$(cd "$(dirname "$0")/../test/export/readers" && pwd)"
+source="$(cd "$(dirname "$0")/../test/core/export/readers" && pwd)"
 cache="$HOME/.cache/rrtrace"
 
 # The Firefox Profiler's command line needs Node 24.

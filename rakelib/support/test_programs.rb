@@ -12,7 +12,7 @@ require_relative "build"
 #   /* sources: visualizer/timeline/?*.c !visualizer/timeline/unwanted.c */
 #   /* packages: freetype2 */
 class TestPrograms
-  UNIT = "test/unit/*_test.c"
+  UNIT = "test/core/**/*_test.c"
   SANITIZERS = %w[-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer].freeze
   ENVIRONMENT = {"ASAN_OPTIONS" => "hard_rss_limit_mb=3000", "UBSAN_OPTIONS" => "print_stacktrace=1"}.freeze
 
@@ -22,7 +22,7 @@ class TestPrograms
     @name = name
     @dir = "tmp/#{name}"
     @mains = Dir[mains]
-    @compiler = [cc, *BuildSettings.flags, "-O1", "-Iroot/test/unit", "-Iroot/visualizer", *flags].shelljoin
+    @compiler = [cc, *BuildSettings.flags, "-O1", "-Iroot/test", "-Iroot/visualizer", *flags].shelljoin
     @link_flags = link_flags
     @runner = runner
   end
@@ -68,7 +68,7 @@ class TestPrograms
 
   # The core is an archive, so that a program holds only what it uses.
   def makefile
-    library = BuildSettings.core_sources + BuildSettings.sources("test/unit/support/*.c")
+    library = BuildSettings.core_sources + BuildSettings.sources("test/support/*.c")
     own = (mains + mains.flat_map { |main| extra_sources(main) }).uniq - library
     includes = pkg_config("--cflags", mains.flat_map { |main| declared(main, "packages") }.uniq)
     <<~MAKE

@@ -20,4 +20,7 @@ Gem::Specification.new do |spec|
   spec.bindir = "exe"
   spec.executables = ["rrtrace"]
   spec.extensions = ["ext/rrtrace/extconf.rb", "ext/programs/extconf.rb"]
+
+  # For the source of zstd that it ships, which is compiled where the system has none. It is never required.
+  spec.add_dependency "zstd-ruby", ">= 1.5", "< 3"
 end

@@ -15,7 +15,7 @@ def build_sweep
   sources = BuildSettings.core_sources + BuildSettings.sources("visualizer/{draw,timeline,ui,work}/*.c")
   objects = sources.map { |source| "#{Bench::ROOT}/tmp/#{RUBY_PLATFORM}/programs/#{BuildSettings.object(source)}" }
   system("cc", "-O2", "-I#{Bench::ROOT}/core", "-I#{Bench::ROOT}/visualizer", "#{__dir__}/window/sweep.c", *objects,
-    *WindowLibraries.new("cc").libraries, "-pthread", "-ldl", "-lm", "-o", SWEEP, exception: true)
+    *WindowLibraries.new("cc").libraries, "-lzstd", *BuildSettings.libraries, "-o", SWEEP, exception: true)
 end
 
 def record(workload, rounds)

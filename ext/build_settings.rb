@@ -19,7 +19,10 @@ module BuildSettings
       (MACOS ? %W[-idirafter #{HOMEBREW}/include] : []) + ENV.fetch("RRTRACE_CFLAGS", "").shellsplit
   end
 
-  def self.libraries = MACOS ? %W[-pthread -liconv -Wl,-rpath,#{HOMEBREW}/lib] : %w[-pthread -ldl -lm]
+  def self.libraries = MACOS ? %W[-pthread -lz -liconv -Wl,-rpath,#{HOMEBREW}/lib] : %w[-pthread -lz -ldl -lm]
+
+  # Words for a command in a Makefile.
+  def self.recipe(words) = words.shelljoin.gsub("$", "$$")
 
   # Paths from the root.
   def self.sources(*globs) = Dir.glob(globs, base: ROOT).sort

@@ -1,5 +1,4 @@
-/* A gzip stream, which pprof's format asks for. zlib is loaded at first use, so nothing needs it to build;
- * without it the stream is still gzip, of stored blocks. */
+/* A gzip stream, which pprof's format asks for. */
 #ifndef RR_EXPORT_GZIP_H
 #define RR_EXPORT_GZIP_H
 

@@ -2,11 +2,14 @@
 
 # Writes a Makefile that builds the collector programs into libexec/. They do not link against Ruby.
 require_relative "../build_settings"
+require_relative "../zstd_library"
 require_relative "window_libraries"
 
 Program = Struct.new(:name, :sources, :flags, :libraries)
 
-compiler = [ENV["CC"] || RbConfig::CONFIG["CC"], BuildSettings.flags.shelljoin].join(" ")
+cc = ENV["CC"] || RbConfig::CONFIG["CC"]
+compiler = "#{cc} #{BuildSettings.flags.shelljoin}"
+zstd = ZstdLibrary.find(cc)
 programs = [Program.new("rrtrace-core", BuildSettings.sources("core/cli/*.c"), [], [])]
 
 window = WindowLibraries.new(compiler)
@@ -23,10 +26,10 @@ end
 
 shared = BuildSettings.core_sources
 rules = programs.each_with_index.map do |program, index|
-  objects = (shared + program.sources).map { |source| BuildSettings.object(source) }.join(" ")
+  objects = ((shared + program.sources).map { |source| BuildSettings.object(source) } + zstd.objects).join(" ")
   BuildSettings.object_rules(program.sources - programs.take(index).flat_map(&:sources), "#{compiler} #{program.flags.shelljoin}") + <<~MAKE
     #{program.name}: #{objects}
-    \t@#{compiler} -o $@ #{objects} #{(program.libraries + BuildSettings.libraries).shelljoin}
+    \t@#{compiler} -o $@ #{objects} #{(program.libraries + zstd.libraries + BuildSettings.libraries).shelljoin}
   MAKE
 end
 
@@ -41,6 +44,7 @@ File.write("Makefile", <<~MAKE)
   clean:
   \t@rm -rf obj #{names}
   .PHONY: all install clean
-  #{BuildSettings.object_rules(shared, compiler)}
+  #{BuildSettings.object_rules(shared, "#{compiler} #{BuildSettings.recipe(zstd.flags)}")}
+  #{zstd.rules(compiler)}
   #{rules.join}
 MAKE

@@ -2,23 +2,26 @@
 
 require "mkmf"
 require_relative "../build_settings"
+require_relative "../zstd_library"
 
 have_func("rb_internal_thread_add_event_hook", "ruby/thread.h")
 have_func("rb_internal_thread_specific_get", "ruby/thread.h")
 have_func("rb_class_attached_object", "ruby.h")
 have_func("rb_postponed_job_preregister", "ruby/debug.h")
 
+zstd = ZstdLibrary.find(RbConfig::CONFIG["CC"])
+
 # mkmf wants all sources in one folder, so the objects get rules of their own.
 sources = BuildSettings.sources("ext/rrtrace/**/*.c") + BuildSettings.core_sources
 BuildSettings.link_root
 # standard:disable Style/GlobalVars
 $srcs = []
-$objs = sources.map { |source| BuildSettings.object(source) }
-$libs = "#{$libs} #{BuildSettings.libraries.shelljoin}"
+$objs = sources.map { |source| BuildSettings.object(source) } + zstd.objects
+$libs = "#{$libs} #{(zstd.libraries + BuildSettings.libraries).shelljoin}"
 # standard:enable Style/GlobalVars
 
 # The folder keeps each Ruby's build apart, since `rrtrace -- COMMAND` can meet another Ruby than its own.
 create_makefile("rrtrace/native/#{RUBY_VERSION[/\d+\.\d+/]}/rrtrace")
 headers = %w[rubyhdrdir rubyarchhdrdir].flat_map { |key| ["-isystem", RbConfig::CONFIG[key]] }
 compile = "$(CC) -fPIC $(CPPFLAGS) $(ARCH_FLAG) #{(headers + BuildSettings.flags).shelljoin} -Iroot/ext/rrtrace"
-File.write("Makefile", BuildSettings.object_rules(sources, compile), mode: "a")
+File.write("Makefile", BuildSettings.object_rules(sources, "#{compile} #{BuildSettings.recipe(zstd.flags)}") + zstd.rules(compile), mode: "a")

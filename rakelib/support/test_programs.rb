@@ -83,6 +83,6 @@ class TestPrograms
 
   def link_rule(main) = <<~MAKE
     #{target(main)}: #{objects([main, *extra_sources(main)])} core.a
-    \t@#{@compiler} #{@link_flags.shelljoin} -o $@ $^ #{pkg_config("--libs", declared(main, "packages"))} #{BuildSettings.libraries.shelljoin}
+    \t@#{@compiler} #{@link_flags.shelljoin} -o $@ $^ #{pkg_config("--libs", declared(main, "packages"))} -lzstd #{BuildSettings.libraries.shelljoin}
   MAKE
 end

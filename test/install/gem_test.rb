@@ -11,14 +11,18 @@ class GemTest < TestCase
     FileUtils.mkdir(home)
     succeed(execute("gem", "build", "rrtrace.gemspec", "--output", path("rrtrace.gem"), chdir: ROOT))
     @place = {env: {"HOME" => home, "MAKEFLAGS" => MAKEFLAGS, "XDG_CACHE_HOME" => nil, "XDG_DATA_HOME" => nil}, chdir: home}
+    @place[:env]["GEM_PATH"] = "#{ZSTD_GEM.base_dir}:" # the colon keeps the usual folders
     become_ordinary
     succeed(run_there("gem", "install", "--user-install", "--local", "--no-document", path("rrtrace.gem")))
     command = File.join(succeed(run_there(RUBY, "-e", "print Gem.user_dir")).out.force_encoding("UTF-8"), "bin/rrtrace")
 
     assert_main_job(home, command)
+    assert_zstd_is_hidden(Dir.glob("#{home}/**/native/*/rrtrace.so", File::FNM_DOTMATCH).fetch(0))
+    File.write(File.join(home, "gems.rb"), "p Gem.loaded_specs.keys.grep(/rrtrace|zstd/)")
+    assert_equal "[]\n", succeed(run_there(command, "-o", "gems.rrtrace", "gems.rb")).out
     succeed(run_there(command, "view", "script.rrtrace", "--screenshot", "my picture.png"))
     assert_equal "\x89PNG".b, File.binread(File.join(home, "my picture.png"), 4)
-    assert_match(/yes +recording.*yes +compression.*yes +screenshots/m, succeed(run_there(command, "doctor")).out)
+    assert_match(/yes +recording.*yes +screenshots/m, succeed(run_there(command, "doctor")).out)
 
     assert_empty Dir.glob("#{home}/**/*", File::FNM_DOTMATCH).select { |file| File.symlink?(file) }
     succeed(run_there("gem", "uninstall", "--user-install", "--executables", "rrtrace"))

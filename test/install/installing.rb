@@ -8,6 +8,7 @@ require_relative "../test_helper"
 module Installing
   MAKEFLAGS = "-j#{Etc.nprocessors}"
   BUILD_SECONDS = 600
+  ZSTD_GEM = Gem::Specification.find_by_name("zstd-ruby")
   PROGRAM = "def fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2)\nputs fib(15)\n"
 
   def run_there(*command) = launch(*command, **@place).finish(BUILD_SECONDS)
@@ -20,6 +21,12 @@ module Installing
       FileUtils.cp("#{TestCase::ROOT}/#{file}", path("#{name}/#{file}"), preserve: true)
     end
     path(name)
+  end
+
+  # A program that links its own zstd must not find ours.
+  def assert_zstd_is_hidden(extension)
+    refute_match(/ [A-Z] (ZSTD|FSE|HUF)_/, succeed(execute("nm", "--dynamic", extension)).out)
+    refute_match(/libzstd/, succeed(execute("readelf", "--dynamic", extension)).out)
   end
 
   # Records a script and a command in `folder`, and reports on and exports both.

@@ -8,10 +8,13 @@ require_relative "installing"
 class ServerTest < TestCase
   include Installing
 
-  GRAPHICS = Dir["/usr/{include,lib/*,lib/*/pkgconfig}/{GLFW,SDL2,vulkan,volk,glfw3,sdl2,zstd,libglfw,libSDL2,libvulkan}{,.*,-*}"]
+  GRAPHICS = Dir["/usr/{include,lib/*,lib/*/pkgconfig}/{GLFW,SDL2,vulkan,volk,glfw3,sdl2,libglfw,libSDL2,libvulkan}{,.*,-*}"]
+  ZSTD_TO_BUILD = Dir["/usr/{include/zstd*.h,lib/*/libzstd.a}"]
   # The compiler itself needs this one, so it goes once the build is over.
-  ZSTD = Dir["/usr/lib/*/libzstd.so*"]
-  ZLIB = Dir["/usr/lib/*/libz.so*"]
+  ZSTD_TO_RUN = Dir["/usr/lib/*/libzstd.so*"]
+  # Optimising takes several times as long, and the built gem's test does it. CFLAGS is for zstd-ruby's own build.
+  QUICK_BUILD = {"RRTRACE_CFLAGS" => "-O0 -g0 -DZSTD_NO_INLINE",
+                 "MAKEFLAGS" => "#{MAKEFLAGS} CFLAGS=-fPIC\\ -DZSTD_NO_INLINE\\ -DZSTD_STATIC_LINKING_ONLY"}.freeze
 
   def without(paths)
     refute_empty paths
@@ -28,24 +31,25 @@ class ServerTest < TestCase
     git = %w[git -c user.name=Test -c user.email=test@example.invalid]
     [%w[init -q -b main], %w[add .], %w[commit -qm rrtrace]].each { |step| succeed(execute(*git, *step, chdir: source)) }
     write("my app/Gemfile", "gem \"rrtrace\", git: \"file://#{source}\", branch: \"main\"\n")
-    # The built gem's test compiles with optimisation, which takes several times as long.
-    @place = {chdir: path("my app"), env: {"BUNDLE_PATH" => "vendor/bundle", "HOME" => dir, "MAKEFLAGS" => MAKEFLAGS, "RRTRACE_CFLAGS" => "-O0 -g0"}}
+    write("my app/vendor/cache/#{ZSTD_GEM.file_name}", File.binread(ZSTD_GEM.cache_file))
+    @place = {chdir: path("my app"), env: {"BUNDLE_PATH" => "vendor/bundle", "HOME" => dir, **QUICK_BUILD}}
   end
 
   def test_recording_reports_and_exports_work
-    succeed(run_there(*without(GRAPHICS), "bundle", "install"))
-    rrtrace = [*without(GRAPHICS + ZSTD), "bundle", "exec", "rrtrace"]
+    succeed(run_there(*without(GRAPHICS + ZSTD_TO_BUILD), "bundle", "install"))
+    rrtrace = [*without(GRAPHICS + ZSTD_TO_RUN), "bundle", "exec", "rrtrace"]
     assert_main_job(path("my app"), *rrtrace)
     assert_says_what_is_missing(rrtrace)
-    assert_compression_is_optional(rrtrace)
+    assert_traces_travel(rrtrace)
+    assert_runs_beside_zstd_ruby
   end
 
   private
 
   def assert_says_what_is_missing(rrtrace)
     doctor = succeed(run_there(*rrtrace, "doctor")).out
-    assert_match(/yes +recording.*yes +exports.*no +compression.*no +the window/m, doctor)
-    assert_match(/apt-get install libzstd1\n.*apt-get install .*libglfw3-dev.*\n +bundle pristine rrtrace\n/m, doctor)
+    assert_match(/yes +recording.*yes +exports.*no +the window/m, doctor)
+    assert_match(/apt-get install .*libglfw3-dev.*\n +bundle pristine rrtrace\n/m, doctor)
 
     view = run_there(*rrtrace, "view", "script.rrtrace")
     assert_equal [1, 1], [view.code, view.err.lines.size]
@@ -54,18 +58,28 @@ class ServerTest < TestCase
     assert_match(/recording to .*\.rrtrace/, succeed(run_there("env", "DISPLAY=:4095", *rrtrace, "my script.rb")).err)
   end
 
-  def assert_compression_is_optional(rrtrace)
-    succeed(run_there("bundle", "exec", "rrtrace", "-o", "packed.rrtrace", "my script.rb"))
-    assert_operator File.size(path("my app/packed.rrtrace")), :<, File.size(path("my app/script.rrtrace"))
-    refused = run_there(*rrtrace, "report", "packed.rrtrace")
-    assert_equal 1, refused.code
-    assert_match(/libzstd1/, refused.err)
+  # Between the server's zstd, from source, and this machine's.
+  def assert_traces_travel(server)
+    succeed(run_there(RUBY, EXE, "-o", "here.rrtrace", "my script.rb"))
+    %w[here.rrtrace script.rrtrace].each do |trace|
+      assert_includes File.binread(path("my app/#{trace}")), [0xfd2fb528].pack("V"), "#{trace} has no zstd frame"
+      there = succeed(run_there(*server, "dump", trace)).out
+      assert_equal 1973, there.scan('"name":"Object#fib"').size
+      assert_equal succeed(run_there(CORE, "dump", trace)).out, there
+    end
+  end
 
-    core = Dir[path("my app/vendor/**/libexec/rrtrace-core")].fetch(0)
-    write("my app/deep.rb", "def dive(n) = n.zero? || dive(n - 1)\ndive(900)\n")
-    succeed(run_there(*rrtrace, "-o", "deep.rrtrace", "deep.rb"))
-    stored, packed = [without(ZLIB), []].map { |hiding| succeed(run_there(*hiding, core, "export", "deep.rrtrace", "-o", "-", "--format", "pprof")).out }
-    assert_operator stored.bytesize, :>, 10 * packed.bytesize
-    assert_equal Zlib.gunzip(packed), Zlib.gunzip(stored)
+  def assert_runs_beside_zstd_ruby
+    assert_zstd_is_hidden(Dir[path("my app/vendor/**/native/*/rrtrace.so")].fetch(0))
+    write("my app/both.rb", <<~RUBY)
+      require "rrtrace"
+      p defined?(Zstd)
+      require "zstd-ruby"
+      Rrtrace.start(mode: :flight)
+      p 100.times.map { Zstd.decompress(Zstd.compress("a" * 500)).size }.uniq
+      Rrtrace.save("both.rrtrace")
+    RUBY
+    assert_equal "nil\n[500]\n", succeed(run_there("bundle", "exec", "ruby", "both.rb")).out
+    assert_equal 100, read("my app/both.rrtrace").stats("Zstd.compress")["calls"]
   end
 end

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../install/installing"
-require_relative "../../ext/build_settings"
+require_relative "../../ext/zstd_library"
 
 # Debian's Ruby for arm64 under qemu-user, with the extension and the recorder cross-compiled for it.
 class Arm64Test < TestCase
@@ -15,12 +15,13 @@ class Arm64Test < TestCase
     compiler = ["aarch64-linux-gnu-gcc", *BuildSettings.flags, "-O0", "-g0", "-Werror", "-fPIC", *headers].shelljoin
     parts = [BuildSettings.core_sources, BuildSettings.sources("core/cli/*.c"), BuildSettings.sources("ext/rrtrace/**/*.c")]
     core, commands, extension = parts.map { |sources| sources.map { |source| BuildSettings.object(source) }.join(" ") }
+    libraries = ["-L#{SYSTEM}/usr/lib/aarch64-linux-gnu", *ZstdLibrary::System.new.libraries, *BuildSettings.libraries].shelljoin
     File.symlink(ROOT, path("root"))
     write("Makefile", <<~MAKE)
       all: #{core} #{commands} #{extension}
       \tmkdir -p lib/rrtrace/native/#{series}
-      \t#{compiler} -shared -o lib/rrtrace/native/#{series}/rrtrace.so #{core} #{extension} #{BuildSettings.libraries.shelljoin}
-      \t#{compiler} -o arm64-core #{core} #{commands} #{BuildSettings.libraries.shelljoin}
+      \t#{compiler} -shared -o lib/rrtrace/native/#{series}/rrtrace.so #{core} #{extension} #{libraries}
+      \t#{compiler} -o arm64-core #{core} #{commands} #{libraries}
       #{Dir.chdir(dir) { BuildSettings.object_rules(parts.flatten, "#{compiler} -Iroot/ext/rrtrace") }}
     MAKE
     succeed(run_there("make", MAKEFLAGS))

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../test_helper"
-require_relative "../../ext/build_settings"
+require_relative "../../ext/zstd_library"
 
 # No Mac runs here, so this compiles the core against Apple's headers and links it against Apple's libraries.
 class MacosTest < TestCase
@@ -9,27 +9,35 @@ class MacosTest < TestCase
   MACH_O = 0xfeedfacf
   PROCESSORS = {"aarch64" => 0x0100000c, "x86_64" => 0x01000007}.freeze
 
-  # macOS has libiconv, and zig has no stub for it.
-  ICONV = <<~TBD
+  # macOS has these libraries, and zig has no stubs for them.
+  STUBS = {"iconv" => %w[iconv iconv_open iconv_close], "z" => %w[crc32_z deflate deflateEnd deflateInit2_]}.freeze
+
+  def write_stub(library, functions) = write("lib#{library}.tbd", <<~TBD)
     --- !tapi-tbd
     tbd-version: 4
     targets: [ x86_64-macos, arm64-macos ]
-    install-name: '/usr/lib/libiconv.2.dylib'
+    install-name: '/usr/lib/lib#{library}.dylib'
     exports:
       - targets: [ x86_64-macos, arm64-macos ]
-        symbols: [ _iconv, _iconv_open, _iconv_close ]
+        symbols: [ #{functions.map { |name| "_#{name}" }.join(", ")} ]
     ...
   TBD
 
   def assert_builds(processor, *arguments)
-    write("libiconv.tbd", ICONV)
+    STUBS.each { |library, functions| write_stub(library, functions) }
     succeed(execute(ZIG, "cc", "-target", "#{processor}-macos.11.0", *BuildSettings.flags, "-O0", "-g0", "-Werror",
-      "-I#{ROOT}/core", *arguments, "-L.", "-liconv", "-o", "built"))
+      "-I#{ROOT}/core", *arguments, "-L.", "-liconv", "-lz", "-o", "built"))
     assert_equal [MACH_O, PROCESSORS[processor]], File.binread(path("built"), 8).unpack("VV")
   end
 
   PROCESSORS.each_key do |processor|
-    define_method(:"test_the_core_builds_for_#{processor}") { assert_builds(processor, *Dir["#{ROOT}/core/**/*.c"]) }
+    # macOS comes without zstd.
+    define_method(:"test_the_core_builds_for_#{processor}") do
+      zstd = ZstdLibrary::Source.new
+      succeed(execute(ZIG, "cc", "-target", "#{processor}-macos.11.0", "-O0", "-fno-sanitize=undefined", "-DZSTD_NO_INLINE", *zstd.flags,
+        *ZstdLibrary::Source::OPTIONS, *zstd.sources, "-c"))
+      assert_builds(processor, *zstd.flags, *Dir["#{ROOT}/core/**/*.c"], *Dir.glob("*.o", base: dir))
+    end
   end
 
   # This Ruby's headers stand in for those of a Mac's, once they are told what its libc has.

@@ -77,7 +77,6 @@ static bool take_catalog(scan *scan, rr_bytes meta, const rr_block *block) {
     rr_column column;
     if (meta.size < sizeof column) return false;
     memcpy(&column, meta.data, sizeof column);
-    if (rr_column_packed(column) && !rr_zstd_available()) refuse(scan, RR_NO_ZSTD);
     trace->catalog_bytes += column.size;
     if (trace->catalog_bytes > MAX_CATALOG_BYTES)
         refuse(scan, "holds more than 512 MiB of names, which is the limit");
@@ -93,8 +92,6 @@ static bool take_chunk(scan *scan, rr_bytes meta, const rr_block *block) {
     rr_chunk chunk = {.block = *block};
     if (meta.size < sizeof chunk.meta) return false;
     memcpy(&chunk.meta, meta.data, sizeof chunk.meta);
-    for (size_t at = 0; at < RR_COLUMNS; at++)
-        if (rr_column_packed(chunk.meta.columns[at]) && !rr_zstd_available()) refuse(scan, RR_NO_ZSTD);
     if (scan->refused || !rr_catalog_reach(trace, RR_ENTRY_PROCESS, chunk.meta.process)) return false;
 
     rr_process *process = &trace->processes.items[chunk.meta.process];

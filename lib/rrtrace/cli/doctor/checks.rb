@@ -47,7 +47,7 @@ module Rrtrace
             reading("reports", "report"), reading("exports", "export", "-o", "sample.pftrace"),
             seen("system calls", events, '"kind":"syscall"', "none were seen: this Ruby's calls into libc cannot be wrapped"),
             seen("GVL waits", events, '"name":"ready"', "Ruby reports them from 3.2 on"),
-            probes, compression(machine.include?("zstd")), *window]
+            probes, *window]
         end
 
         private
@@ -81,10 +81,6 @@ module Rrtrace
           _, problem = record("probes")
           prism = problem&.include?("Prism")
           Finding.new("probes", !problem, prism ? "they need the prism gem on this Ruby" : problem, prism ? :prism : :build)
-        end
-
-        def compression(works)
-          Finding.new("compression", works, works ? "zstd" : "no zstd: traces are larger, and compressed ones do not open", :zstd)
         end
 
         def window

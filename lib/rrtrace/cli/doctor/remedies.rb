@@ -8,8 +8,7 @@ module Rrtrace
         INSTALLERS = {"apt-get" => "sudo apt-get install", "dnf" => "sudo dnf install", "brew" => "brew install"}.freeze
 
         PACKAGES = {
-          build: {"apt-get" => "gcc libc6-dev make ruby-dev", "dnf" => "gcc make redhat-rpm-config ruby-devel"},
-          zstd: {"apt-get" => "libzstd1", "dnf" => "libzstd", "brew" => "zstd"},
+          build: {"apt-get" => "gcc libc6-dev make ruby-dev zlib1g-dev", "dnf" => "gcc make redhat-rpm-config ruby-devel zlib-devel"},
           vulkan: {
             "apt-get" => "libvulkan1 mesa-vulkan-drivers",
             "dnf" => "vulkan-loader mesa-vulkan-drivers",

@@ -6,6 +6,8 @@
 
 #include "trace/ingest/drain.h"
 #include "trace/read/walker.h"
+#include "trace/read/reading.h"
+#include "trace/read/open.h"
 
 enum { RING = 64 * RR_CALL_BLOCK };
 
@@ -84,7 +86,9 @@ int main(int count, char **arguments) {
 
     uint64_t wanted = strtoull(arguments[2], NULL, 10);
     do {
-        rr_trace_walk(trace, &(rr_visitor){.enter = feed_call, .leave = feed_return}, &feeder);
+        rr_reading reading = rr_reading_begin(trace);
+        rr_reading_walk(&reading, &(rr_visitor){.enter = feed_call, .leave = feed_return}, &feeder);
+        rr_reading_end(&reading);
         feeder.offset += trace->duration;
     } while (feeder.head && feeder.head < wanted);
     drain_ring(&feeder, feeder.offset);

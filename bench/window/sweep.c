@@ -6,6 +6,7 @@
 #include "draw/raster.h"
 #include "platform/clock.h"
 #include "ui/ui.h"
+#include "trace/read/open.h"
 
 enum { WIDTH = 1920, HEIGHT = 1080, PLACES = 5, PANS = 3 };
 

@@ -272,8 +272,9 @@ static void sum_and_link(rr_causes *causes) {
     free(order);
 }
 
-void rr_causes_collect(rr_causes *causes, rr_trace *trace, const bool *is_method, const rr_call *slowest,
+void rr_causes_collect(rr_causes *causes, rr_reading *reading, const bool *is_method, const rr_call *slowest,
                        const rr_call *median) {
+    const rr_trace *trace = reading->trace;
     *causes = (rr_causes){0};
     RR_PUSH(causes->all)->name = slowest->name;
     walk walk = {.trace = trace,
@@ -288,7 +289,7 @@ void rr_causes_collect(rr_causes *causes, rr_trace *trace, const bool *is_method
                                         .thread = trace->tracks.items[calls[side]->track].thread,
                                         .process = rr_trace_thread_of(trace, calls[side]->track)->process};
     rr_activities_init(&walk.activities, trace, on_wait, &walk);
-    rr_trace_walk(trace,
+    rr_reading_walk(reading,
                   &(rr_visitor){.enter = on_enter,
                                 .leave = on_leave,
                                 .instant = on_instant,

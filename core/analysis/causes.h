@@ -5,7 +5,7 @@
 #define RR_ANALYSIS_CAUSES_H
 
 #include "base/map.h"
-#include "trace/read/trace.h"
+#include "trace/read/reading.h"
 
 typedef struct {
     uint64_t number; /* among the method's outermost calls, from 1, as a walk enters them */
@@ -54,7 +54,7 @@ static inline int64_t rr_cause_extra_ns(const rr_cause *cause) {
 
 /* `is_method` marks the method's names; where it calls itself, the inner call counts as part of the outer.
  * `median` may be NULL. */
-void rr_causes_collect(rr_causes *causes, rr_trace *trace, const bool *is_method, const rr_call *slowest,
+void rr_causes_collect(rr_causes *causes, rr_reading *reading, const bool *is_method, const rr_call *slowest,
                        const rr_call *median);
 
 /* The sum of the root's causes that made the slowest call slower: what a share is a share of. */

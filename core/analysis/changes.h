@@ -4,6 +4,7 @@
 #define RR_ANALYSIS_CHANGES_H
 
 #include "analysis/caveats.h"
+#include "trace/read/reading.h"
 
 enum { RR_OLD, RR_NEW };
 
@@ -28,7 +29,7 @@ typedef struct {
 
 /* Adds RR_OLD, and then RR_NEW. With a `glob`, only methods whose path matches it count. The trace must stay
  * open. */
-void rr_changes_add(rr_changes *changes, int side, rr_trace *trace, const char *glob);
+void rr_changes_add(rr_changes *changes, int side, rr_reading *reading, const char *glob);
 
 void rr_changes_free(rr_changes *changes);
 

@@ -53,9 +53,10 @@ static void on_instant(void *context, rr_span *span) {
     rr_caveats_instant(&explanation->caveats, explanation->trace, span);
 }
 
-static void pick_calls(rr_explanation *explanation, rr_trace *trace, const bool *is_method) {
+static void pick_calls(rr_explanation *explanation, rr_reading *reading, const bool *is_method) {
+    const rr_trace *trace = reading->trace;
     survey survey = {explanation, is_method, .open = rr_alloc(trace->tracks.count * sizeof *survey.open)};
-    rr_trace_walk(trace, &(rr_visitor){.enter = on_enter, .leave = on_leave, .instant = on_instant}, &survey);
+    rr_reading_walk(reading, &(rr_visitor){.enter = on_enter, .leave = on_leave, .instant = on_instant}, &survey);
     int64_t median = rr_histogram_percentile(&survey.durations, 50);
     int64_t nearest = INT64_MAX;
     explanation->median = explanation->slowest;
@@ -103,7 +104,8 @@ static bool refuse(const rr_trace *trace, const char *method, bool ambiguous, rr
     return false;
 }
 
-bool rr_explain(rr_explanation *explanation, rr_trace *trace, const char *method, rr_error *error) {
+bool rr_explain(rr_explanation *explanation, rr_reading *reading, const char *method, rr_error *error) {
+    const rr_trace *trace = reading->trace;
     *explanation = (rr_explanation){.trace = trace};
     bool ambiguous;
     const char *text = resolve(trace, method, &ambiguous);
@@ -114,10 +116,10 @@ bool rr_explain(rr_explanation *explanation, rr_trace *trace, const char *method
     for (size_t at = 0; at < trace->names.count; at++)
         is_method[at] =
             explainable(&trace->names.items[at]) && strcmp(trace->names.items[at].text, text) == 0;
-    pick_calls(explanation, trace, is_method);
+    pick_calls(explanation, reading, is_method);
     if (explanation->calls) {
         explanation->method = &trace->names.items[explanation->slowest.name];
-        rr_causes_collect(&explanation->causes, trace, is_method, &explanation->slowest,
+        rr_causes_collect(&explanation->causes, reading, is_method, &explanation->slowest,
                           explanation->outermost > 1 ? &explanation->median : NULL);
     }
     free(is_method);

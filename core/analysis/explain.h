@@ -1,7 +1,7 @@
 /* Why a method's slowest call took longer than its median one.
  *
  *   rr_explanation explanation;
- *   if (rr_explain(&explanation, trace, "Order#total", &error)) rr_explanation_text(&explanation, &out);
+ *   if (rr_explain(&explanation, reading, "Order#total", &error)) rr_explanation_text(&explanation, &out);
  *   rr_explanation_free(&explanation);
  */
 #ifndef RR_ANALYSIS_EXPLAIN_H
@@ -9,6 +9,7 @@
 
 #include "analysis/causes.h"
 #include "analysis/caveats.h"
+#include "trace/read/reading.h"
 
 typedef struct {
     const rr_trace *trace;
@@ -21,8 +22,8 @@ typedef struct {
 } rr_explanation;
 
 /* `method` is the name of a method or of a user's span; its class may be left out if only one has it. False
- * if the trace has no such call, with near names in the error. Walks the trace twice with rr_trace_walk. */
-bool rr_explain(rr_explanation *explanation, rr_trace *trace, const char *method, rr_error *error);
+ * if the trace has no such call, with near names in the error. Walks the trace twice with rr_reading_walk. */
+bool rr_explain(rr_explanation *explanation, rr_reading *reading, const char *method, rr_error *error);
 
 /* Both append, and need the trace still open. The text is a few unwrapped lines, safe for a terminal. */
 void rr_explanation_text(const rr_explanation *explanation, rr_buffer *out);

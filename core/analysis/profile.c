@@ -95,7 +95,8 @@ static void on_pause(void *context, uint32_t track, int64_t time, bool paused) {
     rr_activities_pause(&((walk *)context)->activities, track, time, paused);
 }
 
-void rr_profile_collect(rr_profile *profile, rr_trace *trace, const uint32_t *groups) {
+void rr_profile_collect(rr_profile *profile, rr_reading *reading, const uint32_t *groups) {
+    const rr_trace *trace = reading->trace;
     walk walk = {.profile.slowest = rr_alloc(trace->names.count * sizeof(rr_split)), .groups = groups};
     (void)RR_AT(walk.profile.stats.names, trace->names.count);
     rr_activities_init(&walk.activities, trace, on_wait, &walk);
@@ -103,7 +104,7 @@ void rr_profile_collect(rr_profile *profile, rr_trace *trace, const uint32_t *gr
                           .leave = groups ? on_leave_grouped : on_leave,
                           .instant = on_instant,
                           .pause = on_pause};
-    rr_trace_walk(trace, &visitor, &walk);
+    rr_reading_walk(reading, &visitor, &walk);
     rr_activities_free(&walk.activities);
     *profile = walk.profile;
 }

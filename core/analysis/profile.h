@@ -6,6 +6,7 @@
 #include "analysis/activity.h"
 #include "analysis/caveats.h"
 #include "analysis/stats.h"
+#include "trace/read/reading.h"
 
 /* Where one call's time went. With `away_ns`, the parts add up to its duration. GC includes the time that it
  * waited for the GVL while another thread collected. */
@@ -24,7 +25,7 @@ typedef struct {
 
 /* `groups` is NULL, or gives each name's group or RR_STATS_SKIP. A group is counted like one recursive
  * method. */
-void rr_profile_collect(rr_profile *profile, rr_trace *trace, const uint32_t *groups);
+void rr_profile_collect(rr_profile *profile, rr_reading *reading, const uint32_t *groups);
 
 void rr_profile_free(rr_profile *profile);
 

@@ -68,13 +68,13 @@ static int run(const rr_command *command, char **arguments) {
     search search = {.lookup = rr_lookup_open(arguments[0], all_frames),
                      .class_name = class_in(filter),
                      .variable = filter + strcspn(filter, "@")};
-    rr_trace_walk(search.lookup.trace, &(rr_visitor){.instant = on_instant}, &search);
+    rr_reading_walk(search.lookup.reading, &(rr_visitor){.instant = on_instant}, &search);
     bool missing = search.total && !search.shown;
     if (missing) rr_lookup_say_missing(&search.lookup, "assignment to", filter, RR_KINDS(RR_KIND_ASSIGN));
     if (!search.total)
         rr_buffer_string(&search.lookup.out,
                          "No assignments. They are recorded for the variables of --watch.\n");
-    rr_lookup_close(&search.lookup, "watch");
+    rr_lookup_close(&search.lookup, (const char *[]){"watch_unmatched", "watch_overflow", "code_unread", NULL});
     return missing ? RR_EXIT_FAILURE : RR_EXIT_OK;
 }
 

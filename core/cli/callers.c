@@ -67,7 +67,7 @@ static int run(const rr_command *command, char **arguments) {
     rr_lookup lookup = rr_lookup_open(arguments[0], all_frames);
     uint32_t kinds = RR_CALL_KINDS | RR_KINDS(RR_KIND_SPAN) | RR_KINDS(RR_KIND_SYSCALL);
     if (wanted) rr_lookup_want(&lookup, wanted, kinds);
-    rr_trace_walk(lookup.trace, &(rr_visitor){.enter = on_enter}, &lookup);
+    rr_reading_walk(lookup.reading, &(rr_visitor){.enter = on_enter}, &lookup);
 
     size_t count;
     const uint32_t *methods = rr_count_tree_ranked(&lookup.counts, RR_COUNT_TREE_ROOT, FACET_METHODS, &count);
@@ -78,7 +78,7 @@ static int run(const rr_command *command, char **arguments) {
     rr_groups_add_rest(&lookup, count, limit);
     if (count == 0 && wanted) rr_lookup_say_missing(&lookup, "call of", wanted, kinds);
     if (count == 0 && !wanted) rr_say("the trace has no call of a --target; name a method after the file");
-    rr_lookup_close(&lookup, "target");
+    rr_lookup_close(&lookup, (const char *[]){"target_unmatched", "code_unread", NULL});
     return count ? RR_EXIT_OK : RR_EXIT_FAILURE;
 }
 

@@ -9,6 +9,7 @@
 
 #include "analysis/near.h"
 #include "trace/format/file.h"
+#include "trace/read/open.h"
 
 void rr_command_misuse(const rr_command *command, const char *format, ...) {
     char problem[512];
@@ -131,11 +132,18 @@ int64_t rr_command_time(const rr_command *command, const char *option, const cha
     rr_command_misuse(command, "%s needs a time such as 1.5s, 20ms or 50us, not \"%s\"", option, value);
 }
 
-rr_trace *rr_command_open(const char *path) {
+typedef struct {
+    rr_reading reading;
+    rr_trace *trace;
+} opened_file;
+
+rr_reading *rr_command_open(const char *path) {
     rr_error error;
     rr_trace *trace = rr_trace_open(path, &error);
     if (!trace) rr_command_fail(&error);
-    return trace;
+    opened_file *file = rr_alloc(sizeof *file);
+    *file = (opened_file){rr_reading_begin(trace), trace};
+    return &file->reading;
 }
 
 bool rr_command_unfinished(const rr_trace *trace) {
@@ -144,12 +152,15 @@ bool rr_command_unfinished(const rr_trace *trace) {
     return false;
 }
 
-void rr_command_close(rr_trace *trace) {
-    for (size_t at = 0; at < trace->warnings.count; at++)
-        rr_say("warning: %s: %s", trace->path, trace->warnings.items[at]);
+void rr_command_close(rr_reading *reading) {
+    rr_trace *trace = ((opened_file *)reading)->trace;
+    for (size_t at = 0; at < reading->warnings.count; at++)
+        rr_say("warning: %s: %s", trace->path, reading->warnings.items[at]);
     if (rr_command_unfinished(trace))
         rr_say("%s is still being recorded; this is what it holds so far", trace->path);
+    rr_reading_end(reading);
     rr_trace_close(trace);
+    free(reading);
 }
 
 void rr_command_print(rr_buffer *out) {

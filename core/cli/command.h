@@ -4,7 +4,7 @@
 #define RR_CLI_COMMAND_H
 
 #include "base/buffer.h"
-#include "trace/read/trace.h"
+#include "trace/read/reading.h"
 
 enum { RR_EXIT_OK = 0, RR_EXIT_FAILURE = 1, RR_EXIT_USAGE = 2 };
 
@@ -48,7 +48,7 @@ uint64_t rr_command_number(const rr_command *command, const char *option, const 
 int64_t rr_command_time(const rr_command *command, const char *option, const char *value);
 
 /* Opens a trace, or says why not and exits with RR_EXIT_FAILURE. */
-rr_trace *rr_command_open(const char *path);
+rr_reading *rr_command_open(const char *path);
 
 /* Says the error and exits with RR_EXIT_FAILURE. */
 _Noreturn void rr_command_fail(const rr_error *error);
@@ -57,7 +57,7 @@ _Noreturn void rr_command_fail(const rr_error *error);
 bool rr_command_unfinished(const rr_trace *trace);
 
 /* Says the trace's warnings on stderr and closes it. */
-void rr_command_close(rr_trace *trace);
+void rr_command_close(rr_reading *reading);
 
 /* Writes `out` to stdout and empties it. Ends the program if stdout is closed or full. */
 void rr_command_print(rr_buffer *out);

@@ -23,7 +23,7 @@ static int run(const rr_command *command, char **arguments) {
     const char *wanted = arguments[1];
     rr_lookup lookup = rr_lookup_open(arguments[0], all_frames);
     if (wanted) rr_lookup_want(&lookup, wanted, RR_KINDS(RR_KIND_DEFINE));
-    rr_trace_walk(lookup.trace, &(rr_visitor){.instant = on_instant}, &lookup);
+    rr_reading_walk(lookup.reading, &(rr_visitor){.instant = on_instant}, &lookup);
 
     /* In the order of the program, so that the definition that stands comes last. */
     for (uint32_t entry = 1; entry < lookup.counts.entries.count; entry++)
@@ -36,7 +36,7 @@ static int run(const rr_command *command, char **arguments) {
         rr_lookup_say_missing(&lookup, "definition of", wanted, RR_KINDS(RR_KIND_DEFINE));
     else if (!found)
         rr_buffer_string(&lookup.out, "No definitions.\n");
-    rr_lookup_close(&lookup, "definitions");
+    rr_lookup_close(&lookup, (const char *[]){"code_unread", NULL});
     return found || (recorded && !wanted) ? RR_EXIT_OK : RR_EXIT_FAILURE;
 }
 

@@ -71,7 +71,7 @@ static void fail_for_growth(rr_diff *diff, const char *subject, const rr_totals 
 
 static bool recorded_alike(const rr_diff *diff) {
     static const char *const settings[] = {"engine", "events"};
-    const rr_trace *before = diff->traces[RR_OLD], *after = diff->traces[RR_NEW];
+    const rr_trace *before = diff->readings[RR_OLD]->trace, *after = diff->readings[RR_NEW]->trace;
     for (size_t at = 0; before->processes.count && after->processes.count && at < RR_COUNT(settings); at++)
         if (!rr_bytes_equal(rr_describe_text(before->processes.items[0].details, settings[at]),
                             rr_describe_text(after->processes.items[0].details, settings[at])))
@@ -82,8 +82,8 @@ static bool recorded_alike(const rr_diff *diff) {
 /* Calls that were not recorded would pass for calls that were not made. */
 static void check(rr_diff *diff, char **paths, const char *glob, uint64_t least) {
     for (int side = RR_OLD; side <= RR_NEW; side++) {
-        const rr_trace *trace = diff->traces[side];
-        if (trace->dropped || trace->warnings.count || diff->changes.caveats[side].gaps.count)
+        const rr_trace *trace = diff->readings[side]->trace;
+        if (diff->readings[side]->dropped || diff->readings[side]->warnings.count || diff->changes.caveats[side].gaps.count)
             fail(diff, paths[side], "has gaps, so its call counts cannot be trusted");
         else if (rr_command_unfinished(trace))
             fail(diff, paths[side], "is still being recorded");
@@ -121,9 +121,9 @@ static int run(const rr_command *command, char **arguments) {
     size_t limit = rr_list_limit(command, rows, json);
     rr_diff diff = {.checking = percent != NULL, .percent = percent ? parse_percent(command, percent) : 0};
 
-    for (int side = RR_OLD; side <= RR_NEW; side++) diff.traces[side] = rr_command_open(arguments[side]);
+    for (int side = RR_OLD; side <= RR_NEW; side++) diff.readings[side] = rr_command_open(arguments[side]);
     for (int side = RR_OLD; side <= RR_NEW; side++)
-        rr_changes_add(&diff.changes, side, diff.traces[side], glob);
+        rr_changes_add(&diff.changes, side, diff.readings[side], glob);
     rank_methods(&diff, order, least);
     diff.shown = limit ? RR_MIN(diff.rows.count, limit) : diff.rows.count;
     if (diff.checking) check(&diff, arguments, glob, least);
@@ -144,7 +144,7 @@ static int run(const rr_command *command, char **arguments) {
     rr_buffer_free(&diff.failures);
     free(diff.rows.items);
     rr_changes_free(&diff.changes);
-    for (int side = RR_OLD; side <= RR_NEW; side++) rr_command_close(diff.traces[side]);
+    for (int side = RR_OLD; side <= RR_NEW; side++) rr_command_close(diff.readings[side]);
     return failed ? RR_EXIT_FAILURE : RR_EXIT_OK;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
 } rr_diff_row;
 
 typedef struct {
-    rr_trace *traces[2];
+    rr_reading *readings[2];
     rr_changes changes;
     RR_ARRAY(rr_diff_row) rows; /* the methods that changed */
     size_t shown;               /* the first ones */

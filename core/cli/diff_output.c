@@ -56,10 +56,10 @@ void rr_diff_text(const rr_diff *diff, rr_buffer *out) {
     const rr_totals *sums = diff->changes.sums;
     rr_buffer_printf(out, "Calls went from %s to %s (%s), and the trace's length from %s to %s.\n",
                      rr_text_count(sums[RR_OLD].calls).text, rr_text_count(sums[RR_NEW].calls).text,
-                     change_in_calls(sums).text, rr_text_duration(diff->traces[RR_OLD]->duration).text,
-                     rr_text_duration(diff->traces[RR_NEW]->duration).text);
-    rr_caveats_text(&diff->changes.caveats[RR_OLD], diff->traces[RR_OLD], "Old trace: ", out);
-    rr_caveats_text(&diff->changes.caveats[RR_NEW], diff->traces[RR_NEW], "New trace: ", out);
+                     change_in_calls(sums).text, rr_text_duration(diff->readings[RR_OLD]->trace->duration).text,
+                     rr_text_duration(diff->readings[RR_NEW]->trace->duration).text);
+    rr_caveats_text(&diff->changes.caveats[RR_OLD], diff->readings[RR_OLD]->trace, "Old trace: ", out);
+    rr_caveats_text(&diff->changes.caveats[RR_NEW], diff->readings[RR_NEW]->trace, "New trace: ", out);
     rr_buffer_string(out, diff->shown ? "\n" : "\nNo method changed.\n");
     if (diff->shown) write_table(diff, out);
     if (diff->checking && diff->failures.size == 0)
@@ -73,10 +73,10 @@ static void write_pair(rr_buffer *out, const char *label, int64_t before, int64_
 
 void rr_diff_json(const rr_diff *diff, rr_buffer *out) {
     for (int side = RR_OLD; side <= RR_NEW; side++) {
-        const rr_trace *trace = diff->traces[side];
+        const rr_trace *trace = diff->readings[side]->trace;
         rr_buffer_printf(out, "%c\"%s\":{\"calls\":", side == RR_OLD ? '{' : ',', SIDES[side]);
         rr_buffer_decimal(out, (int64_t)diff->changes.sums[side].calls);
-        rr_json_number(out, "dropped", (int64_t)trace->dropped);
+        rr_json_number(out, "dropped", (int64_t)diff->readings[side]->dropped);
         rr_json_number(out, "duration_ns", trace->duration);
         rr_caveats_json(&diff->changes.caveats[side], trace, out);
         rr_buffer_byte(out, '}');

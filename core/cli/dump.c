@@ -80,6 +80,7 @@ static void print_notes(dump *dump) {
         const rr_note *note = &dump->trace->notes.items[at];
         const rr_process *process = &dump->trace->processes.items[note->process];
         add_text(&dump->out, "{\"kind\":\"note\",\"name\":", note->text);
+        add_text(&dump->out, ",\"code\":", note->code);
         add_number(&dump->out, ",\"pid\":", process->pid);
         add_number(&dump->out, ",\"thread\":0,\"start_ns\":", process->begin);
         rr_buffer_string(&dump->out, "}\n");
@@ -89,15 +90,16 @@ static void print_notes(dump *dump) {
 
 static int run(const rr_command *command, char **arguments) {
     rr_command_parse(command, arguments, (rr_option[]){{0}}, 1, 1);
-    rr_trace *trace = rr_command_open(arguments[0]);
+    rr_reading *reading = rr_command_open(arguments[0]);
+    const rr_trace *trace = reading->trace;
     dump dump = {.trace = trace, .openings = rr_alloc(trace->names.count * sizeof(rr_buffer))};
     print_notes(&dump);
-    rr_trace_walk(trace, &(rr_visitor){.leave = print_span, .instant = print_instant}, &dump);
+    rr_reading_walk(reading, &(rr_visitor){.leave = print_span, .instant = print_instant}, &dump);
     rr_command_print(&dump.out);
     for (size_t at = 0; at < trace->names.count; at++) rr_buffer_free(&dump.openings[at]);
     free(dump.openings);
     rr_buffer_free(&dump.out);
-    rr_command_close(trace);
+    rr_command_close(reading);
     return RR_EXIT_OK;
 }
 

@@ -5,10 +5,10 @@
 static int run(const rr_command *command, char **arguments) {
     const char *json = NULL;
     rr_command_parse(command, arguments, (rr_option[]){{"--json", NULL, "print JSON", &json}, {0}}, 2, 2);
-    rr_trace *trace = rr_command_open(arguments[0]);
+    rr_reading *reading = rr_command_open(arguments[0]);
     rr_explanation explanation;
     rr_error error;
-    bool found = rr_explain(&explanation, trace, arguments[1], &error);
+    bool found = rr_explain(&explanation, reading, arguments[1], &error);
     if (found) {
         rr_buffer out = {0};
         (json ? rr_explanation_json : rr_explanation_text)(&explanation, &out);
@@ -18,7 +18,7 @@ static int run(const rr_command *command, char **arguments) {
         rr_say("%s", error.message);
     }
     rr_explanation_free(&explanation);
-    rr_command_close(trace);
+    rr_command_close(reading);
     return found ? RR_EXIT_OK : RR_EXIT_FAILURE;
 }
 

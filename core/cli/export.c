@@ -67,11 +67,11 @@ static void show_progress(size_t done, size_t total) {
     if (progress_shown) fprintf(stderr, "\rrrtrace: exporting, %zu%%", done * 100 / total);
 }
 
-static bool export_to(rr_trace *trace, const rr_export_options *options, const char *path, rr_error *error) {
+static bool export_to(rr_reading *reading, const rr_export_options *options, const char *path, rr_error *error) {
     char target[PATH_MAX];
     int fd = strcmp(path, "-") == 0 ? STDOUT_FILENO : open_output(path, target);
     if (fd < 0) return rr_fail_errno(error, "cannot write %s", path);
-    bool done = rr_export(trace, options, fd, error);
+    bool done = rr_export(reading, options, fd, error);
     if (!done && errno == EPIPE) exit(RR_EXIT_OK);
     if (progress_shown) fprintf(stderr, "\r%*s\r", (int)sizeof "rrtrace: exporting, 100%", "");
     if (done && (close(fd) != 0 || (unfinished[0] && rename(unfinished, target) != 0)))
@@ -121,14 +121,15 @@ static int run(const rr_command *command, char **arguments) {
     if (binary && strcmp(output, "-") == 0 && isatty(STDOUT_FILENO))
         rr_command_misuse(command, "%s is a binary format: send it to a file or a pipe", format);
 
-    rr_trace *trace = rr_command_open(arguments[0]);
+    rr_reading *reading = rr_command_open(arguments[0]);
+    const rr_trace *trace = reading->trace;
     struct stat file;
     if (stat(output, &file) == 0 && is_open_as(&file, trace->fd))
         rr_command_misuse(command, "%s is the trace itself: choose another output", output);
     rr_error error;
-    bool done = export_to(trace, &options, output, &error);
+    bool done = export_to(reading, &options, output, &error);
     if (!done) rr_say("%s", error.message);
-    rr_command_close(trace);
+    rr_command_close(reading);
     return done ? RR_EXIT_OK : RR_EXIT_FAILURE;
 }
 

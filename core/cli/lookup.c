@@ -1,6 +1,5 @@
 #include "cli/lookup.h"
 
-#include "analysis/caveats.h"
 #include "analysis/describe.h"
 #include "analysis/near.h"
 #include "analysis/origin.h"
@@ -10,32 +9,36 @@
 enum { SEARCHED_MOST = 512, FOLDED_MOST = 8, FOREIGN_MOST = 3 };
 
 rr_lookup rr_lookup_open(const char *path, bool all_frames) {
-    rr_trace *trace = rr_command_open(path);
-    return (rr_lookup){.trace = trace, .all_frames = all_frames, .origins = rr_alloc(trace->names.count)};
+    rr_reading *reading = rr_command_open(path);
+    const rr_trace *trace = reading->trace;
+    return (rr_lookup){.reading = reading, .trace = trace, .all_frames = all_frames, .origins = rr_alloc(trace->names.count)};
 }
 
-static void say_notes(const rr_trace *trace, const char *topic) {
-    rr_interner notes = rr_caveats_notes(trace);
-    for (uint32_t at = 0; at < notes.ends.count; at++) {
-        rr_bytes note = rr_interned(&notes, at);
-        if (memmem(note.data, note.size, topic, strlen(topic)))
-            rr_say("note: %.*s", (int)note.size, (const char *)note.data);
+/* Forked workers tend to say the same thing. */
+static void say_notes(const rr_trace *trace, const char *const *codes) {
+    rr_interner said = {0};
+    for (size_t at = 0; at < trace->notes.count; at++) {
+        const rr_note *note = &trace->notes.items[at];
+        size_t known = said.ends.count;
+        for (const char *const *code = codes; *code; code++)
+            if (strcmp(note->code, *code) == 0 && rr_intern(&said, rr_bytes_of(note->text)) == known)
+                rr_say("note: %s", note->text);
     }
-    rr_interner_free(&notes);
+    rr_interner_free(&said);
 }
 
-void rr_lookup_close(rr_lookup *lookup, const char *topic) {
+void rr_lookup_close(rr_lookup *lookup, const char *const *codes) {
     rr_command_print(&lookup->out);
-    say_notes(lookup->trace, topic);
-    if (lookup->trace->dropped)
+    say_notes(lookup->trace, codes);
+    if (lookup->reading->dropped)
         rr_say("warning: %s records were dropped, so this may not be all",
-               rr_text_count(lookup->trace->dropped).text);
+               rr_text_count(lookup->reading->dropped).text);
     rr_buffer_free(&lookup->out);
     rr_buffer_free(&lookup->chain);
     rr_count_tree_free(&lookup->counts);
     free(lookup->wanted);
     free(lookup->origins);
-    rr_command_close(lookup->trace);
+    rr_command_close(lookup->reading);
 }
 
 bool rr_lookup_recorded(const rr_lookup *lookup, const char *event) {

@@ -9,7 +9,8 @@
 #include "wire/details.h"
 
 typedef struct {
-    rr_trace *trace;
+    rr_reading *reading;
+    const rr_trace *trace;
     rr_buffer out;
     rr_count_tree counts;
     bool all_frames; /* chains are not folded */
@@ -25,9 +26,9 @@ typedef struct {
 
 rr_lookup rr_lookup_open(const char *path, bool all_frames);
 
-/* Prints what is left, warns of dropped records and of the trace's notes that have `topic` in them, and frees
+/* Prints what is left, warns of dropped records and of the trace's notes that have one of `codes`, and frees
  * everything. */
-void rr_lookup_close(rr_lookup *lookup, const char *topic);
+void rr_lookup_close(rr_lookup *lookup, const char *const *codes);
 
 static inline const rr_name *rr_lookup_name(const rr_lookup *lookup, uint32_t name) {
     return &lookup->trace->names.items[name];

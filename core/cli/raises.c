@@ -154,7 +154,7 @@ static int run(const rr_command *command, char **arguments) {
     size_t limit = rr_groups_limit(command, limit_text);
     search.filter = arguments[1];
     search.lookup = rr_lookup_open(arguments[0], all_frames);
-    rr_trace_walk(search.lookup.trace, &(rr_visitor){.instant = on_instant}, &search);
+    rr_reading_walk(search.lookup.reading, &(rr_visitor){.instant = on_instant}, &search);
 
     size_t count;
     const uint32_t *groups =
@@ -162,7 +162,7 @@ static int run(const rr_command *command, char **arguments) {
     for (size_t at = 0; at < count && at < limit; at++) add_group(&search.lookup, groups[at]);
     rr_groups_add_rest(&search.lookup, count, limit);
     add_summary(&search);
-    rr_lookup_close(&search.lookup, "Raises");
+    rr_lookup_close(&search.lookup, (const char *[]){"ractor_raises", NULL});
     rr_map_free(&search.in_flight);
     return RR_EXIT_OK;
 }

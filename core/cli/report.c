@@ -116,10 +116,11 @@ static int run(const rr_command *command, char **arguments) {
     size_t limit = rr_list_limit(command, rows, json);
     size_t side_limit = !rows && limit ? SIDE_ROWS : limit;
 
-    rr_trace *trace = rr_command_open(arguments[0]);
-    rr_report report = {.trace = trace, .by_gem = group != NULL};
+    rr_reading *reading = rr_command_open(arguments[0]);
+    const rr_trace *trace = reading->trace;
+    rr_report report = {.reading = reading, .trace = trace, .by_gem = group != NULL};
     gem_list gems = group ? find_gems(trace, glob) : (gem_list){0};
-    rr_profile_collect(&report.profile, trace, gems.of_name);
+    rr_profile_collect(&report.profile, reading, gems.of_name);
     choose_rows(&report, order, glob);
     for (size_t at = 0; at < RR_MIN(gems.names.count, report.profile.groups.names.count); at++)
         add_row(&report.gems, &gems.names.items[at], &report.profile.groups.names.items[at], order);
@@ -139,7 +140,7 @@ static int run(const rr_command *command, char **arguments) {
     free(gems.names.items);
     free(gems.of_name);
     rr_profile_free(&report.profile);
-    rr_command_close(trace);
+    rr_command_close(reading);
     return RR_EXIT_OK;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
 } rr_report_list;
 
 typedef struct {
+    const rr_reading *reading;
     const rr_trace *trace;
     rr_profile profile;
     rr_report_list methods, gems, spans, syscalls, gc, slowest;

@@ -51,8 +51,8 @@ static void write_list(const rr_report *report, const char *label, const rr_repo
 
 void rr_report_json(const rr_report *report, rr_buffer *out) {
     rr_buffer_string(out, "{\"events\":");
-    rr_buffer_decimal(out, (int64_t)report->trace->records);
-    rr_json_number(out, "dropped", (int64_t)report->trace->dropped);
+    rr_buffer_decimal(out, (int64_t)report->reading->records);
+    rr_json_number(out, "dropped", (int64_t)report->reading->dropped);
     rr_json_number(out, "duration_ns", report->trace->duration);
     rr_json_number(out, "stall_ns", report->stall_ns);
     rr_caveats_json(&report->profile.caveats, report->trace, out);

@@ -13,13 +13,13 @@ static void say_count(rr_buffer *out, uint64_t count, const char *one, const cha
 
 static void write_heading(const rr_report *report, rr_buffer *out) {
     const rr_trace *trace = report->trace;
-    say_count(out, trace->records, "event", "events");
+    say_count(out, report->reading->records, "event", "events");
     rr_buffer_printf(out, " in %s, on ", rr_text_duration(trace->duration).text);
     say_count(out, trace->threads.count, "thread", "threads");
     if (trace->processes.count > 1)
         rr_buffer_printf(out, " of %s processes", rr_text_count(trace->processes.count).text);
-    if (trace->dropped)
-        rr_buffer_printf(out, "; %s dropped.\n", rr_text_count(trace->dropped).text);
+    if (report->reading->dropped)
+        rr_buffer_printf(out, "; %s dropped.\n", rr_text_count(report->reading->dropped).text);
     else
         rr_buffer_string(out, report->profile.caveats.gaps.count ? ".\n" : "; none dropped.\n");
     rr_caveats_text(&report->profile.caveats, trace, "Note: ", out);

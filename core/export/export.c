@@ -33,26 +33,27 @@ bool rr_export_format_for(const char *path, rr_export_format *format) {
 }
 
 static void warn(const rr_job *job, const rr_format *format) {
-    rr_trace *trace = job->trace;
+    rr_warnings *warnings = &job->reading->warnings;
     if (format->too_big && job->out.size > format->too_big)
-        rr_trace_warn(trace,
+        rr_warn(warnings,
                       "At %s MB the export is more than %s opens reliably. "
                       "Cut it down with --from, --to, --thread or --min-duration.",
                       rr_text_count(job->out.size / 1000000).text, format->viewer);
-    if (job->frames.count == 0) rr_trace_warn(trace, "The export is empty.");
-    if (trace->dropped && !format->instant)
-        rr_trace_warn(trace, "%s records were dropped from the trace, and the %s format cannot show where.",
-                      rr_text_count(trace->dropped).text, format->name);
+    if (job->frames.count == 0) rr_warn(warnings, "The export is empty.");
+    if (job->reading->dropped && !format->instant)
+        rr_warn(warnings, "%s records were dropped from the trace, and the %s format cannot show where.",
+                      rr_text_count(job->reading->dropped).text, format->name);
 }
 
-bool rr_export(rr_trace *trace, const rr_export_options *options, int fd, rr_error *error) {
+bool rr_export(rr_reading *reading, const rr_export_options *options, int fd, rr_error *error) {
+    const rr_trace *trace = reading->trace;
     const rr_format *format = formats[options->format];
     if (!rr_selection_check(trace, options, error)) {
         errno = 0;
         return false;
     }
     rr_job job;
-    rr_job_init(&job, trace, options);
+    rr_job_init(&job, reading, options);
     rr_output_init(&job.out, fd, format->gzip);
     job.state = rr_alloc(format->state_size);
     format->begin(&job);

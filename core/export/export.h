@@ -3,7 +3,7 @@
 #ifndef RR_EXPORT_EXPORT_H
 #define RR_EXPORT_EXPORT_H
 
-#include "trace/read/trace.h"
+#include "trace/read/reading.h"
 
 typedef enum {
     RR_EXPORT_PERFETTO,
@@ -31,7 +31,7 @@ const char *rr_export_format_name(rr_export_format format);
 bool rr_export_format_for(const char *path, rr_export_format *format);
 
 /* Writes to `fd`, which stays the caller's and need not be seekable. What the user should know about the
- * result is added to the trace's warnings. On failure errno is that of the failed write, or 0. */
-bool rr_export(rr_trace *trace, const rr_export_options *options, int fd, rr_error *error);
+ * result is added to the reading's warnings. On failure errno is that of the failed write, or 0. */
+bool rr_export(rr_reading *reading, const rr_export_options *options, int fd, rr_error *error);
 
 #endif

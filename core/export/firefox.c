@@ -188,7 +188,7 @@ static void write_meta(rr_job *job) {
                          at ? "," : "", categories[at][0], categories[at][1]);
     rr_buffer_string(out, "],\"extra\":[{\"label\":\"rrtrace\",\"entries\":[");
     rr_buffer_printf(out, "{\"label\":\"Dropped records\",\"format\":\"integer\",\"value\":%llu}",
-                     (unsigned long long)job->trace->dropped);
+                     (unsigned long long)job->reading->dropped);
     for (size_t at = 0; at < job->trace->notes.count; at++) {
         put_text(job, ",{\"label\":\"Note\",\"format\":\"string\",\"value\":",
                  rr_bytes_of(job->trace->notes.items[at].text));

@@ -13,8 +13,10 @@ static uint64_t rank(const rr_track *track) {
     return track->states ? UINT64_MAX : track->fiber ? track->fiber : UINT64_MAX - 1;
 }
 
-void rr_job_init(rr_job *job, rr_trace *trace, const rr_export_options *options) {
+void rr_job_init(rr_job *job, rr_reading *reading, const rr_export_options *options) {
+    const rr_trace *trace = reading->trace;
     *job = (rr_job){
+        .reading = reading,
         .trace = trace,
         .options = options,
         .from = options->from,

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "export/export.h"
 #include "export/output.h"
+#include "trace/read/reading.h"
 
 /* Beside the RR_SPAN_* flags: --from or --to took a part of it. */
 enum { RR_SLICE_TRIMMED = 1 << 16 };
@@ -21,7 +22,8 @@ typedef struct {
 } rr_slice;
 
 typedef struct {
-    rr_trace *trace;
+    rr_reading *reading;
+    const rr_trace *trace;
     const rr_export_options *options;
     int64_t from, to;
     rr_output out;
@@ -39,7 +41,7 @@ typedef struct {
     rr_buffer text, details;
 } rr_job;
 
-void rr_job_init(rr_job *job, rr_trace *trace, const rr_export_options *options);
+void rr_job_init(rr_job *job, rr_reading *reading, const rr_export_options *options);
 void rr_job_free(rr_job *job);
 
 const rr_name *rr_job_name(const rr_job *job, uint32_t name);

@@ -156,7 +156,7 @@ static void write_mapping(rr_job *job) {
 static void begin(rr_job *job) {
     rr_buffer *out = &job->out.bytes;
     pprof *pprof = job->state;
-    rr_requests_find(&pprof->requests, job->trace);
+    rr_requests_find(&pprof->requests, job->reading);
     pprof->tree = (rr_call_tree){.write = write_sample, .requests = &pprof->requests};
     string_id(job, rr_bytes_of(""));
     add_pair(job, out, PROFILE_SAMPLE_TYPE, "calls", rr_bytes_of("count"));
@@ -184,8 +184,8 @@ static void end(rr_job *job) {
     for (size_t at = 0; at < job->trace->notes.count; at++)
         add_comment(job, rr_bytes_of(job->trace->notes.items[at].text));
     pprof->text.size = 0;
-    rr_buffer_printf(&pprof->text, "%s records were dropped.", rr_text_count(job->trace->dropped).text);
-    if (job->trace->dropped) add_comment(job, rr_buffer_bytes(&pprof->text));
+    rr_buffer_printf(&pprof->text, "%s records were dropped.", rr_text_count(job->reading->dropped).text);
+    if (job->reading->dropped) add_comment(job, rr_buffer_bytes(&pprof->text));
     rr_requests_free(&pprof->requests);
     rr_interner_free(&pprof->strings);
     rr_buffer_free(&pprof->text);

@@ -30,12 +30,13 @@ static void on_leave(void *context, rr_span *span) {
     }
 }
 
-void rr_requests_find(rr_requests *requests, rr_trace *trace) {
+void rr_requests_find(rr_requests *requests, rr_reading *reading) {
+    const rr_trace *trace = reading->trace;
     requests->trace = trace;
     bool has_spans = false;
     for (size_t at = 0; at < trace->names.count; at++)
         has_spans |= trace->names.items[at].kind == RR_KIND_SPAN;
-    if (has_spans) rr_trace_walk(trace, &(rr_visitor){.leave = on_leave}, requests);
+    if (has_spans) rr_reading_walk(reading, &(rr_visitor){.leave = on_leave}, requests);
 }
 
 rr_bytes rr_requests_args(const rr_requests *requests, const rr_slice *slice) {

@@ -4,6 +4,7 @@
 #define RR_EXPORT_REQUESTS_H
 
 #include "export/job.h"
+#include "trace/read/reading.h"
 
 /* A zeroed one is empty. All of it is private. */
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
     RR_ARRAY(uint32_t) args_of_place;
 } rr_requests;
 
-void rr_requests_find(rr_requests *requests, rr_trace *trace);
+void rr_requests_find(rr_requests *requests, rr_reading *reading);
 
 /* Empty unless the slice is a request. */
 rr_bytes rr_requests_args(const rr_requests *requests, const rr_slice *slice);

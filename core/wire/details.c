@@ -55,13 +55,21 @@ void rr_details_frames(rr_details *details, const char *label, const uint32_t *n
                    &(rr_detail){RR_DETAIL_FRAMES, rr_bytes_of(label), .bytes = {list, (size_t)(to - list)}});
 }
 
-bool rr_details_next(rr_cursor *cursor, rr_detail *detail) {
+void rr_details_stack(rr_details *details, const char *label, uint32_t stack) {
+    uint8_t number[RR_VARINT_MAX];
+    rr_bytes bytes = {number, (size_t)(rr_varint_put(number, stack) - number)};
+    rr_details_add(details, &(rr_detail){RR_DETAIL_STACK, rr_bytes_of(label), .bytes = bytes});
+}
+
+uint32_t rr_detail_stack(const rr_detail *detail) {
+    rr_cursor cursor = rr_cursor_over(detail->bytes);
+    return rr_cursor_below(&cursor, UINT32_MAX);
+}
+
+static bool read_entry(rr_cursor *cursor, rr_detail *detail) {
     if (!rr_cursor_more(cursor)) return false;
     rr_bytes head = rr_cursor_take(cursor, 2);
-    if (!head.data || head.data[0] >= RR_DETAIL_TYPES) {
-        cursor->failed = true;
-        return false;
-    }
+    if (!head.data) return false;
     *detail = (rr_detail){.type = head.data[0], .label = rr_cursor_take(cursor, head.data[1])};
     if (detail->type == RR_DETAIL_INT) {
         detail->number = rr_unzigzag(rr_cursor_varint(cursor));
@@ -74,6 +82,12 @@ bool rr_details_next(rr_cursor *cursor, rr_detail *detail) {
         detail->bytes = rr_cursor_sized(cursor);
     }
     return !cursor->failed;
+}
+
+bool rr_details_next(rr_cursor *cursor, rr_detail *detail) {
+    while (read_entry(cursor, detail))
+        if (detail->type < RR_DETAIL_TYPES) return true;
+    return false;
 }
 
 bool rr_details_find(rr_bytes details, const char *label, rr_detail_type type, rr_detail *detail) {

@@ -2,7 +2,8 @@
  * exception's message. Rings and files hold the same encoding, and `dump` and the window show every entry
  * by its label, so an event source adds one without touching a reader.
  *
- * An entry is a type byte, a label size byte, the label, and a value whose form depends on the type. */
+ * An entry is a type byte, a label size byte, the label, and a value whose form depends on the type. Every
+ * type from FRAMES on, and any that is added, starts with its size, so that a reader can pass over it. */
 #ifndef RR_WIRE_DETAILS_H
 #define RR_WIRE_DETAILS_H
 
@@ -18,6 +19,9 @@ typedef enum {
     RR_DETAIL_NAME,   /* a name id as a varint; shown as its text */
     RR_DETAIL_FRAMES, /* varint size, then name ids as varints; each shown as "path:line" */
     RR_DETAIL_GROUP,  /* varint size, then entries of the types up to TEXT: a user's `args` */
+    /* Varint size, then in a ring the frames' name ids, outermost first, and in a file the number of a stack
+     * in its catalog. All are varints. */
+    RR_DETAIL_STACK,
     RR_DETAIL_TYPES
 } rr_detail_type;
 
@@ -39,7 +43,7 @@ typedef struct {
     rr_bytes label;
     int64_t number; /* INT and NAME */
     double real;    /* FLOAT */
-    rr_bytes bytes; /* TEXT, FRAMES and GROUP */
+    rr_bytes bytes; /* TEXT, FRAMES, GROUP and STACK */
 } rr_detail;
 
 void rr_details_add(rr_details *details, const rr_detail *detail);
@@ -49,7 +53,12 @@ void rr_details_name(rr_details *details, const char *label, uint32_t name);
 /* Takes as many of the first ones as fit in 1 KiB. */
 void rr_details_frames(rr_details *details, const char *label, const uint32_t *names, size_t count);
 
-/* Reads the next entry. False at the end, and at malformed bytes, which also set `cursor->failed`. */
+/* In the form of a file. */
+void rr_details_stack(rr_details *details, const char *label, uint32_t stack);
+uint32_t rr_detail_stack(const rr_detail *detail);
+
+/* Reads the next entry of a known type. False at the end, and at malformed bytes, which also set
+ * `cursor->failed`. */
 bool rr_details_next(rr_cursor *cursor, rr_detail *detail);
 
 /* Finds the entry with this label and type. */

@@ -10,6 +10,8 @@ enum {
     RR_MAX_PROCESSES = 1 << 20,
     RR_MAX_THREADS = 4 << 20,
     RR_MAX_TRACKS = 16 << 20, /* fibers, and one more for each thread */
+    RR_MAX_STACKS = 16 << 20,
+    RR_MAX_STACK_FRAMES = 16 << 10,
     RR_MAX_DEPTH = 1 << 20,
     RR_MAX_OPEN_SPANS = 8 << 20, /* on all tracks together */
 };

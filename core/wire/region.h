@@ -36,7 +36,7 @@ typedef enum {
 typedef enum {
     RR_LOG_NAME = 1,    /* kind, line, sized text, sized path */
     RR_LOG_THREAD_NAME, /* the id is the thread's number; the text */
-    RR_LOG_NOTE,        /* the text */
+    RR_LOG_NOTE,        /* the code, a NUL, the text */
 } rr_log_type;
 
 typedef struct {

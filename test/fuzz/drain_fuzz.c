@@ -64,7 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     rr_trace *trace = producer_finish(producer);
     audit(trace);
-    if (trace->warnings.count) check_fail(__FILE__, __LINE__, "%s", trace->warnings.items[0]);
+    CHECK_EQ(warnings_of(trace), 0);
     rr_trace_close(trace);
     return 0;
 }

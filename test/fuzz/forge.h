@@ -7,7 +7,6 @@
 
 #include "support/traces.h"
 #include "trace/format/file.h"
-#include "trace/write/summary.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 

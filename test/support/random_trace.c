@@ -136,7 +136,7 @@ void write_random_trace(int fd, trace_shape shape, expected_spans *expected) {
         rr_stream_init(&processes[at].stream, writer, rr_writer_process(writer, 100 + at, (rr_bytes){0}), 0);
         processes[at].tracks = rr_alloc(shape.tracks_each * sizeof(track));
     }
-    rr_writer_note(writer, 0, rr_bytes_of("Made up."));
+    rr_writer_note(writer, 0, "made_up", rr_bytes_of("Made up."));
     process *process = processes;
     track *track = NULL;
     for (size_t event = 0; event < shape.events; event++) {

@@ -6,6 +6,7 @@
 #include "analysis/describe.h"
 #include "base/text.h"
 #include "trace/format/file.h"
+#include "trace/read/open.h"
 
 int scratch_file(void) {
     FILE *file = tmpfile();
@@ -32,6 +33,14 @@ rr_trace *open_bytes(rr_bytes file, rr_error *error) {
     int fd = scratch_file();
     CHECK(rr_file_write(fd, file));
     return rr_trace_follow(fd, "the trace", error);
+}
+
+size_t walk_trace(const rr_trace *trace, const rr_visitor *visitor, void *context) {
+    rr_reading reading = rr_reading_begin(trace);
+    rr_reading_walk(&reading, visitor, context);
+    size_t warnings = reading.warnings.count;
+    rr_reading_end(&reading);
+    return warnings;
 }
 
 bool is_utf8(rr_bytes text) {
@@ -92,7 +101,11 @@ static void audit_tables(const rr_trace *trace) {
     }
     for (size_t at = 0; at < trace->notes.count; at++) {
         const rr_note *note = &trace->notes.items[at];
-        CHECK(note->process < trace->processes.count && is_utf8(rr_bytes_of(note->text)));
+        CHECK(note->process < trace->processes.count && is_utf8(rr_bytes_of(note->text)) && is_utf8(rr_bytes_of(note->code)));
+    }
+    for (uint32_t stack = 1; stack <= trace->stacks.count; stack++) {
+        const rr_stack_entry *top = rr_trace_stack(trace, stack);
+        CHECK(!top || (top->caller < stack && top->name < trace->names.count));
     }
     for (size_t at = 0; at < trace->tracks.count; at++)
         CHECK(trace->tracks.items[at].thread < trace->threads.count);
@@ -107,14 +120,14 @@ static void count_leave(void *stats, rr_span *span) {
 }
 
 void collect_stats(rr_stats *stats, rr_trace *trace) {
-    rr_trace_walk(trace, &(rr_visitor){.enter = count_enter, .leave = count_leave}, stats);
+    walk_trace(trace, &(rr_visitor){.enter = count_enter, .leave = count_leave}, stats);
 }
 
 uint64_t audit(rr_trace *trace) {
     static const rr_visitor visitor = {.enter = audit_enter, .leave = audit_leave, .instant = audit_instant};
     audit_tables(trace);
     auditor auditor = {.trace = trace};
-    rr_trace_walk(trace, &visitor, &auditor);
+    walk_trace(trace, &visitor, &auditor);
     CHECK_EQ(auditor.open, 0);
     uint64_t seen = auditor.seen;
 
@@ -181,7 +194,7 @@ static void outline_instant(void *context, rr_span *span) {
 const char *outline(rr_trace *trace) {
     static rr_buffer all;
     outliner outliner = {trace, rr_alloc(trace->tracks.count * sizeof(rr_buffer))};
-    rr_trace_walk(trace,
+    walk_trace(trace,
                   &(rr_visitor){.enter = outline_enter, .leave = outline_leave, .instant = outline_instant},
                   &outliner);
     all.size = 0;

@@ -4,7 +4,7 @@
 
 #include "analysis/stats.h"
 #include "check.h"
-#include "trace/read/walker.h"
+#include "trace/read/reading.h"
 #include "trace/write/stream.h"
 
 /* An empty file with no name. */
@@ -18,6 +18,13 @@ rr_trace *open_trace(int fd);
 
 /* NULL if it is refused. */
 rr_trace *open_bytes(rr_bytes file, rr_error *error);
+
+/* Returns how many warnings there are, those from opening it included. */
+size_t walk_trace(const rr_trace *trace, const rr_visitor *visitor, void *context);
+
+static inline size_t warnings_of(const rr_trace *trace) {
+    return walk_trace(trace, &(rr_visitor){0}, NULL);
+}
 
 /* Walks a whole trace into `stats`. */
 void collect_stats(rr_stats *stats, rr_trace *trace);

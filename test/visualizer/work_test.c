@@ -11,6 +11,7 @@
 #include "work/reasons.h"
 #include "work/save.h"
 #include "work/search.h"
+#include "trace/read/open.h"
 
 static made_up made;
 static rr_trace *trace;
@@ -101,8 +102,7 @@ TEST(a_damaged_chunk_makes_no_time_count_twice) {
         uint32_t name = profile->methods.items[i];
         CHECK_EQ(rr_range_profile_figure(profile, name, RR_BY_TOTAL), reported.names.items[name].total_ns);
     }
-    rr_trace_walk(copy, &(rr_visitor){0}, NULL);
-    CHECK(profile->task.problem.message[0] && copy->warnings.count == 0 && copy->notes.count > 0);
+    CHECK(profile->task.problem.message[0] && warnings_of(copy) == 0 && copy->notes.count > 0);
     rr_stats_free(&reported);
     rr_trace_close(copy);
     rr_task_free(save);
@@ -131,8 +131,8 @@ TEST(a_saved_range_is_a_whole_trace_with_the_same_figures) {
         unlink(save->path);
         rr_stats stats = {0};
         collect_stats(&stats, copy);
-        rr_trace_walk(copy, &(rr_visitor){.leave = check_details}, copy);
-        CHECK(copy->warnings.count == 0 && copy->duration == to - from);
+        walk_trace(copy, &(rr_visitor){.leave = check_details}, copy);
+        CHECK(warnings_of(copy) == 0 && copy->duration == to - from);
         CHECK(round > 0 || copy->records == trace->records);
         for (size_t i = 0; i < profile->methods.count; i++) {
             const rr_name_stats *expected = &profile->stats.names.items[profile->methods.items[i]];
@@ -173,7 +173,7 @@ TEST(a_running_program_that_is_silent_stays_in_its_open_calls) {
     rr_save *save = finished(rr_save_start(timeline, from, to, "/tmp", wake_nobody));
     rr_trace *copy = rr_trace_open(save->path, &save->error);
     unlink(save->path);
-    CHECK(copy->warnings.count == 0 && copy->duration == RR_MS && copy->names.count > 0);
+    CHECK(warnings_of(copy) == 0 && copy->duration == RR_MS && copy->names.count > 0);
     rr_trace_close(copy);
     rr_task_free(save);
     rr_task_free(profile);

@@ -8,6 +8,7 @@
 #include "app/viewer.h"
 #include "platform/clock.h"
 #include "trace/ingest/collector.h"
+#include "trace/read/open.h"
 
 /* docs/limits.md states these. */
 enum { DEFAULT_CAP_MIB = 4096, MOST_CHUNKS = 1 << 17 };

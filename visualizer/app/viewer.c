@@ -8,6 +8,7 @@
 
 #include "app/waker.h"
 #include "platform/clock.h"
+#include "trace/read/open.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc's headers have it */
 

@@ -2,6 +2,7 @@
 
 #include "platform/clock.h"
 #include "timeline/tile_tree.h"
+#include "trace/read/open.h"
 
 enum { MERGES_A_FRAME = 8 };
 
@@ -76,7 +77,7 @@ bool rr_timeline_refresh(rr_timeline *timeline) {
 
 void rr_timeline_warn(rr_timeline *timeline, const char *warning) {
     rr_loader_hold(timeline->loader, true);
-    rr_trace_warn(timeline->trace, "%s", warning);
+    rr_warn(&timeline->trace->warnings, "%s", warning);
     rr_loader_hold(timeline->loader, false);
 }
 

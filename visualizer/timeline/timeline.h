@@ -60,7 +60,7 @@ void rr_timeline_order(rr_timeline *timeline);
 /* rr_trace_refresh, made safe against the loader. */
 bool rr_timeline_refresh(rr_timeline *timeline);
 
-/* rr_trace_warn, likewise. */
+/* Adds to the trace's warnings, likewise. */
 void rr_timeline_warn(rr_timeline *timeline, const char *warning);
 
 static inline bool rr_timeline_behind(const rr_timeline *timeline) {

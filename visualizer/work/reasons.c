@@ -16,19 +16,19 @@ static void run(rr_task *task) {
     rr_reasons *reasons = (rr_reasons *)task;
     rr_explanation explanation;
     rr_error error;
-    task->trace.watcher = on_chunk;
-    task->trace.watcher_context = reasons;
-    if (rr_explain(&explanation, &task->trace, task->trace.names.items[reasons->name].text, &error))
+    rr_reading reading = rr_reading_begin(&task->trace);
+    reading.after_chunk = on_chunk;
+    reading.context = reasons;
+    if (rr_explain(&explanation, &reading, task->trace.names.items[reasons->name].text, &error))
         rr_explanation_text(&explanation, &reasons->text);
     else
         rr_text_terminal(&reasons->text, rr_bytes_of(error.message));
     rr_explanation_free(&explanation);
+    rr_reading_end(&reading);
 }
 
 static void release(rr_task *task) {
     rr_buffer_free(&((rr_reasons *)task)->text);
-    for (size_t i = 0; i < task->trace.warnings.count; i++) free(task->trace.warnings.items[i]);
-    free(task->trace.warnings.items);
 }
 
 rr_reasons *rr_reasons_start(const rr_trace *trace, uint32_t name, rr_wake wake) {

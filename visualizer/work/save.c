@@ -9,6 +9,7 @@
 #include "trace/write/stream.h"
 #include "wire/details.h"
 #include "wire/limits.h"
+#include "base/map.h"
 
 /* The tables hold 1 + the id in the new file, which gets only what the range uses. */
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     uint32_t *names, *threads;
     rr_stream **streams; /* by process */
     rr_stack **stacks;   /* by track */
+    rr_map shared_stacks; /* number -> number in the new file */
     uint64_t events;     /* copied from the present chunk */
     uint8_t details[RR_MAX_DETAILS * 2];
 } copier;
@@ -30,6 +32,16 @@ static uint32_t name_in_copy(copier *c, uint32_t id) {
     return c->names[id] - 1;
 }
 
+static uint32_t stack_in_copy(copier *c, uint32_t stack) {
+    const rr_stack_entry *top = rr_trace_stack(c->trace, stack);
+    if (!top) return 0;
+    uint32_t copy = (uint32_t)rr_map_get(&c->shared_stacks, stack);
+    if (copy) return copy;
+    copy = rr_writer_stack(c->writer, stack_in_copy(c, top->caller), name_in_copy(c, top->name));
+    rr_map_set(&c->shared_stacks, stack, copy);
+    return copy;
+}
+
 static rr_bytes details_in_copy(copier *c, rr_bytes details) {
     rr_details copy = RR_DETAILS_IN(c->details);
     rr_detail detail;
@@ -39,6 +51,10 @@ static rr_bytes details_in_copy(copier *c, rr_bytes details) {
         if (detail.type == RR_DETAIL_FRAMES) {
             for (rr_cursor ids = rr_cursor_over(detail.bytes); rr_cursor_more(&ids);)
                 rr_buffer_varint(&frames, name_in_copy(c, rr_cursor_below(&ids, c->trace->names.count)));
+            detail.bytes = rr_buffer_bytes(&frames);
+        }
+        if (detail.type == RR_DETAIL_STACK) {
+            rr_buffer_varint(&frames, stack_in_copy(c, rr_detail_stack(&detail)));
             detail.bytes = rr_buffer_bytes(&frames);
         }
         rr_details_add(&copy, &detail);
@@ -53,7 +69,7 @@ static rr_stream *stream_of(copier *c, uint32_t id) {
     uint32_t copy = rr_writer_process(c->writer, process->pid, details_in_copy(c, process->details));
     for (size_t i = 0; i < c->trace->notes.count; i++)
         if (c->trace->notes.items[i].process == id)
-            rr_writer_note(c->writer, copy, rr_bytes_of(c->trace->notes.items[i].text));
+            rr_writer_note(c->writer, copy, c->trace->notes.items[i].code, rr_bytes_of(c->trace->notes.items[i].text));
     c->streams[id] = rr_alloc(sizeof(rr_stream));
     rr_stream_init(c->streams[id], c->writer, copy, RR_MAX(process->begin - c->range->from, 0));
     return c->streams[id];
@@ -150,7 +166,7 @@ static void end_processes(copier *c, bool damaged) {
         if (damaged)
             rr_writer_note(
                 c->writer, stream->meta.process,
-                rr_bytes_of("The trace that this was saved from was damaged, so some events are missing."));
+                "source_damaged", rr_bytes_of("The trace that this was saved from was damaged, so some events are missing."));
         rr_stream_end(stream, rr_range_end(c->range, c->trace, i) - c->range->from);
         free(stream);
     }
@@ -175,6 +191,7 @@ static int copy_range(rr_save *save, int fd) {
         free(c->stacks[i]);
     }
     int failure = rr_writer_close(c->writer);
+    rr_map_free(&c->shared_stacks);
     free(c->names);
     free(c->threads);
     free(c->streams);

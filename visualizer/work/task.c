@@ -20,6 +20,7 @@ void rr_task_start(rr_task *task, const rr_trace *trace, rr_wake wake) {
     DETACH(task->trace.threads);
     DETACH(task->trace.tracks);
     DETACH(task->trace.notes);
+    DETACH(task->trace.stacks);
     DETACH(task->trace.chunks);
     memset(&task->trace.warnings, 0, sizeof task->trace.warnings);
     memset(&task->trace.owned, 0, sizeof task->trace.owned);
@@ -38,6 +39,7 @@ void rr_task_free(void *any_task) {
     free(task->trace.threads.items);
     free(task->trace.tracks.items);
     free(task->trace.notes.items);
+    free(task->trace.stacks.items);
     free(task->trace.chunks.items);
     free(task);
 }

@@ -72,12 +72,18 @@ static void rewrite_part(int fd, void *part, size_t size, off_t offset) {
 }
 
 rr_file_start rr_file_start_new(int64_t wall_origin) {
-    rr_file_start start = {.header = {.wall_origin = wall_origin, .version = RR_FILE_VERSION}};
+    rr_file_start start = {.header = {.wall_origin = wall_origin, .version = RR_FILE_FIRST_VERSION}};
     memcpy(start.header.magic, RR_FILE_MAGIC, sizeof start.header.magic);
     seal_part(&start.header, sizeof start.header);
     seal_part(&start.status, sizeof start.status);
     seal_part(&start.loss, sizeof start.loss);
     return start;
+}
+
+void rr_file_set_version(int fd, int64_t wall_origin, uint32_t version) {
+    rr_file_header header = rr_file_start_new(wall_origin).header;
+    header.version = version;
+    rewrite_part(fd, &header, sizeof header, offsetof(rr_file_start, header));
 }
 
 void rr_file_set_status(int fd, int64_t complete_at) {

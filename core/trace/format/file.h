@@ -6,7 +6,12 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "trace/format/format.h"
-#include "trace/read/trace.h"
+
+/* Where a block is. Its body has not been checked yet. */
+typedef struct {
+    uint64_t body_offset;
+    uint32_t body_size, body_checksum;
+} rr_block;
 
 /* Writes all of `bytes`. False, with errno, on failure. */
 bool rr_file_write(int fd, rr_bytes bytes);
@@ -18,6 +23,9 @@ int rr_file_claim(const char *path, rr_error *error);
 bool rr_file_is_claimed(int fd);
 
 rr_file_start rr_file_start_new(int64_t wall_origin);
+
+/* Rewrites the header of a file that turns out to need a later version. */
+void rr_file_set_version(int fd, int64_t wall_origin, uint32_t version);
 
 /* Tells commands that wait to read the file how far it is complete. */
 void rr_file_set_status(int fd, int64_t complete_at);

@@ -1,5 +1,6 @@
 /* The layout of a trace file, which docs/file-format.md describes. Every released version must open in all
- * later ones. A reader skips block types that it does not know, so adding one needs no new version.
+ * later ones. A reader skips the types of block, entry and detail that it does not know, and any fields
+ * after those that it knows. A new kind of event needs no new op: its name carries its kind.
  *
  *   file  = rr_file_header, rr_file_status, rr_file_loss, block...
  *   block = rr_block_header, meta, body
@@ -13,8 +14,10 @@
 #define RR_FILE_MAGIC "\x89RRTRACE"
 #define RR_BLOCK_MAGIC 0x4b4c42f2U
 
+/* A file has the lowest version that can say what it holds, so that older releases read all that they can. */
+enum { RR_FILE_FIRST_VERSION = 1, RR_FILE_VERSION_WITH_STACKS = 2, RR_FILE_LATEST_VERSION = 2 };
+
 enum {
-    RR_FILE_VERSION = 1,
     RR_CHUNK_EVENTS = 1 << 16,
     RR_MAX_META = 256,
     RR_MAX_COLUMN = 64 << 20, /* bytes in a column, stored or unpacked */
@@ -79,8 +82,9 @@ typedef enum {
     RR_ENTRY_THREAD,      /* process, number */
     RR_ENTRY_TRACK,       /* thread, 1 for a track of states or else 0, fiber number */
     RR_ENTRY_THREAD_NAME, /* the id is the thread's; sized text */
-    RR_ENTRY_NOTE,        /* the id is the process's; sized text */
+    RR_ENTRY_NOTE,        /* the id is the process's; sized text, sized code */
     RR_ENTRY_PROCESS_END, /* the id is the process's; time */
+    RR_ENTRY_STACK, /* the id is its number less one; its caller's number or 0, its innermost frame's name */
 } rr_entry_type;
 
 enum { RR_COLUMN_OPS, RR_COLUMN_TIMES, RR_COLUMN_EXTRAS, RR_COLUMNS };
@@ -93,6 +97,17 @@ typedef struct {
     uint64_t dropped; /* ring records that its gaps stand for */
     rr_column columns[RR_COLUMNS];
 } rr_chunk_meta;
+
+/* The meta of an RR_BLOCK_SUMMARY. */
+typedef struct {
+    uint32_t process, sequence; /* of the chunk before it */
+    uint32_t grain;             /* from 1 to RR_MAX_GRAIN */
+    rr_column columns[RR_COLUMNS];
+} rr_summary_meta;
+
+enum { RR_MAX_GRAIN = 60 };
+
+_Static_assert(sizeof(rr_summary_meta) == 36, "the file format is fixed");
 
 /* A chunk is a run of ops in time order. Each but the two TRACK ops takes a varint from the times column:
  * the ns since the op before it. Operands are varints in the extras column. */

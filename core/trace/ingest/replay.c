@@ -17,6 +17,13 @@ void rr_replay_end(rr_replay *replay, int64_t time) {
     free(replay->orphans.items);
 }
 
+static void take_note(rr_replay *replay, rr_bytes fields) {
+    const uint8_t *end = fields.size ? memchr(fields.data, 0, fields.size) : NULL;
+    if (end)
+        rr_writer_note(replay->stream.writer, replay->stream.meta.process, (const char *)fields.data,
+                       (rr_bytes){end + 1, fields.size - (size_t)(end + 1 - fields.data)});
+}
+
 void rr_replay_log(rr_replay *replay, rr_bytes entries) {
     for (rr_cursor cursor = rr_cursor_over(entries); rr_cursor_more(&cursor);) {
         uint64_t type = rr_cursor_varint(&cursor);
@@ -25,7 +32,7 @@ void rr_replay_log(rr_replay *replay, rr_bytes entries) {
         if (cursor.failed) return;
         if (type == RR_LOG_NAME) rr_symbols_define(&replay->symbols, id, fields);
         if (type == RR_LOG_THREAD_NAME) rr_thread_table_name_thread(&replay->thread_table, id, fields);
-        if (type == RR_LOG_NOTE) rr_writer_note(replay->stream.writer, replay->stream.meta.process, fields);
+        if (type == RR_LOG_NOTE) take_note(replay, fields);
     }
 }
 
@@ -79,7 +86,7 @@ static bool has_room(rr_replay *replay) {
     if (RR_LIKELY(replay->stream.stack->open.count < RR_MAX_DEPTH)) return true;
     if (!replay->too_deep)
         rr_writer_note(replay->stream.writer, replay->stream.meta.process,
-                       rr_bytes_of("Calls nested more than 1,048,576 deep are missing."));
+                       "too_deep", rr_bytes_of("Calls nested more than 1,048,576 deep are missing."));
     replay->too_deep = true;
     return false;
 }
@@ -267,7 +274,13 @@ void rr_replay_calls(rr_replay *replay, const rr_record *records, size_t count, 
 static void span_message(rr_replay *replay, const rr_message *message, int64_t time) {
     rr_bytes details = message->details;
     uint32_t name = rr_symbols_translate(&replay->symbols, message->name, &details);
-    bool leaf = rr_kind_is_leaf(rr_writer_kind(replay->stream.writer, name));
+    rr_kind kind = rr_writer_kind(replay->stream.writer, name);
+    if (rr_kind_has(kind, RR_TRAIT_PROCESS_WIDE)) {
+        if (rr_thread_table_use_states(&replay->thread_table, time, MAIN_THREAD))
+            rr_stream_instant(&replay->stream, time, name, 0, details);
+        return;
+    }
+    bool leaf = rr_kind_is_leaf(kind);
     /* A native thread goes on making system calls after its Ruby thread has gone. */
     if (leaf && rr_thread_table_has_exited(&replay->thread_table, message->thread)) return;
     if (!rr_thread_table_use(&replay->thread_table, time, message->thread, message->fiber)) return;

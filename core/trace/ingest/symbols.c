@@ -36,6 +36,14 @@ static rr_bytes translate_frames(rr_symbols *symbols, rr_bytes frames, uint8_t *
     return (rr_bytes){room, (size_t)(to - room)};
 }
 
+static rr_bytes translate_stack(rr_symbols *symbols, rr_bytes frames, uint8_t *room) {
+    uint32_t stack = 0;
+    rr_cursor cursor = rr_cursor_over(frames);
+    for (int count = 0; count < RR_MAX_STACK_FRAMES && rr_cursor_more(&cursor); count++)
+        stack = rr_writer_stack(symbols->writer, stack, rr_symbols_name(symbols, rr_cursor_below(&cursor, UINT32_MAX)));
+    return (rr_bytes){room, (size_t)(rr_varint_put(room, stack) - room)};
+}
+
 uint32_t rr_symbols_translate(rr_symbols *symbols, uint32_t id, rr_bytes *details) {
     uint32_t name = rr_symbols_name(symbols, id);
     if (details->size == 0) return name;
@@ -52,6 +60,7 @@ uint32_t rr_symbols_translate(rr_symbols *symbols, uint32_t id, rr_bytes *detail
         }
         if (detail.type == RR_DETAIL_NAME) detail.number = rr_symbols_name(symbols, (uint32_t)detail.number);
         if (detail.type == RR_DETAIL_FRAMES) detail.bytes = translate_frames(symbols, detail.bytes, frames);
+        if (detail.type == RR_DETAIL_STACK) detail.bytes = translate_stack(symbols, detail.bytes, frames);
         rr_details_add(&out, &detail);
     }
     *details = rr_details_bytes(&out);

@@ -18,7 +18,7 @@ static bool fits(rr_thread_table *table, uint32_t id) {
     if (id != RR_WRITER_FULL) return true;
     if (!table->full)
         rr_writer_note(table->stream->writer, table->stream->meta.process,
-                       rr_bytes_of("The limit on threads and fibers was reached; later ones are missing."));
+                       "threads_full", rr_bytes_of("The limit on threads and fibers was reached; later ones are missing."));
     table->full = true;
     return false;
 }

@@ -108,6 +108,36 @@ static void end_process(rr_trace *trace, rr_process *process, rr_cursor *fields)
     trace->duration = RR_MAX(trace->duration, process->end);
 }
 
+/* Notes that were written without a code get one here, if a command looks for it. */
+static const char *code_by_text(const char *text) {
+    static const char *const known[][2] = {
+        {"target ", "target_unmatched"},
+        {"watch ", "watch_unmatched"},
+        {"Over 4096 watched", "watch_overflow"},
+        {"Some targets, watches or definitions", "code_unread"},
+        {"Raises ", "ractor_raises"},
+    };
+    for (size_t at = 0; at < RR_COUNT(known); at++)
+        if (strncmp(text, known[at][0], strlen(known[at][0])) == 0) return known[at][1];
+    return "other";
+}
+
+static rr_note read_note(rr_trace *trace, uint32_t process, rr_cursor *fields) {
+    if (trace->notes.count == MAX_NOTES) return (rr_note){process, "notes_full", TOO_MANY_NOTES};
+    const char *text = read_text(trace, fields);
+    return (rr_note){process, rr_cursor_more(fields) ? read_text(trace, fields) : code_by_text(text), text};
+}
+
+static void read_stack(rr_trace *trace, uint32_t id, rr_cursor *fields) {
+    uint32_t caller = rr_cursor_below(fields, (uint64_t)id + 1);
+    uint32_t name = read_id(trace, RR_ENTRY_NAME, fields);
+    const rr_stack_entry *below = rr_trace_stack(trace, caller);
+    uint32_t depth = below ? below->depth + 1 : 1;
+    fields->failed |= id < trace->stacks.count || id >= RR_MAX_STACKS || depth > RR_MAX_STACK_FRAMES ||
+                      id > trace->stacks.count + trace->damaged_bytes * IDS_PER_DAMAGED_BYTE;
+    if (!fields->failed) *RR_AT(trace->stacks, id) = (rr_stack_entry){name, caller, depth};
+}
+
 static bool read_entry(rr_trace *trace, uint64_t type, uint32_t id, rr_cursor *fields) {
     if (type >= RR_ENTRY_NAME && type <= RR_ENTRY_TRACK) {
         /* An id is defined once: a chunk that was walked must keep its meaning. */
@@ -120,8 +150,10 @@ static bool read_entry(rr_trace *trace, uint64_t type, uint32_t id, rr_cursor *f
     } else if (type == RR_ENTRY_NOTE) {
         if (!rr_catalog_reach(trace, RR_ENTRY_PROCESS, id)) return false;
         if (trace->notes.count > MAX_NOTES) return true;
-        const char *text = trace->notes.count < MAX_NOTES ? read_text(trace, fields) : TOO_MANY_NOTES;
-        *RR_PUSH(trace->notes) = (rr_note){id, text};
+        rr_note note = read_note(trace, id, fields);
+        *RR_PUSH(trace->notes) = note;
+    } else if (type == RR_ENTRY_STACK) {
+        read_stack(trace, id, fields);
     } else if (type == RR_ENTRY_PROCESS_END) {
         if (!rr_catalog_reach(trace, RR_ENTRY_PROCESS, id)) return false;
         end_process(trace, &trace->processes.items[id], fields);

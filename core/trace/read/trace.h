@@ -5,14 +5,14 @@
  * a table or a walker hands out is a valid index, and all text is valid UTF-8 that lives until
  * rr_trace_close. Times are ns since the trace began.
  *
- * Several walkers may read one trace at once, but not during rr_trace_refresh, which moves the arrays. */
+ * Reading never changes it, so several walkers may read it at once, but not during rr_trace_refresh, which moves the arrays. */
 #ifndef RR_TRACE_READ_TRACE_H
 #define RR_TRACE_READ_TRACE_H
 
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "trace/format/format.h"
+#include "trace/format/file.h"
 #include "wire/kind.h"
 
 typedef struct {
@@ -46,20 +46,28 @@ typedef struct {
 /* Something that the tracer could not see or do, in a sentence. */
 typedef struct {
     uint32_t process;
+    const char *code; /* a word that stays the same when the text changes */
     const char *text;
 } rr_note;
 
-/* Where a block is. Its body has not been checked yet. */
+/* A stack that many events may share: its innermost frame, and the stack below that. Stacks are numbered
+ * from 1, and 0 is the empty one. */
 typedef struct {
-    uint64_t body_offset;
-    uint32_t body_size, body_checksum;
-} rr_block;
+    uint32_t name;
+    uint32_t caller; /* a lower number */
+    uint32_t depth;  /* 0 if it was lost in a damaged part of the file */
+} rr_stack_entry;
+
+/* Sentences. Past the twentieth, one says that there are more. A zeroed list is empty. */
+typedef RR_ARRAY(char *) rr_warnings;
+
+void rr_warn(rr_warnings *warnings, const char *format, ...) RR_PRINTF(2, 3);
+void rr_warnings_free(rr_warnings *warnings);
 
 /* One process's events over a stretch of time. The chunks of a process are in time order. */
 typedef struct {
     rr_chunk_meta meta;
     rr_block block;
-    bool damaged; /* as rr_trace_walk found */
     struct {
         uint32_t grain; /* 0 if the chunk has no summary (trace/write/summary.h) */
         rr_column columns[RR_COLUMNS];
@@ -80,8 +88,9 @@ typedef struct rr_trace {
     RR_ARRAY(rr_thread) threads;
     RR_ARRAY(rr_track) tracks;
     RR_ARRAY(rr_note) notes;
+    RR_ARRAY(rr_stack_entry) stacks;
     RR_ARRAY(rr_chunk) chunks;
-    RR_ARRAY(char *) warnings; /* what is wrong with the file, in sentences */
+    rr_warnings warnings; /* what opening found wrong with the file */
 
     int64_t wall_origin; /* time 0, in ns since 1970 */
     int64_t duration;
@@ -96,11 +105,6 @@ typedef struct rr_trace {
     bool recording;     /* a collector still has the file open */
     uint64_t forgotten; /* chunks that rr_trace_forget took out of `chunks` */
 
-    /* If set, rr_trace_walk calls it after each chunk, and ends early on false. It lets a caller follow and
-     * cancel an analysis that makes its own walks. */
-    bool (*watcher)(void *context);
-    void *watcher_context;
-
     /* The rest is private to trace/. */
     int fd;
     char *path;
@@ -110,27 +114,18 @@ typedef struct rr_trace {
     RR_ARRAY(void *) owned;
 } rr_trace;
 
-/* Opens a file, first waiting for its collector to write out all that has happened so far. NULL on failure.
- */
-rr_trace *rr_trace_open(const char *path, rr_error *error);
-
-/* Opens a file that may still be growing, at once. Takes over `fd`, which must not share its open file
- * description with the collector's: the collector's lock is how `recording` is known. An empty file that is
- * being recorded is an empty trace. `path` is for messages. */
-rr_trace *rr_trace_follow(int fd, const char *path, rr_error *error);
-
-/* Takes in the blocks that were added since the last look. True if anything changed. */
-bool rr_trace_refresh(rr_trace *trace);
-
 /* Takes the first `count` chunks out of the index, so that following a file for ever needs bounded memory. */
 void rr_trace_forget(rr_trace *trace, size_t count);
-
-void rr_trace_warn(rr_trace *trace, const char *format, ...) RR_PRINTF(2, 3);
 
 void rr_trace_close(rr_trace *trace);
 
 static inline bool rr_still_running(const rr_trace *trace, uint32_t process) {
     return trace->recording && !trace->processes.items[process].ended;
+}
+
+/* NULL for the empty stack and for one that was lost. Takes any number. */
+static inline const rr_stack_entry *rr_trace_stack(const rr_trace *trace, uint32_t stack) {
+    return stack && stack <= trace->stacks.count && trace->stacks.items[stack - 1].depth ? &trace->stacks.items[stack - 1] : NULL;
 }
 
 static inline const rr_thread *rr_trace_thread_of(const rr_trace *trace, uint32_t track) {

@@ -36,13 +36,9 @@ typedef struct {
     void (*instant)(void *context, rr_span *span);
     /* A fiber was switched out, or in again. A track starts switched in. */
     void (*pause)(void *context, uint32_t track, int64_t time, bool paused);
-    /* Called by rr_trace_walk after each chunk. Returning false ends the walk early. */
+    /* Called by rr_reading_walk after each chunk. Returning false ends the walk early. */
     bool (*progress)(void *context, size_t chunks_done);
 } rr_visitor;
-
-/* Walks the whole trace, and then its closing gap if it has one. A damaged chunk is skipped and added to the
- * trace's warnings, and shown as a gap, so no other walker may be reading. */
-void rr_trace_walk(rr_trace *trace, const rr_visitor *visitor, void *context);
 
 /* Bytes of details that the open spans may hold together. A chunk that needs more counts as damaged. */
 enum { RR_MAX_OPEN_DETAILS = 256 << 20 };

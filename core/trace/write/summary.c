@@ -1,6 +1,7 @@
 #include "trace/write/summary.h"
 
 #include "base/map.h"
+#include "wire/kind.h"
 
 enum {
     SMALLEST_CHUNK = 16 << 10, /* bytes of ops */
@@ -17,8 +18,6 @@ typedef struct {
     uint32_t track, name; /* the name of an instant */
 } event;
 
-enum { SEEN_GC, SEEN_RAISE, SEEN_GAP, SEEN_OTHER, SEEN_KINDS };
-
 typedef struct {
     uint32_t id;
     RR_ARRAY(event) open;
@@ -27,11 +26,11 @@ typedef struct {
     bool paused, pause_kept;
     bool armed; /* it has been quiet, and has not reached a stack since */
     bool climbing;
-    int64_t last, next_line, next_of[SEEN_KINDS];
+    int64_t last, next_line, next_of[RR_STRIPS];
 } track;
 
 struct rr_summarizer {
-    const rr_writer *writer;
+    const uint8_t *kinds;
     unsigned coarsening; /* follows how large the last summaries were */
     int64_t cell;
     rr_map slots;
@@ -57,9 +56,11 @@ static int64_t line_after(const rr_summarizer *s, int64_t time) {
     return (time | (s->cell - 1)) + 1;
 }
 
-static bool first_in_cell(const rr_summarizer *s, track *t, int kind, int64_t time) {
-    if (time < t->next_of[kind]) return false;
-    t->next_of[kind] = line_after(s, time);
+/* Whether the event is the first in this cell of a strip of the window. */
+static bool first_in_cell(const rr_summarizer *s, track *t, uint32_t name, int64_t time) {
+    rr_kind_strip strip = rr_kinds[s->kinds[name]].strip;
+    if (strip == RR_STRIP_NONE || time < t->next_of[strip]) return false;
+    t->next_of[strip] = line_after(s, time);
     return true;
 }
 
@@ -96,9 +97,7 @@ static track *switch_track(rr_summarizer *s, bool first, int64_t time, int64_t b
 }
 
 static void take_instant(rr_summarizer *s, track *t, event e) {
-    rr_kind kind = rr_writer_kind(s->writer, e.name);
-    int seen = kind == RR_KIND_RAISE ? SEEN_RAISE : kind == RR_KIND_GAP ? SEEN_GAP : SEEN_OTHER;
-    if (kind != RR_KIND_THREAD && first_in_cell(s, t, seen, e.time)) keep(s, t, e);
+    if (first_in_cell(s, t, e.name, e.time)) keep(s, t, e);
 }
 
 static void take_pause(rr_summarizer *s, track *t, event e) {
@@ -116,7 +115,7 @@ static void take_span(rr_summarizer *s, track *t, event e) {
     }
     uint32_t name = t->open.items[t->open.count - 1].op - RR_OP_ENTER;
     bool reached = !entering && t->armed && t->climbing;
-    if (reached || (rr_writer_kind(s->writer, name) == RR_KIND_GC && first_in_cell(s, t, SEEN_GC, e.time)))
+    if (reached || first_in_cell(s, t, name, e.time))
         keep_stack(s, t);
     t->armed = (t->armed && !reached) || e.time - t->last >= s->cell;
     t->climbing = entering;
@@ -240,8 +239,9 @@ static void encode(rr_summarizer *s, int64_t time) {
     }
 }
 
-uint32_t rr_summarize(rr_summarizer *summarizer, const rr_chunk_meta *meta,
+uint32_t rr_summarize(rr_summarizer *summarizer, const uint8_t *kinds, const rr_chunk_meta *meta,
                       const rr_bytes columns[RR_COLUMNS], rr_bytes summary[RR_COLUMNS]) {
+    summarizer->kinds = kinds;
     rr_summarizer *s = summarizer;
     size_t size = columns[RR_COLUMN_OPS].size;
     if (size < SMALLEST_CHUNK) return 0;
@@ -260,10 +260,8 @@ uint32_t rr_summarize(rr_summarizer *summarizer, const rr_chunk_meta *meta,
     return grain;
 }
 
-rr_summarizer *rr_summarizer_new(const rr_writer *writer) {
-    rr_summarizer *s = rr_alloc(sizeof *s);
-    s->writer = writer;
-    return s;
+rr_summarizer *rr_summarizer_new(void) {
+    return rr_alloc(sizeof(rr_summarizer));
 }
 
 void rr_summarizer_free(rr_summarizer *summarizer) {

@@ -8,27 +8,15 @@
 #define RR_TRACE_WRITE_SUMMARY_H
 
 #include "trace/format/format.h"
-#include "trace/write/writer.h"
-
-/* The meta of an RR_BLOCK_SUMMARY. */
-typedef struct {
-    uint32_t process, sequence; /* of the chunk before it */
-    uint32_t grain;             /* from 1 to RR_MAX_GRAIN */
-    rr_column columns[RR_COLUMNS];
-} rr_summary_meta;
-
-enum { RR_MAX_GRAIN = 60 };
-
-_Static_assert(sizeof(rr_summary_meta) == 36, "the file format is fixed");
+#include "base/buffer.h"
 
 typedef struct rr_summarizer rr_summarizer;
 
-/* The writer is asked for the kinds of names. */
-rr_summarizer *rr_summarizer_new(const rr_writer *writer);
+rr_summarizer *rr_summarizer_new(void);
 
-/* Summarizes columns that a stream made. Returns the grain and sets `summary`, which is valid until the next
+/* Summarizes columns that a stream made. `kinds` has the rr_kind of each name. Returns the grain and sets `summary`, which is valid until the next
  * call; or returns 0 if a summary would save a reader little. */
-uint32_t rr_summarize(rr_summarizer *summarizer, const rr_chunk_meta *meta,
+uint32_t rr_summarize(rr_summarizer *summarizer, const uint8_t *kinds, const rr_chunk_meta *meta,
                       const rr_bytes columns[RR_COLUMNS], rr_bytes summary[RR_COLUMNS]);
 
 void rr_summarizer_free(rr_summarizer *summarizer);

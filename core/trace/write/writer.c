@@ -13,6 +13,9 @@ struct rr_writer {
     int fd, failure;
     uint64_t size;
     rr_interner names; /* each is the fields of its catalog entry */
+    rr_buffer kinds;   /* by name */
+    rr_map stacks;     /* caller and frame -> number */
+    int64_t wall_origin;
     uint32_t processes, threads, tracks;
     rr_buffer fields, catalog, block;
     rr_packer packer;
@@ -71,7 +74,8 @@ static void add_text(rr_buffer *fields, rr_bytes text) {
 rr_writer *rr_writer_new(int fd, int64_t wall_origin) {
     rr_writer *writer = rr_alloc(sizeof *writer);
     writer->fd = fd;
-    writer->summarizer = rr_summarizer_new(writer);
+    writer->summarizer = rr_summarizer_new();
+    writer->wall_origin = wall_origin;
     rr_file_start start = rr_file_start_new(wall_origin);
     write_out(writer, (rr_bytes){(const uint8_t *)&start, sizeof start});
     return writer;
@@ -89,6 +93,8 @@ int rr_writer_close(rr_writer *writer) {
     write_catalog(writer);
     int failure = writer->failure;
     rr_interner_free(&writer->names);
+    rr_buffer_free(&writer->kinds);
+    rr_map_free(&writer->stacks);
     rr_buffer_free(&writer->fields);
     rr_buffer_free(&writer->catalog);
     rr_buffer_free(&writer->block);
@@ -116,11 +122,28 @@ uint32_t rr_writer_name(rr_writer *writer, rr_kind kind, rr_bytes text, rr_bytes
         fields = name_fields(writer, kind, rr_bytes_of(RR_TOO_MANY_NAMES), (rr_bytes){0}, 0);
     }
     id = rr_intern(&writer->names, fields);
-    return id == known ? add_entry(writer, RR_ENTRY_NAME, id) : id;
+    if (id != known) return id;
+    rr_buffer_byte(&writer->kinds, (uint8_t)kind);
+    return add_entry(writer, RR_ENTRY_NAME, id);
 }
 
 rr_kind rr_writer_kind(const rr_writer *writer, uint32_t name) {
-    return rr_interned(&writer->names, name).data[0];
+    return writer->kinds.data[name];
+}
+
+uint32_t rr_writer_stack(rr_writer *writer, uint32_t caller, uint32_t frame) {
+    uint64_t key = (uint64_t)caller << 32 | frame;
+    uint32_t known = (uint32_t)rr_map_get(&writer->stacks, key), count = (uint32_t)writer->stacks.count;
+    if (known) return known;
+    if (count == RR_MAX_STACKS) return caller;
+    if (count == 0) rr_file_set_version(writer->fd, writer->wall_origin, RR_FILE_VERSION_WITH_STACKS);
+    if (count == RR_MAX_STACKS - 1)
+        rr_writer_note(writer, 0, "stacks_full",
+                       rr_bytes_of("The limit on stacks was reached; later ones lack their innermost frames."));
+    rr_map_set(&writer->stacks, key, count + 1);
+    rr_buffer_varint(begin_fields(writer), caller);
+    rr_buffer_varint(&writer->fields, frame);
+    return add_entry(writer, RR_ENTRY_STACK, count) + 1;
 }
 
 uint32_t rr_writer_process(rr_writer *writer, uint32_t pid, rr_bytes details) {
@@ -150,8 +173,9 @@ void rr_writer_thread_name(rr_writer *writer, uint32_t thread, rr_bytes name) {
     add_entry(writer, RR_ENTRY_THREAD_NAME, thread);
 }
 
-void rr_writer_note(rr_writer *writer, uint32_t process, rr_bytes text) {
+void rr_writer_note(rr_writer *writer, uint32_t process, const char *code, rr_bytes text) {
     add_text(begin_fields(writer), text);
+    add_text(&writer->fields, rr_bytes_of(code));
     add_entry(writer, RR_ENTRY_NOTE, process);
 }
 
@@ -160,7 +184,7 @@ void rr_writer_chunk(rr_writer *writer, rr_chunk_meta *meta, const rr_bytes colu
     write_block(writer, RR_BLOCK_CHUNK, meta, sizeof *meta, columns, meta->columns, RR_COLUMNS);
     rr_summary_meta summary = {.process = meta->process, .sequence = meta->sequence};
     rr_bytes fewer[RR_COLUMNS];
-    summary.grain = rr_summarize(writer->summarizer, meta, columns, fewer);
+    summary.grain = rr_summarize(writer->summarizer, writer->kinds.data, meta, columns, fewer);
     if (summary.grain)
         write_block(writer, RR_BLOCK_SUMMARY, &summary, sizeof summary, fewer, summary.columns, RR_COLUMNS);
 }

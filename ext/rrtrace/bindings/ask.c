@@ -2,38 +2,39 @@
  * process, perhaps before Bundler has chosen its version. */
 #include "analysis/describe.h"
 #include "sources/source.h"
-#include "trace/read/walker.h"
+#include "trace/read/reading.h"
+#include "trace/read/open.h"
 
 typedef struct {
     const rr_trace *trace;
     VALUE rows;
     VALUE places; /* "path:line" by name, shared between the rows */
-} reading;
+} collection;
 
 static VALUE text_of(rr_bytes bytes) {
     return rb_utf8_str_new((const char *)bytes.data, (long)bytes.size);
 }
 
-static VALUE place_of(const reading *reading, uint32_t name) {
-    VALUE place = rb_ary_entry(reading->places, name);
+static VALUE place_of(const collection *collection, uint32_t name) {
+    VALUE place = rb_ary_entry(collection->places, name);
     if (!NIL_P(place)) return place;
     rr_buffer text = {0};
-    rr_describe_place(&text, &reading->trace->names.items[name]);
+    rr_describe_place(&text, &collection->trace->names.items[name]);
     place = rb_obj_freeze(text_of(rr_buffer_bytes(&text)));
     rr_buffer_free(&text);
-    rb_ary_store(reading->places, name, place);
+    rb_ary_store(collection->places, name, place);
     return place;
 }
 
-static VALUE value_of(const reading *reading, const rr_detail *detail) {
+static VALUE value_of(const collection *collection, const rr_detail *detail) {
     if (detail->type == RR_DETAIL_INT) return LL2NUM(detail->number);
     if (detail->type == RR_DETAIL_TEXT) return text_of(detail->bytes);
     if (detail->type == RR_DETAIL_NAME)
-        return rb_utf8_str_new_cstr(reading->trace->names.items[detail->number].text);
+        return rb_utf8_str_new_cstr(collection->trace->names.items[detail->number].text);
     if (detail->type != RR_DETAIL_FRAMES) return Qnil;
     VALUE places = rb_ary_new();
     for (rr_cursor cursor = rr_cursor_over(detail->bytes); rr_cursor_more(&cursor);)
-        rb_ary_push(places, place_of(reading, rr_cursor_below(&cursor, reading->trace->names.count)));
+        rb_ary_push(places, place_of(collection, rr_cursor_below(&cursor, collection->trace->names.count)));
     return places;
 }
 
@@ -42,22 +43,21 @@ static void set(VALUE row, const char *key, VALUE value) {
 }
 
 static void add_row(void *context, rr_span *span) {
-    const reading *reading = context;
-    const rr_name *name = &reading->trace->names.items[span->name];
-    bool asked_for = name->kind >= RR_KIND_RAISE && name->kind <= RR_KIND_ASSIGN;
-    if (!asked_for && !rr_kind_is_call(name->kind)) return;
+    const collection *collection = context;
+    const rr_name *name = &collection->trace->names.items[span->name];
+    if (!rr_kind_has(name->kind, RR_TRAIT_ASKED)) return;
     VALUE row = rb_hash_new();
     set(row, "kind", ID2SYM(rb_intern(rr_kind_label(name->kind))));
     set(row, "name", rb_utf8_str_new_cstr(name->text));
     set(row, "path", name->path[0] ? rb_utf8_str_new_cstr(name->path) : Qnil);
     set(row, "line", name->line ? UINT2NUM(name->line) : Qnil);
-    set(row, "pid", UINT2NUM(rr_trace_process_of(reading->trace, span->track)->pid));
+    set(row, "pid", UINT2NUM(rr_trace_process_of(collection->trace, span->track)->pid));
     set(row, "start_ns", LL2NUM(span->start));
     set(row, "duration_ns", LL2NUM(span->end - span->start));
     rr_detail detail;
     for (rr_cursor cursor = rr_cursor_over(span->details); rr_details_next(&cursor, &detail);)
-        rb_hash_aset(row, rb_to_symbol(text_of(detail.label)), value_of(reading, &detail));
-    rb_ary_push(reading->rows, row);
+        rb_hash_aset(row, rb_to_symbol(text_of(detail.label)), value_of(collection, &detail));
+    rb_ary_push(collection->rows, row);
 }
 
 /* Native.read_events(path): [rows, dropped], or the error's message. */
@@ -66,11 +66,13 @@ static VALUE read_events(VALUE self, VALUE path) {
     rr_error error;
     rr_trace *trace = rr_trace_open(StringValueCStr(path), &error);
     if (!trace) return rb_utf8_str_new_cstr(error.message);
-    reading reading = {trace, rb_ary_new(), rb_ary_new()};
-    rr_trace_walk(trace, &(rr_visitor){.leave = add_row, .instant = add_row}, &reading);
-    uint64_t dropped = trace->dropped;
+    collection collection = {trace, rb_ary_new(), rb_ary_new()};
+    rr_reading reading = rr_reading_begin(trace);
+    rr_reading_walk(&reading, &(rr_visitor){.leave = add_row, .instant = add_row}, &collection);
+    uint64_t dropped = reading.dropped;
+    rr_reading_end(&reading);
     rr_trace_close(trace);
-    return rb_assoc_new(reading.rows, ULL2NUM(dropped));
+    return rb_assoc_new(collection.rows, ULL2NUM(dropped));
 }
 
 static void define(VALUE native) {

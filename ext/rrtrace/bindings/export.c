@@ -6,6 +6,7 @@
 #include <ruby/thread.h>
 
 #include "sources/source.h"
+#include "trace/read/open.h"
 
 typedef struct {
     rr_export_options options;
@@ -13,6 +14,7 @@ typedef struct {
     int fd, failure;
     bool done;
     rr_trace *trace;
+    rr_reading reading;
     rr_error error;
 } conversion;
 
@@ -27,7 +29,8 @@ static void convert(void *data) {
     conversion *job = data;
     job->trace = rr_trace_open(job->path, &job->error);
     if (!job->trace) return;
-    job->done = rr_export(job->trace, &job->options, job->fd, &job->error);
+    job->reading = rr_reading_begin(job->trace);
+    job->done = rr_export(&job->reading, &job->options, job->fd, &job->error);
     job->failure = errno;
 }
 
@@ -42,13 +45,14 @@ static VALUE convert_without_gvl(VALUE data) {
     if (job->failure) rb_syserr_fail(job->failure, NULL);
     if (!job->done) rr_raise(&job->error);
     VALUE warnings = rb_ary_new();
-    for (size_t at = 0; at < job->trace->warnings.count; at++)
-        rb_ary_push(warnings, rb_utf8_str_new_cstr(job->trace->warnings.items[at]));
+    for (size_t at = 0; at < job->reading.warnings.count; at++)
+        rb_ary_push(warnings, rb_utf8_str_new_cstr(job->reading.warnings.items[at]));
     return warnings;
 }
 
 static VALUE release(VALUE data) {
     conversion *job = (conversion *)data;
+    rr_reading_end(&job->reading);
     if (job->trace) rr_trace_close(job->trace);
     free(job->path);
     return Qnil;

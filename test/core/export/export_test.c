@@ -95,7 +95,7 @@ TEST(the_selection_nests_and_holds_what_was_asked_for) {
         rr_selection_walk(
             &job, &(rr_format){.enter = observe_enter, .leave = observe_leave, .instant = observe_instant});
         reference wanted = {.job = &job};
-        rr_trace_walk(trace, &(rr_visitor){.leave = count_span, .instant = count_instant}, &wanted);
+        walk_trace(trace, &(rr_visitor){.leave = count_span, .instant = count_instant}, &wanted);
         CHECK_EQ(seen.totals.spans, wanted.totals.spans);
         CHECK_EQ(seen.totals.ns, wanted.totals.ns);
         CHECK_EQ(seen.totals.instants, wanted.totals.instants);
@@ -129,7 +129,9 @@ TEST(every_format_takes_any_trace_and_text_formats_stay_utf8) {
             check_note("round %d, %s", round, rr_export_format_name(options.format));
             int fd = scratch_file();
             rr_error error;
-            CHECK(rr_export(trace, &options, fd, &error));
+            rr_reading reading = rr_reading_begin(trace);
+CHECK(rr_export(&reading, &options, fd, &error));
+rr_reading_end(&reading);
             rr_buffer written = {0};
             read_file(fd, &written);
             if (options.format != RR_EXPORT_PERFETTO && options.format != RR_EXPORT_PPROF)
@@ -147,7 +149,9 @@ TEST(a_failed_write_is_an_error_with_its_cause) {
     int full = open("/dev/full", O_WRONLY);
     for (rr_export_format format = 0; format < RR_EXPORT_FORMATS; format++) {
         rr_error error;
-        CHECK(!rr_export(trace, &(rr_export_options){.format = format}, full, &error));
+        rr_reading reading = rr_reading_begin(trace);
+CHECK(!rr_export(&reading, &(rr_export_options){.format = format}, full, &error));
+rr_reading_end(&reading);
         CHECK_EQ(errno, ENOSPC);
         CHECK_TEXT(error.message, "cannot write the export: No space left on device");
     }

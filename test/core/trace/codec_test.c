@@ -33,14 +33,14 @@ static size_t round_trip(trace_shape shape) {
     int fd = scratch_file();
     write_random_trace(fd, shape, comparison.expected);
     rr_trace *trace = open_trace(fd);
-    rr_trace_walk(trace, &(rr_visitor){.leave = compare_span, .instant = compare_span}, &comparison);
+    walk_trace(trace, &(rr_visitor){.leave = compare_span, .instant = compare_span}, &comparison);
     for (size_t track = 0; track < MOST_TRACKS; track++) {
         CHECK_EQ(comparison.met[track], comparison.expected[track].count);
         free(comparison.expected[track].items);
     }
     audit(trace);
     CHECK_EQ(trace->records, shape.events);
-    CHECK_EQ(trace->warnings.count, 0);
+    CHECK_EQ(warnings_of(trace), 0);
     size_t chunks = trace->chunks.count;
     rr_trace_close(trace);
     return chunks;
@@ -157,7 +157,7 @@ TEST(a_name_past_the_limit_is_cut) {
         rr_writer_name(sketch.writer, RR_KIND_CALL, (rr_bytes){text, sizeof text}, (rr_bytes){0}, 0);
     rr_trace *trace = end(&sketch);
     CHECK_EQ(strlen(trace->names.items[name].text), RR_MAX_TEXT);
-    CHECK_EQ(trace->warnings.count, 0);
+    CHECK_EQ(warnings_of(trace), 0);
     rr_trace_close(trace);
 }
 
@@ -179,7 +179,6 @@ TEST(open_spans_cannot_hold_details_without_bound) {
         sketch.stack.details.size = 0; /* or each chunk would repeat them */
     }
     rr_trace *trace = end(&sketch);
-    rr_trace_walk(trace, &(rr_visitor){0}, NULL);
-    CHECK_EQ(trace->warnings.count, 1);
+    CHECK_EQ(warnings_of(trace), 1);
     rr_trace_close(trace);
 }

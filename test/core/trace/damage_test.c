@@ -80,7 +80,7 @@ TEST(a_file_cut_anywhere) {
         CHECK_EQ(trace != NULL, size >= sizeof(rr_file_start));
         if (!trace) continue;
         check_survivors(&original, trace, size, original.file.size);
-        CHECK(trace->warnings.count && trace->ends_in_gap);
+        CHECK(warnings_of(trace) && trace->ends_in_gap);
         if (size % 16 == 0) audit(trace);
         rr_trace_close(trace);
     }
@@ -101,11 +101,11 @@ static void check_spoilt(original *original, size_t from, size_t size, const cha
     rr_trace *trace = open_bytes(rr_buffer_bytes(&spoilt), &error);
     CHECK(trace);
     size_t lost = check_survivors(original, trace, from, from + size);
-    if (strcmp(outline(trace), intact) != 0) CHECK(trace->warnings.count);
+    if (strcmp(outline(trace), intact) != 0) CHECK(warnings_of(trace));
 
     uint32_t gaps[] = {trace->damage_name, 0};
-    rr_trace_walk(trace, &(rr_visitor){.instant = count_gaps}, gaps);
-    if (lost) CHECK(trace->warnings.count && (gaps[1] || trace->ends_in_gap));
+    walk_trace(trace, &(rr_visitor){.instant = count_gaps}, gaps);
+    if (lost) CHECK(warnings_of(trace) && (gaps[1] || trace->ends_in_gap));
     if (from % 16 == 0) audit(trace);
     rr_trace_close(trace);
     rr_buffer_free(&spoilt);
@@ -145,7 +145,7 @@ TEST(a_block_of_an_unknown_type_is_passed_over) {
     rr_error error;
     rr_trace *trace = open_bytes(rr_buffer_bytes(&original.file), &error);
     CHECK_EQ(check_survivors(&original, trace, 0, 0), 0);
-    CHECK_EQ(trace->warnings.count, 0);
+    CHECK_EQ(warnings_of(trace), 0);
     rr_trace_close(trace);
     rr_buffer_free(&block);
     free_original(&original);

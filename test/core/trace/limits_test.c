@@ -19,10 +19,10 @@ TEST(calls_past_the_deepest_are_missing_with_a_note) {
     }
     rr_trace *trace = producer_finish(producer);
     uint32_t deepest = 0;
-    rr_trace_walk(trace, &(rr_visitor){.enter = note_depth}, &deepest);
+    walk_trace(trace, &(rr_visitor){.enter = note_depth}, &deepest);
     CHECK_EQ(deepest, RR_MAX_DEPTH - 1);
     CHECK(has_note(trace, "deep are missing"));
-    CHECK_EQ(trace->warnings.count, 0);
+    CHECK_EQ(warnings_of(trace), 0);
     rr_trace_close(trace);
 }
 
@@ -42,7 +42,7 @@ TEST(notes_past_the_last_are_one_note) {
     enum { MOST = 1 << 20 };
     producer *producer = producer_new();
     producer_drain(producer);
-    for (int count = 0; count < MOST + 10; count++) rr_writer_note(producer->writer, 0, (rr_bytes){0});
+    for (int count = 0; count < MOST + 10; count++) rr_writer_note(producer->writer, 0, "made_up", (rr_bytes){0});
     rr_trace *trace = producer_finish(producer);
     CHECK_EQ(trace->notes.count, MOST + 1);
     CHECK(has_note(trace, "later ones are not shown"));

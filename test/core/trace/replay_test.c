@@ -8,7 +8,7 @@ static void check_replay(const char *script, const char *expected) {
     rr_trace *trace = producer_finish(producer);
     CHECK_TEXT(outline(trace), expected);
     audit(trace);
-    CHECK_EQ(trace->warnings.count, 0);
+    CHECK_EQ(warnings_of(trace), 0);
     rr_trace_close(trace);
 }
 

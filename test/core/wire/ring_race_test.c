@@ -92,7 +92,7 @@ static uint64_t run(bool persistent) {
     uint64_t produced = rr_region_produced(&race.producer->region);
     rr_trace *trace = producer_finish(race.producer);
     race.trace = trace;
-    rr_trace_walk(trace, &(rr_visitor){.leave = check_call, .instant = check_mark}, &race);
+    walk_trace(trace, &(rr_visitor){.leave = check_call, .instant = check_mark}, &race);
     CHECK_EQ(race.calls, CALLS);
     CHECK_EQ(trace->records + trace->dropped, produced);
     CHECK_EQ(trace->dropped == 0, race.marks == (uint64_t)WRITERS * MESSAGES);

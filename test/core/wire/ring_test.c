@@ -85,7 +85,7 @@ TEST(ticks_become_the_time_since_the_start) {
             returned = (int64_t)producer->region.calls[2].ticks;
     rr_trace *trace = producer_finish(producer);
     rr_span span;
-    rr_trace_walk(trace, &(rr_visitor){.leave = note_times}, &span);
+    walk_trace(trace, &(rr_visitor){.leave = note_times}, &span);
     CHECK(llabs(span.start - (called - origin)) < RR_MS / 10);
     CHECK(llabs(span.end - (returned - origin)) < RR_MS / 10);
     rr_trace_close(trace);

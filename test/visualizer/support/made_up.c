@@ -6,6 +6,7 @@
 #include "support/check.h"
 #include "trace/write/stream.h"
 #include "wire/details.h"
+#include "trace/read/open.h"
 
 static const struct {
     rr_kind kind;

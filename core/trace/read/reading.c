@@ -1,5 +1,4 @@
-/* A walk over a whole trace, which also shows the losses that only the file as a whole reveals. */
-#include "trace/read/walker.h"
+#include "trace/read/reading.h"
 
 #include "wire/details.h"
 
@@ -10,7 +9,8 @@ typedef struct {
 } process_progress;
 
 typedef struct {
-    rr_trace *trace;
+    rr_reading *reading;
+    const rr_trace *trace;
     const rr_visitor *visitor;
     void *context;
     process_progress *processes;
@@ -38,19 +38,19 @@ static void show_gap(const walk *walk, size_t process, uint32_t name, int64_t ti
 }
 
 /* A chunk is counted once, however many walks find it damaged. */
-static void count_damage(rr_trace *trace, rr_chunk *chunk, const rr_error *damage) {
-    if (chunk->damaged) return;
-    chunk->damaged = true;
-    trace->records -= chunk->meta.records;
-    trace->dropped += chunk->meta.records;
-    rr_trace_warn(trace, "%s", damage->message);
+static void count_damage(rr_reading *reading, size_t index, const rr_error *damage) {
+    if (rr_map_get(&reading->damaged_chunks, index)) return;
+    rr_map_set(&reading->damaged_chunks, index, true);
+    uint64_t records = reading->trace->chunks.items[index].meta.records;
+    reading->records -= records;
+    reading->dropped += records;
+    rr_warn(&reading->warnings, "%s", damage->message);
 }
 
 /* A chunk whose header was damaged is not in the index, and nobody knows how many records it held. */
 static void walk_chunk(const walk *walk, rr_walker *walker, size_t index) {
-    rr_trace *trace = walk->trace;
-    rr_chunk *chunk = &trace->chunks.items[index];
-    const rr_chunk_meta *meta = &chunk->meta;
+    const rr_trace *trace = walk->trace;
+    const rr_chunk_meta *meta = &trace->chunks.items[index].meta;
     process_progress *process = &walk->processes[meta->process];
     if (meta->sequence != process->next_sequence)
         show_gap(walk, meta->process, trace->damage_name, process->time, 0);
@@ -59,7 +59,7 @@ static void walk_chunk(const walk *walk, rr_walker *walker, size_t index) {
 
     rr_error damage;
     if (rr_walker_chunk(walker, index, &damage) == RR_WALK_OK) return;
-    count_damage(trace, chunk, &damage);
+    count_damage(walk->reading, index, &damage);
     show_gap(walk, meta->process, trace->damage_name, meta->begin, meta->records + meta->dropped);
 }
 
@@ -71,8 +71,20 @@ static void show_missing_ends(const walk *walk) {
     if (trace->ends_in_gap) show_gap(walk, 0, trace->gap_name, trace->duration, trace->lost);
 }
 
-void rr_trace_walk(rr_trace *trace, const rr_visitor *visitor, void *context) {
-    walk walk = {trace, visitor, context, rr_alloc(trace->processes.count * sizeof *walk.processes)};
+rr_reading rr_reading_begin(const rr_trace *trace) {
+    rr_reading reading = {.trace = trace, .records = trace->records, .dropped = trace->dropped};
+    for (size_t at = 0; at < trace->warnings.count; at++) rr_warn(&reading.warnings, "%s", trace->warnings.items[at]);
+    return reading;
+}
+
+void rr_reading_end(rr_reading *reading) {
+    rr_warnings_free(&reading->warnings);
+    rr_map_free(&reading->damaged_chunks);
+}
+
+void rr_reading_walk(rr_reading *reading, const rr_visitor *visitor, void *context) {
+    const rr_trace *trace = reading->trace;
+    walk walk = {reading, trace, visitor, context, rr_alloc(trace->processes.count * sizeof *walk.processes)};
     find_gap_tracks(&walk);
     rr_walker *walker = rr_walker_new(trace, visitor, context);
     rr_walker_clip_at_breaks(walker);
@@ -80,7 +92,7 @@ void rr_trace_walk(rr_trace *trace, const rr_visitor *visitor, void *context) {
     for (bool more = true; more && done < trace->chunks.count;) {
         walk_chunk(&walk, walker, done++);
         more = !visitor->progress || visitor->progress(context, done);
-        if (trace->watcher && !trace->watcher(trace->watcher_context)) more = false;
+        if (reading->after_chunk && !reading->after_chunk(reading->context)) more = false;
     }
     rr_walker_finish(walker);
     rr_walker_free(walker);

@@ -19,6 +19,7 @@ end
 linters = {
   standard: -> { Jobs.add("standard", "standardrb", "--no-fix") },
   steep: -> { Jobs.add("steep", "steep", "check", "--jobs=1") },
+  layers: -> { Jobs.add("layers", RbConfig.ruby, "rakelib/support/layers.rb") },
   format: -> { Jobs.add("clang-format", "clang-format", "--dry-run", "-Werror", *C_FILES) },
   tidy: lambda do
     Rake::Task[:compile].invoke
@@ -33,7 +34,7 @@ linters = {
   end
 }
 
-desc "Run standard, Steep, clang-format and clang-tidy"
+desc "Run standard, Steep, the check on includes, clang-format and clang-tidy"
 task(lint: "lint:jobs") { Jobs.run }
 
 task("lint:jobs") { linters.each_value(&:call) }

@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 #include "trace/ingest/drain.h"
-#include "trace/read/walker.h"
-#include "trace/read/reading.h"
 #include "trace/read/open.h"
+#include "trace/read/reading.h"
+#include "trace/read/walker.h"
 
 enum { RING = 64 * RR_CALL_BLOCK };
 

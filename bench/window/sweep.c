@@ -5,8 +5,8 @@
 
 #include "draw/raster.h"
 #include "platform/clock.h"
-#include "ui/ui.h"
 #include "trace/read/open.h"
+#include "ui/ui.h"
 
 enum { WIDTH = 1920, HEIGHT = 1080, PLACES = 5, PANS = 3 };
 

@@ -290,12 +290,12 @@ void rr_causes_collect(rr_causes *causes, rr_reading *reading, const bool *is_me
                                         .process = rr_trace_thread_of(trace, calls[side]->track)->process};
     rr_activities_init(&walk.activities, trace, on_wait, &walk);
     rr_reading_walk(reading,
-                  &(rr_visitor){.enter = on_enter,
-                                .leave = on_leave,
-                                .instant = on_instant,
-                                .pause = on_pause,
-                                .progress = on_progress},
-                  &walk);
+                    &(rr_visitor){.enter = on_enter,
+                                  .leave = on_leave,
+                                  .instant = on_instant,
+                                  .pause = on_pause,
+                                  .progress = on_progress},
+                    &walk);
     name_holders(&walk);
     sum_and_link(causes);
 

@@ -78,7 +78,8 @@ void rr_changes_add(rr_changes *changes, int side, rr_reading *reading, const ch
     walk walk = {trace, rr_alloc(trace->names.count * sizeof *walk.methods),
                  .caveats = &changes->caveats[side]};
     match_names(changes, &walk, glob);
-    rr_reading_walk(reading, &(rr_visitor){.enter = on_enter, .leave = on_leave, .instant = on_instant}, &walk);
+    rr_reading_walk(reading, &(rr_visitor){.enter = on_enter, .leave = on_leave, .instant = on_instant},
+                    &walk);
     for (size_t at = 0; at < walk.stats.names.count; at++) {
         const rr_name_stats *stats = &walk.stats.names.items[at];
         changes->methods.items[at].sides[side] =

@@ -73,14 +73,21 @@ static void write_frames(rr_buffer *out, const rr_trace *trace, rr_bytes frames,
 
 static void write_stack(rr_buffer *out, const rr_trace *trace, uint32_t stack, bool json) {
     const char *separator = "";
-    for (const rr_stack_entry *top; (top = rr_trace_stack(trace, stack)); stack = top->caller, separator = json ? "," : " < ") {
+    for (const rr_stack_entry *top; (top = rr_trace_stack(trace, stack));
+         stack = top->caller, separator = json ? "," : " < ") {
         const rr_name *frame = &trace->names.items[top->name];
         rr_buffer_printf(out, "%s%s", separator, json ? "{\"name\":" : "");
         write_text(out, rr_bytes_of(frame->text), json);
         if (!json) continue;
         rr_buffer_string(out, ",\"path\":");
-        if (frame->path[0]) rr_text_json(out, rr_bytes_of(frame->path)); else rr_buffer_string(out, "null");
-        if (frame->line) rr_buffer_printf(out, ",\"line\":%" PRIu32 "}", frame->line); else rr_buffer_string(out, ",\"line\":null}");
+        if (frame->path[0])
+            rr_text_json(out, rr_bytes_of(frame->path));
+        else
+            rr_buffer_string(out, "null");
+        if (frame->line)
+            rr_buffer_printf(out, ",\"line\":%" PRIu32 "}", frame->line);
+        else
+            rr_buffer_string(out, ",\"line\":null}");
     }
 }
 

@@ -56,7 +56,8 @@ static void on_instant(void *context, rr_span *span) {
 static void pick_calls(rr_explanation *explanation, rr_reading *reading, const bool *is_method) {
     const rr_trace *trace = reading->trace;
     survey survey = {explanation, is_method, .open = rr_alloc(trace->tracks.count * sizeof *survey.open)};
-    rr_reading_walk(reading, &(rr_visitor){.enter = on_enter, .leave = on_leave, .instant = on_instant}, &survey);
+    rr_reading_walk(reading, &(rr_visitor){.enter = on_enter, .leave = on_leave, .instant = on_instant},
+                    &survey);
     int64_t median = rr_histogram_percentile(&survey.durations, 50);
     int64_t nearest = INT64_MAX;
     explanation->median = explanation->slowest;

@@ -74,7 +74,8 @@ static int run(const rr_command *command, char **arguments) {
     if (!search.total)
         rr_buffer_string(&search.lookup.out,
                          "No assignments. They are recorded for the variables of --watch.\n");
-    rr_lookup_close(&search.lookup, (const char *[]){"watch_unmatched", "watch_overflow", "code_unread", NULL});
+    rr_lookup_close(&search.lookup,
+                    (const char *[]){"watch_unmatched", "watch_overflow", "code_unread", NULL});
     return missing ? RR_EXIT_FAILURE : RR_EXIT_OK;
 }
 

@@ -83,7 +83,8 @@ static bool recorded_alike(const rr_diff *diff) {
 static void check(rr_diff *diff, char **paths, const char *glob, uint64_t least) {
     for (int side = RR_OLD; side <= RR_NEW; side++) {
         const rr_trace *trace = diff->readings[side]->trace;
-        if (diff->readings[side]->dropped || diff->readings[side]->warnings.count || diff->changes.caveats[side].gaps.count)
+        if (diff->readings[side]->dropped || diff->readings[side]->warnings.count ||
+            diff->changes.caveats[side].gaps.count)
             fail(diff, paths[side], "has gaps, so its call counts cannot be trusted");
         else if (rr_command_unfinished(trace))
             fail(diff, paths[side], "is still being recorded");

@@ -56,7 +56,8 @@ void rr_diff_text(const rr_diff *diff, rr_buffer *out) {
     const rr_totals *sums = diff->changes.sums;
     rr_buffer_printf(out, "Calls went from %s to %s (%s), and the trace's length from %s to %s.\n",
                      rr_text_count(sums[RR_OLD].calls).text, rr_text_count(sums[RR_NEW].calls).text,
-                     change_in_calls(sums).text, rr_text_duration(diff->readings[RR_OLD]->trace->duration).text,
+                     change_in_calls(sums).text,
+                     rr_text_duration(diff->readings[RR_OLD]->trace->duration).text,
                      rr_text_duration(diff->readings[RR_NEW]->trace->duration).text);
     rr_caveats_text(&diff->changes.caveats[RR_OLD], diff->readings[RR_OLD]->trace, "Old trace: ", out);
     rr_caveats_text(&diff->changes.caveats[RR_NEW], diff->readings[RR_NEW]->trace, "New trace: ", out);

@@ -67,7 +67,8 @@ static void show_progress(size_t done, size_t total) {
     if (progress_shown) fprintf(stderr, "\rrrtrace: exporting, %zu%%", done * 100 / total);
 }
 
-static bool export_to(rr_reading *reading, const rr_export_options *options, const char *path, rr_error *error) {
+static bool export_to(rr_reading *reading, const rr_export_options *options, const char *path,
+                      rr_error *error) {
     char target[PATH_MAX];
     int fd = strcmp(path, "-") == 0 ? STDOUT_FILENO : open_output(path, target);
     if (fd < 0) return rr_fail_errno(error, "cannot write %s", path);

@@ -11,7 +11,10 @@ enum { SEARCHED_MOST = 512, FOLDED_MOST = 8, FOREIGN_MOST = 3 };
 rr_lookup rr_lookup_open(const char *path, bool all_frames) {
     rr_reading *reading = rr_command_open(path);
     const rr_trace *trace = reading->trace;
-    return (rr_lookup){.reading = reading, .trace = trace, .all_frames = all_frames, .origins = rr_alloc(trace->names.count)};
+    return (rr_lookup){.reading = reading,
+                       .trace = trace,
+                       .all_frames = all_frames,
+                       .origins = rr_alloc(trace->names.count)};
 }
 
 /* Forked workers tend to say the same thing. */

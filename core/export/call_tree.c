@@ -94,5 +94,5 @@ void rr_call_tree_finish(rr_call_tree *tree, rr_job *job) {
     free(tree->origins.items);
     if (tree->too_deep)
         rr_warn(&job->reading->warnings, "Calls more than %d frames deep are exported directly under \"%s\".",
-                      RR_TREE_DEPTH, rr_job_name(job, job->deeper_name)->text);
+                RR_TREE_DEPTH, rr_job_name(job, job->deeper_name)->text);
 }

@@ -36,13 +36,13 @@ static void warn(const rr_job *job, const rr_format *format) {
     rr_warnings *warnings = &job->reading->warnings;
     if (format->too_big && job->out.size > format->too_big)
         rr_warn(warnings,
-                      "At %s MB the export is more than %s opens reliably. "
-                      "Cut it down with --from, --to, --thread or --min-duration.",
-                      rr_text_count(job->out.size / 1000000).text, format->viewer);
+                "At %s MB the export is more than %s opens reliably. "
+                "Cut it down with --from, --to, --thread or --min-duration.",
+                rr_text_count(job->out.size / 1000000).text, format->viewer);
     if (job->frames.count == 0) rr_warn(warnings, "The export is empty.");
     if (job->reading->dropped && !format->instant)
         rr_warn(warnings, "%s records were dropped from the trace, and the %s format cannot show where.",
-                      rr_text_count(job->reading->dropped).text, format->name);
+                rr_text_count(job->reading->dropped).text, format->name);
 }
 
 bool rr_export(rr_reading *reading, const rr_export_options *options, int fd, rr_error *error) {

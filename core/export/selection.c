@@ -190,7 +190,8 @@ void rr_selection_walk(rr_job *job, const rr_format *format) {
                            rr_alloc(trace->threads.count)};
     rr_error checked_before;
     want_threads(trace, job->options->threads, selection.wanted, &checked_before);
-    rr_reading_walk(job->reading, &(rr_visitor){on_enter, on_leave, on_instant, on_pause, on_progress}, &selection);
+    rr_reading_walk(job->reading, &(rr_visitor){on_enter, on_leave, on_instant, on_pause, on_progress},
+                    &selection);
     for (size_t at = 0; at < trace->tracks.count; at++) free(selection.stacks[at].open.items);
     free(selection.stacks);
     free(selection.wanted);

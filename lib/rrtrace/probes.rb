@@ -69,24 +69,24 @@ module Rrtrace
         return if @complaints.include?(text)
         @complaints << text
         Rrtrace.say(text)
-        Native.note(text) if Native.probes_active?
+        Native.note(:probes_trouble, text) if Native.probes_active?
       end
 
       private
 
       def note_limits(options)
-        Native.note("Probes cannot see C calls, blocks, methods made by define_method or attr_accessor, code in " \
+        Native.note(:probes_limits, "Probes cannot see C calls, blocks, methods made by define_method or attr_accessor, code in " \
           "evaluated strings, or files loaded before the probes (#{Loader.loaded_earlier} in this process).")
-        Native.note("C calls and blocks were asked for in vain: the probes engine installs no call hook.") if options.events.intersect?(%i[c_calls blocks])
-        Native.note("Tiny leaf methods have no probes.") if skip_tiny
-        Native.note("Files that the only and except options of an earlier session left out have no probes.") if @left_out
-        @complaints.each { |text| Native.note(text) }
+        Native.note(:probes_no_hooks, "C calls and blocks were asked for in vain: the probes engine installs no call hook.") if options.events.intersect?(%i[c_calls blocks])
+        Native.note(:probes_skip_tiny, "Tiny leaf methods have no probes.") if skip_tiny
+        Native.note(:probes_filtered, "Files that the only and except options of an earlier session left out have no probes.") if @left_out
+        @complaints.each { |text| Native.note(:probes_trouble, text) }
       end
 
       def note_unprobed(path, reason)
         @listed += 1
-        Native.note("No probes in #{path.b}: #{reason.b}.") if @listed <= MOST_NOTES
-        Native.note("More files have no probes: Rrtrace::Probes.unprobed lists them.") if @listed == MOST_NOTES + 1
+        Native.note(:file_unprobed, "No probes in #{path.b}: #{reason.b}.") if @listed <= MOST_NOTES
+        Native.note(:file_unprobed, "More files have no probes: Rrtrace::Probes.unprobed lists them.") if @listed == MOST_NOTES + 1
       end
     end
 

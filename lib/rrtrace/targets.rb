@@ -90,7 +90,7 @@ module Rrtrace
       def report(target)
         why = target.found ? "it was never called" : "no such method was defined#{Native.suggest(target.text, method_names)}"
         text = "target #{target.text} never matched: #{why}"
-        Native.note(text)
+        Native.note(:target_unmatched, text)
         Rrtrace.say(text)
       end
 

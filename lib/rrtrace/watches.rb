@@ -73,7 +73,7 @@ module Rrtrace
 
       def report(watch)
         text = "watch #{watch.text} never matched: #{why_not(watch)}"
-        Native.note(text)
+        Native.note(:watch_unmatched, text)
         Rrtrace.say(text)
       end
 

@@ -5,6 +5,7 @@ static rr_kind kind_of(uint8_t letter) {
     case 'C': return RR_KIND_C_CALL;
     case 'G': return RR_KIND_GC;
     case 'M': return RR_KIND_MARK;
+    case 'N': return RR_KIND_COUNTER;
     case 'S': return RR_KIND_SYSCALL;
     case 'U': return RR_KIND_SPAN;
     default: return RR_KIND_CALL;

@@ -1,7 +1,7 @@
 /* Plays a traced process: writes into a region with the smallest rings, which a drain turns into a trace.
  *
  * Each letter is a name, whose id is its character code: a to z are Ruby calls, C is a C call, G a GC pause,
- * M a mark, S a system call and U a user's span. */
+ * M a mark, N a counter, S a system call and U a user's span. */
 #ifndef RR_PRODUCER_H
 #define RR_PRODUCER_H
 

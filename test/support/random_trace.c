@@ -41,11 +41,19 @@ static rr_bytes random_details(rr_writer *writer) {
         const char *label = labels[random_below(RR_COUNT(labels))];
         uint32_t names[] = {random_name(writer), random_name(writer)};
         uint8_t text[20];
-        switch (random_below(5)) {
+        switch (random_below(7)) {
         case 0: rr_details_int(&details, label, (int64_t)random_magnitude(64)); break;
         case 1: rr_details_text(&details, label, random_bytes(text, random_below(sizeof text))); break;
         case 2: rr_details_name(&details, label, names[0]); break;
         case 3: rr_details_frames(&details, label, names, RR_COUNT(names)); break;
+        case 4:
+            rr_details_stack(&details, label,
+                             rr_writer_stack(writer, rr_writer_stack(writer, 0, names[0]), names[1]));
+            break;
+        case 5:
+            rr_details_add(&details, &(rr_detail){RR_DETAIL_TYPES + random_below(99), rr_bytes_of(label),
+                                                  .bytes = random_bytes(text, 9)});
+            break;
         default:
             rr_details_add(&group, &(rr_detail){RR_DETAIL_FLOAT, rr_bytes_of("x"), .real = names[0] / 3.0});
             rr_details_add(&details, &(rr_detail){RR_DETAIL_GROUP, rr_bytes_of(label),

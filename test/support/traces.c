@@ -101,7 +101,8 @@ static void audit_tables(const rr_trace *trace) {
     }
     for (size_t at = 0; at < trace->notes.count; at++) {
         const rr_note *note = &trace->notes.items[at];
-        CHECK(note->process < trace->processes.count && is_utf8(rr_bytes_of(note->text)) && is_utf8(rr_bytes_of(note->code)));
+        CHECK(note->process < trace->processes.count && is_utf8(rr_bytes_of(note->text)) &&
+              is_utf8(rr_bytes_of(note->code)));
     }
     for (uint32_t stack = 1; stack <= trace->stacks.count; stack++) {
         const rr_stack_entry *top = rr_trace_stack(trace, stack);
@@ -195,8 +196,8 @@ const char *outline(rr_trace *trace) {
     static rr_buffer all;
     outliner outliner = {trace, rr_alloc(trace->tracks.count * sizeof(rr_buffer))};
     walk_trace(trace,
-                  &(rr_visitor){.enter = outline_enter, .leave = outline_leave, .instant = outline_instant},
-                  &outliner);
+               &(rr_visitor){.enter = outline_enter, .leave = outline_leave, .instant = outline_instant},
+               &outliner);
     all.size = 0;
     for (rr_buffer *track = outliner.tracks; track < outliner.tracks + trace->tracks.count; track++) {
         if (track->size) rr_buffer_printf(&all, "%s%s", all.size ? " | " : "", rr_buffer_terminated(track));

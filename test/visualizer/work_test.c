@@ -5,13 +5,13 @@
 #include "platform/clock.h"
 #include "support/made_up.h"
 #include "support/traces.h"
+#include "trace/read/open.h"
 #include "wire/details.h"
 #include "work/inspect.h"
 #include "work/range_profile.h"
 #include "work/reasons.h"
 #include "work/save.h"
 #include "work/search.h"
-#include "trace/read/open.h"
 
 static made_up made;
 static rr_trace *trace;

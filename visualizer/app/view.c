@@ -3,6 +3,7 @@
 
 #include "app/viewer.h"
 #include "draw/raster.h"
+#include "trace/read/open.h"
 
 typedef struct {
     const char *screenshot, *renderer, *size, *scale, *theme, *from, *to, *find, *keys;
@@ -68,7 +69,9 @@ static int view(const rr_command *command, char **arguments) {
         rr_command_misuse(command, "the screenshot would overwrite the trace %s", path);
 
     rr_error error;
-    rr_trace *trace = rr_command_open(path);
+    rr_error unopened;
+    rr_trace *trace = rr_trace_open(path, &unopened);
+    if (!trace) rr_command_fail(&unopened);
     rr_font *font = given.screenshot ? rr_font_new(&error) : NULL;
     if (given.screenshot && !font) rr_command_fail(&error);
     if (!given.screenshot) open_window(&options);

@@ -6,10 +6,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/map.h"
 #include "trace/write/stream.h"
 #include "wire/details.h"
 #include "wire/limits.h"
-#include "base/map.h"
 
 /* The tables hold 1 + the id in the new file, which gets only what the range uses. */
 typedef struct {
@@ -17,10 +17,10 @@ typedef struct {
     const rr_range *range;
     rr_writer *writer;
     uint32_t *names, *threads;
-    rr_stream **streams; /* by process */
-    rr_stack **stacks;   /* by track */
+    rr_stream **streams;  /* by process */
+    rr_stack **stacks;    /* by track */
     rr_map shared_stacks; /* number -> number in the new file */
-    uint64_t events;     /* copied from the present chunk */
+    uint64_t events;      /* copied from the present chunk */
     uint8_t details[RR_MAX_DETAILS * 2];
 } copier;
 
@@ -69,7 +69,8 @@ static rr_stream *stream_of(copier *c, uint32_t id) {
     uint32_t copy = rr_writer_process(c->writer, process->pid, details_in_copy(c, process->details));
     for (size_t i = 0; i < c->trace->notes.count; i++)
         if (c->trace->notes.items[i].process == id)
-            rr_writer_note(c->writer, copy, c->trace->notes.items[i].code, rr_bytes_of(c->trace->notes.items[i].text));
+            rr_writer_note(c->writer, copy, c->trace->notes.items[i].code,
+                           rr_bytes_of(c->trace->notes.items[i].text));
     c->streams[id] = rr_alloc(sizeof(rr_stream));
     rr_stream_init(c->streams[id], c->writer, copy, RR_MAX(process->begin - c->range->from, 0));
     return c->streams[id];
@@ -165,8 +166,8 @@ static void end_processes(copier *c, bool damaged) {
         rr_stream *stream = stream_of(c, i);
         if (damaged)
             rr_writer_note(
-                c->writer, stream->meta.process,
-                "source_damaged", rr_bytes_of("The trace that this was saved from was damaged, so some events are missing."));
+                c->writer, stream->meta.process, "source_damaged",
+                rr_bytes_of("The trace that this was saved from was damaged, so some events are missing."));
         rr_stream_end(stream, rr_range_end(c->range, c->trace, i) - c->range->from);
         free(stream);
     }

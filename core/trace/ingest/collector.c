@@ -205,8 +205,8 @@ static void record(collector *collector) {
 static void write_empty_trace(collector *collector) {
     begin_file(collector, 0, rr_clock_wall_ns());
     uint32_t process = rr_writer_process(collector->writer, 0, (rr_bytes){0});
-    rr_writer_note(collector->writer, process,
-                   "no_ruby", rr_bytes_of("The command started no Ruby that could be traced."));
+    rr_writer_note(collector->writer, process, "no_ruby",
+                   rr_bytes_of("The command started no Ruby that could be traced."));
     rr_writer_process_end(collector->writer, process, 0);
 }
 

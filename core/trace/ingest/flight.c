@@ -217,8 +217,9 @@ int rr_flight_write(rr_flight *flight, int fd) {
 
     if (flight->calls_from)
         rr_writer_note(
-            writer, replay->stream.meta.process,
-            "old_calls_missing", rr_bytes_of("Calls that began long before this trace, and had not ended when it was saved, are not shown."));
+            writer, replay->stream.meta.process, "old_calls_missing",
+            rr_bytes_of(
+                "Calls that began long before this trace, and had not ended when it was saved, are not shown."));
     if (flight->calls_from || flight->side_from) {
         replay->notes_orphans = replay->thread_table.keeps_fibers = true;
         rewind_to_oldest(flight, drain);

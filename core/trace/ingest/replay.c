@@ -85,8 +85,8 @@ static void cut_top(rr_replay *replay, int64_t time) {
 static bool has_room(rr_replay *replay) {
     if (RR_LIKELY(replay->stream.stack->open.count < RR_MAX_DEPTH)) return true;
     if (!replay->too_deep)
-        rr_writer_note(replay->stream.writer, replay->stream.meta.process,
-                       "too_deep", rr_bytes_of("Calls nested more than 1,048,576 deep are missing."));
+        rr_writer_note(replay->stream.writer, replay->stream.meta.process, "too_deep",
+                       rr_bytes_of("Calls nested more than 1,048,576 deep are missing."));
     replay->too_deep = true;
     return false;
 }

@@ -40,7 +40,8 @@ static rr_bytes translate_stack(rr_symbols *symbols, rr_bytes frames, uint8_t *r
     uint32_t stack = 0;
     rr_cursor cursor = rr_cursor_over(frames);
     for (int count = 0; count < RR_MAX_STACK_FRAMES && rr_cursor_more(&cursor); count++)
-        stack = rr_writer_stack(symbols->writer, stack, rr_symbols_name(symbols, rr_cursor_below(&cursor, UINT32_MAX)));
+        stack = rr_writer_stack(symbols->writer, stack,
+                                rr_symbols_name(symbols, rr_cursor_below(&cursor, UINT32_MAX)));
     return (rr_bytes){room, (size_t)(rr_varint_put(room, stack) - room)};
 }
 

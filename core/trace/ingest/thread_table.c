@@ -17,8 +17,8 @@ static uint32_t state_name(rr_thread_table *table, rr_thread_state state) {
 static bool fits(rr_thread_table *table, uint32_t id) {
     if (id != RR_WRITER_FULL) return true;
     if (!table->full)
-        rr_writer_note(table->stream->writer, table->stream->meta.process,
-                       "threads_full", rr_bytes_of("The limit on threads and fibers was reached; later ones are missing."));
+        rr_writer_note(table->stream->writer, table->stream->meta.process, "threads_full",
+                       rr_bytes_of("The limit on threads and fibers was reached; later ones are missing."));
     table->full = true;
     return false;
 }

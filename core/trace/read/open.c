@@ -133,8 +133,8 @@ static uint64_t find_block(const scan *scan, uint64_t from) {
 
 static void skip_damage(rr_trace *trace, uint64_t end) {
     rr_warn(&trace->warnings,
-                  "Bytes %" PRIu64 " to %" PRIu64 " of the file are damaged; what they held is missing.",
-                  trace->scanned, end);
+            "Bytes %" PRIu64 " to %" PRIu64 " of the file are damaged; what they held is missing.",
+            trace->scanned, end);
     trace->damaged_bytes += end - trace->scanned;
 }
 

@@ -73,7 +73,8 @@ static void show_missing_ends(const walk *walk) {
 
 rr_reading rr_reading_begin(const rr_trace *trace) {
     rr_reading reading = {.trace = trace, .records = trace->records, .dropped = trace->dropped};
-    for (size_t at = 0; at < trace->warnings.count; at++) rr_warn(&reading.warnings, "%s", trace->warnings.items[at]);
+    for (size_t at = 0; at < trace->warnings.count; at++)
+        rr_warn(&reading.warnings, "%s", trace->warnings.items[at]);
     return reading;
 }
 

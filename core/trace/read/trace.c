@@ -33,8 +33,8 @@ void rr_trace_forget(rr_trace *trace, size_t count) {
 void rr_trace_close(rr_trace *trace) {
     for (size_t at = 0; at < trace->owned.count; at++) free(trace->owned.items[at]);
     rr_warnings_free(&trace->warnings);
-    void *arrays[] = {trace->names.items,    trace->processes.items, trace->threads.items,
-                      trace->tracks.items,   trace->notes.items,     trace->chunks.items,
+    void *arrays[] = {trace->names.items,  trace->processes.items, trace->threads.items,
+                      trace->tracks.items, trace->notes.items,     trace->chunks.items,
                       trace->stacks.items, trace->owned.items,     trace->path};
     for (size_t at = 0; at < RR_COUNT(arrays); at++) free(arrays[at]);
     close(trace->fd);

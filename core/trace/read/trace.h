@@ -5,7 +5,8 @@
  * a table or a walker hands out is a valid index, and all text is valid UTF-8 that lives until
  * rr_trace_close. Times are ns since the trace began.
  *
- * Reading never changes it, so several walkers may read it at once, but not during rr_trace_refresh, which moves the arrays. */
+ * Reading never changes it, so several walkers may read it at once, but not during rr_trace_refresh, which
+ * moves the arrays. */
 #ifndef RR_TRACE_READ_TRACE_H
 #define RR_TRACE_READ_TRACE_H
 
@@ -125,7 +126,9 @@ static inline bool rr_still_running(const rr_trace *trace, uint32_t process) {
 
 /* NULL for the empty stack and for one that was lost. Takes any number. */
 static inline const rr_stack_entry *rr_trace_stack(const rr_trace *trace, uint32_t stack) {
-    return stack && stack <= trace->stacks.count && trace->stacks.items[stack - 1].depth ? &trace->stacks.items[stack - 1] : NULL;
+    return stack && stack <= trace->stacks.count && trace->stacks.items[stack - 1].depth
+               ? &trace->stacks.items[stack - 1]
+               : NULL;
 }
 
 static inline const rr_thread *rr_trace_thread_of(const rr_trace *trace, uint32_t track) {

@@ -115,8 +115,7 @@ static void take_span(rr_summarizer *s, track *t, event e) {
     }
     uint32_t name = t->open.items[t->open.count - 1].op - RR_OP_ENTER;
     bool reached = !entering && t->armed && t->climbing;
-    if (reached || first_in_cell(s, t, name, e.time))
-        keep_stack(s, t);
+    if (reached || first_in_cell(s, t, name, e.time)) keep_stack(s, t);
     t->armed = (t->armed && !reached) || e.time - t->last >= s->cell;
     t->climbing = entering;
     t->last = e.time;

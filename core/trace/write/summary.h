@@ -7,15 +7,15 @@
 #ifndef RR_TRACE_WRITE_SUMMARY_H
 #define RR_TRACE_WRITE_SUMMARY_H
 
-#include "trace/format/format.h"
 #include "base/buffer.h"
+#include "trace/format/format.h"
 
 typedef struct rr_summarizer rr_summarizer;
 
 rr_summarizer *rr_summarizer_new(void);
 
-/* Summarizes columns that a stream made. `kinds` has the rr_kind of each name. Returns the grain and sets `summary`, which is valid until the next
- * call; or returns 0 if a summary would save a reader little. */
+/* Summarizes columns that a stream made. `kinds` has the rr_kind of each name. Returns the grain and sets
+ * `summary`, which is valid until the next call; or returns 0 if a summary would save a reader little. */
 uint32_t rr_summarize(rr_summarizer *summarizer, const uint8_t *kinds, const rr_chunk_meta *meta,
                       const rr_bytes columns[RR_COLUMNS], rr_bytes summary[RR_COLUMNS]);
 

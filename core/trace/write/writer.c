@@ -138,8 +138,9 @@ uint32_t rr_writer_stack(rr_writer *writer, uint32_t caller, uint32_t frame) {
     if (count == RR_MAX_STACKS) return caller;
     if (count == 0) rr_file_set_version(writer->fd, writer->wall_origin, RR_FILE_VERSION_WITH_STACKS);
     if (count == RR_MAX_STACKS - 1)
-        rr_writer_note(writer, 0, "stacks_full",
-                       rr_bytes_of("The limit on stacks was reached; later ones lack their innermost frames."));
+        rr_writer_note(
+            writer, 0, "stacks_full",
+            rr_bytes_of("The limit on stacks was reached; later ones lack their innermost frames."));
     rr_map_set(&writer->stacks, key, count + 1);
     rr_buffer_varint(begin_fields(writer), caller);
     rr_buffer_varint(&writer->fields, frame);

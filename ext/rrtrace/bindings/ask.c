@@ -1,9 +1,9 @@
 /* Reads a trace into Hashes for Rrtrace.ask. Going through `dump` would load the json gem into the user's
  * process, perhaps before Bundler has chosen its version. */
 #include "analysis/describe.h"
-#include "sources/source.h"
-#include "trace/read/reading.h"
+#include "bindings/bindings.h"
 #include "trace/read/open.h"
+#include "trace/read/reading.h"
 
 typedef struct {
     const rr_trace *trace;
@@ -75,8 +75,6 @@ static VALUE read_events(VALUE self, VALUE path) {
     return rb_assoc_new(collection.rows, ULL2NUM(dropped));
 }
 
-static void define(VALUE native) {
+void rr_define_ask(VALUE native) {
     rb_define_singleton_method(native, "read_events", read_events, 1);
 }
-
-RR_SOURCE(.define = define)

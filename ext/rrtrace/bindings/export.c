@@ -5,8 +5,9 @@
 #include <ruby.h>
 #include <ruby/thread.h>
 
-#include "sources/source.h"
+#include "bindings/bindings.h"
 #include "trace/read/open.h"
+#include "vm/errors.h"
 
 typedef struct {
     rr_export_options options;
@@ -68,9 +69,7 @@ static VALUE export_trace(VALUE self, VALUE path, VALUE format, VALUE fd) {
     return rb_ensure(convert_without_gvl, (VALUE)&job, release, (VALUE)&job);
 }
 
-static void define(VALUE native) {
+void rr_define_export(VALUE native) {
     rb_define_singleton_method(native, "export_format", export_format, 1);
     rb_define_singleton_method(native, "export", export_trace, 3);
 }
-
-RR_SOURCE(.define = define)

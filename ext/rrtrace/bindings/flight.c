@@ -6,10 +6,11 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "bindings/bindings.h"
 #include "capture/context.h"
 #include "capture/emit.h"
 #include "capture/rings.h"
-#include "sources/source.h"
+#include "vm/errors.h"
 
 /* What Ruby holds, as a string of bytes. One from an earlier epoch means the start of this one. */
 typedef struct {
@@ -111,7 +112,7 @@ static VALUE unshare_rings(VALUE self) {
     return self;
 }
 
-static void define(VALUE native) {
+void rr_define_flight(VALUE native) {
     rb_define_singleton_method(rb_define_module("Rrtrace"), "reset", reset, 0);
     rb_define_singleton_method(native, "position", current_position, 0);
     rb_define_singleton_method(native, "reset_point", reset_point, 0);
@@ -119,5 +120,3 @@ static void define(VALUE native) {
     rb_define_singleton_method(native, "share", share, 1);
     rb_define_singleton_method(native, "unshare", unshare_rings, 0);
 }
-
-RR_SOURCE(.define = define)

@@ -4,10 +4,11 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "bindings/bindings.h"
 #include "platform/channel.h"
 #include "platform/process.h"
-#include "sources/source.h"
 #include "trace/format/file.h"
+#include "vm/errors.h"
 
 enum { MOST_ARGUMENTS = 16, STATUS_TIMEOUT_MS = 30000 };
 enum { LISTENER, OUTPUT, FOLLOW, STATUS_WRITE, PASSED, STATUS_READ = PASSED, HOLD, FDS };
@@ -68,8 +69,6 @@ static VALUE launch(VALUE self, VALUE command, VALUE output) {
     return rb_ary_new_from_args(3, status, rb_utf8_str_new_cstr(address.text), INT2FIX(fds[HOLD]));
 }
 
-static void define(VALUE native) {
+void rr_define_launch(VALUE native) {
     rb_define_singleton_method(native, "launch", launch, 2);
 }
-
-RR_SOURCE(.define = define)

@@ -11,11 +11,11 @@
 #include <unistd.h>
 
 #include "base/crc32.h"
-#include "capture/collector_link.h"
+#include "bindings/bindings.h"
 #include "capture/context.h"
 #include "methods/filter.h"
+#include "platform/kept_fd.h"
 #include "platform/process.h"
-#include "sources/source.h"
 
 /* Exported for the coverage extension. Unlike Coverage.running?, it also tells of a set-up that is paused. */
 VALUE rb_get_coverages(void);
@@ -143,7 +143,7 @@ static VALUE ask_worker(VALUE self, VALUE command, VALUE request) {
     return reply;
 }
 
-static void define(VALUE native) {
+void rr_define_probe_loader(VALUE native) {
     rb_ext_ractor_safe(true);
     rb_define_singleton_method(native, "main_ractor?", main_ractor_p, 0);
     rb_ext_ractor_safe(false);
@@ -155,5 +155,3 @@ static void define(VALUE native) {
     rb_define_singleton_method(native, "coverage?", coverage_p, 0);
     rb_define_singleton_method(native, "ask_worker", ask_worker, 2);
 }
-
-RR_SOURCE(.define = define)

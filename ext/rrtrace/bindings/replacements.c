@@ -1,6 +1,6 @@
 /* Where lib/rrtrace/defines/replacements.rb keeps the methods that it has replaced. A method holds its
  * module, so only that module may hold the method, or it could never be collected. */
-#include "sources/source.h"
+#include "bindings/bindings.h"
 
 /* Native.replaced_in(module): a Hash of the module's own. With no "@" in its name, Ruby code cannot see it.
  */
@@ -14,8 +14,6 @@ static VALUE replaced_in(VALUE self, VALUE module) {
     return rb_ary_entry(kept, 1);
 }
 
-static void define(VALUE native) {
+void rr_define_replacements(VALUE native) {
     rb_define_singleton_method(native, "replaced_in", replaced_in, 1);
 }
-
-RR_SOURCE(.define = define)

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "sources/source.h"
+#include "bindings/bindings.h"
 
 enum { SOURCE_MOST = 64 << 20 };
 
@@ -21,8 +21,6 @@ static VALUE source_text(VALUE self, VALUE path) {
     return size == (size_t)status.st_size ? text : Qnil;
 }
 
-static void define(VALUE native) {
+void rr_define_source_text(VALUE native) {
     rb_define_singleton_method(native, "source_text", source_text, 1);
 }
-
-RR_SOURCE(.define = define)

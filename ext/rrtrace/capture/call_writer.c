@@ -5,22 +5,13 @@
 #include "capture/rings.h"
 #include "capture/stall.h"
 #include "platform/shared_memory.h"
-#include "sources/threads.h"
 
 enum { PREFAULTED = 16 << 10 };
 
-rr_call_writer rr_calls;
+static void (*on_turn)(uint32_t thread);
 
-static rr_context announced; /* by the last CONTEXT record */
-static bool dropping;
-
-void rr_calls_attach(const rr_region *region) {
-    rr_calls_disown();
-    rr_calls.head = rr_calls.limit = region->header->call_head;
-    rr_calls.published = &region->header->call_head;
-    rr_calls.clock = region->header->clock;
-    announced = (rr_context){0};
-    dropping = false;
+void rr_calls_on_turn(void (*handler)(uint32_t thread)) {
+    on_turn = handler;
 }
 
 /* The limit moves a block at a time, so the collector's cache line is seldom touched. */
@@ -36,7 +27,7 @@ static bool claim_block(const rr_region *region, void *unused) {
         rr_shared_prefault(region->calls + rr_calls.head, PREFAULTED * sizeof(rr_record));
     rr_calls.base =
         (uintptr_t)region->calls - (rr_calls.head - rr_calls.head % region->sizes.calls) * sizeof(rr_record);
-    announced = (rr_context){0};
+    rr_calls.announced = (rr_context){0};
     return true;
 }
 
@@ -46,11 +37,11 @@ static bool prepare(const rr_region *region, rr_context who) {
         if (rr_calls.head == rr_calls.limit && !claim_block(region, NULL) &&
             !rr_stall_until(region, claim_block, NULL))
             return false;
-        if (announced.thread != who.thread || announced.fiber != who.fiber) {
-            announced = who;
+        if (rr_calls.announced.thread != who.thread || rr_calls.announced.fiber != who.fiber) {
+            rr_calls.announced = who;
             rr_calls_store_record((rr_record){who.thread, rr_record_word(RR_RECORD_CONTEXT, 0, who.fiber)});
-        } else if (dropping) {
-            dropping = false;
+        } else if (rr_calls.dropping) {
+            rr_calls.dropping = false;
             rr_calls_store(region->header->calls_dropped << 8 | RR_RECORD_GAP);
         } else {
             return true;
@@ -65,12 +56,12 @@ void rr_calls_put_slowly(const void *owner, uint64_t word) {
         if (type == RR_RECORD_ENTER || type == RR_RECORD_LEAVE) rr_emit(type, (uint32_t)(word >> 32), NULL);
         return;
     }
-    rr_context who = announced;
+    rr_context who = rr_calls.announced;
     if (atomic_load_explicit(&rr_calls.owner, memory_order_relaxed) != owner || !who.thread) {
         const rr_fiber *fiber = rr_context_fiber();
         if (fiber->untraced) return;
         who = fiber->context;
-        rr_threads_notice(who.thread);
+        if (on_turn) on_turn(who.thread);
     }
     const rr_region *region = rr_rings_current();
     if (!region) return;
@@ -78,7 +69,7 @@ void rr_calls_put_slowly(const void *owner, uint64_t word) {
         atomic_store_explicit(&rr_calls.owner, owner, memory_order_relaxed);
         rr_calls_store(word);
     } else if (rr_is_recording()) {
-        dropping = true;
+        rr_calls.dropping = true;
         region->header->calls_dropped++;
     }
 }

@@ -1,50 +1,8 @@
-/* Writes the call ring. The GVL serialises the main Ractor's calls, so the usual path is two stores and a
- * published count: no lock, no allocation, no system call. Everything else sits behind one check. */
+/* Writes a call or a return. All that is unusual sits behind one check. */
 #ifndef RR_CAPTURE_CALL_WRITER_H
 #define RR_CAPTURE_CALL_WRITER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-#include "base/compiler.h"
-#include "platform/clock.h"
-#include "wire/record.h"
-
-typedef struct {
-    /* Stands for the fiber that the ring's last CONTEXT record named. Hooks use the VM's execution context.
-     * Code that cannot see it uses &rr_native_context: the owner is cleared whenever that thread turns to
-     * another fiber or Ruby thread, and when recording stops. Never another Ractor's. */
-    _Atomic(const void *) owner;
-    uint64_t head, limit; /* counts of records; the ring has room up to `limit` */
-    uintptr_t base;       /* record `head` is at base + 16 * head */
-    _Atomic uint64_t *published;
-    rr_clock clock;
-} rr_call_writer;
-
-extern RR_HIDDEN rr_call_writer rr_calls;
-
-enum { RR_PREFETCHED_RECORDS = 32 };
-
-RR_INLINE bool rr_calls_ready(const void *owner) {
-    return atomic_load_explicit(&rr_calls.owner, memory_order_relaxed) == owner &&
-           rr_calls.head != rr_calls.limit;
-}
-
-RR_INLINE void rr_calls_store_record(rr_record record) {
-    uint64_t head = rr_calls.head;
-    _Atomic uint64_t *published = rr_calls.published;
-    rr_record *to = (rr_record *)(rr_calls.base + head * sizeof record);
-    /* Fetched as data that is used once, the ring pushes less of the program out of the caches. */
-    __builtin_prefetch(to + RR_PREFETCHED_RECORDS, 0, 0);
-    *to = record;
-    rr_calls.head = head + 1;
-    atomic_store_explicit(published, head + 1, memory_order_release);
-}
-
-/* Only straight after rr_calls_ready. */
-RR_INLINE void rr_calls_store(uint64_t word) {
-    rr_calls_store_record((rr_record){rr_clock_ticks(rr_calls.clock), word});
-}
+#include "capture/call_ring.h"
 
 /* Switches context, waits for room or counts a drop, and stores. Does nothing when not recording. In another
  * Ractor, an ENTER or LEAVE goes to the side ring instead. Needs the GVL and may allocate. */
@@ -57,13 +15,7 @@ RR_INLINE void rr_calls_put(const void *owner, uint64_t word) {
         rr_calls_put_slowly(owner, word);
 }
 
-/* Sends the next record down the slow path. Any thread may call it. */
-static inline void rr_calls_disown(void) {
-    atomic_store_explicit(&rr_calls.owner, NULL, memory_order_relaxed);
-}
-
-/* For the session: starts on new rings. */
-struct rr_region;
-void rr_calls_attach(const struct rr_region *region);
+/* `handler` is told whenever another thread than before begins to make calls. It may run Ruby code. */
+void rr_calls_on_turn(void (*handler)(uint32_t thread));
 
 #endif

@@ -1,9 +1,9 @@
 #include "capture/collector_link.h"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include "platform/kept_fd.h"
 
 static const int64_t STALL = 1000 * RR_MS;
 static const int64_t STALL_AT_END = 5000 * RR_MS;
@@ -11,30 +11,6 @@ static const uint64_t NEVER = UINT64_MAX;
 
 static rr_kept_fd channel = {.fd = -1};
 static _Atomic uint64_t last_progress, given_up_at;
-
-rr_kept_fd rr_keep_fd(int fd) {
-    enum { OUT_OF_THE_WAY = 200 };
-    int high = fcntl(fd, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY);
-    if (high >= 0) {
-        close(fd);
-        fd = high;
-    }
-    struct stat file = {0};
-    fstat(fd, &file);
-    return (rr_kept_fd){fd, file.st_dev, file.st_ino};
-}
-
-int rr_kept_fd_get(const rr_kept_fd *kept) {
-    struct stat file;
-    bool ours = kept->fd >= 0 && fstat(kept->fd, &file) == 0 && file.st_dev == kept->device &&
-                file.st_ino == kept->inode;
-    return ours ? kept->fd : -1;
-}
-
-void rr_kept_fd_close(rr_kept_fd *kept) {
-    if (rr_kept_fd_get(kept) >= 0) close(kept->fd);
-    kept->fd = -1;
-}
 
 bool rr_link_open(const char *address, const rr_shared *memory, rr_error *error) {
     int fd = rr_channel_connect(address, error);

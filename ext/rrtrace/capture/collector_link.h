@@ -3,23 +3,8 @@
 #ifndef RR_CAPTURE_COLLECTOR_LINK_H
 #define RR_CAPTURE_COLLECTOR_LINK_H
 
-#include <sys/types.h>
-
 #include "platform/channel.h"
 #include "wire/region.h"
-
-/* A descriptor kept among the program's own. It sits high, so that the program's get their usual numbers, and
- * is checked before use, since a daemon may close all descriptors and open others in their place. */
-typedef struct {
-    int fd;
-    dev_t device;
-    ino_t inode;
-} rr_kept_fd;
-
-rr_kept_fd rr_keep_fd(int fd);
-/* -1 if it is no longer ours. */
-int rr_kept_fd_get(const rr_kept_fd *kept);
-void rr_kept_fd_close(rr_kept_fd *kept);
 
 /* Hands the rings to the collector at `address`. */
 bool rr_link_open(const char *address, const rr_shared *memory, rr_error *error);

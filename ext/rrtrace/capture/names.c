@@ -38,23 +38,31 @@ void rr_names_unlock(void) {
     pthread_mutex_unlock(&lock);
 }
 
-static void add_note(const char *text) {
-    size_t known = notes.ends.count;
-    uint32_t index;
-    if (!region || rr_interner_find(&notes, rr_bytes_of(text), &index)) return;
-    if (known >= MOST_NOTES) text = "There were more than 1,000 notes; the later ones are missing.";
-    if (rr_intern(&notes, rr_bytes_of(text)) == known)
-        rr_region_log(region, RR_LOG_NOTE, 0, rr_bytes_of(text));
+static rr_bytes encode_note(const char *code, const char *text) {
+    fields.size = 0;
+    rr_buffer_append(&fields, code, strlen(code) + 1);
+    rr_buffer_string(&fields, text);
+    return rr_buffer_bytes(&fields);
 }
 
-void rr_add_note(const char *format, ...) {
+static void add_note(const char *code, const char *text) {
+    size_t known = notes.ends.count;
+    rr_bytes note = encode_note(code, text);
+    uint32_t index;
+    if (!region || rr_interner_find(&notes, note, &index)) return;
+    if (known >= MOST_NOTES)
+        note = encode_note("notes_full", "There were more than 1,000 notes; the later ones are missing.");
+    if (rr_intern(&notes, note) == known) rr_region_log(region, RR_LOG_NOTE, 0, note);
+}
+
+void rr_add_note(const char *code, const char *format, ...) {
     char text[4096];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     rr_names_lock();
-    add_note(text);
+    add_note(code, text);
     rr_names_unlock();
 }
 
@@ -92,7 +100,7 @@ uint32_t rr_name_intern(rr_kind kind, rr_bytes text, rr_bytes path, uint32_t lin
     size_t known = names.ends.count;
     uint32_t index;
     if (names.bytes.size + known * ENTRY_OVERHEAD >= NAME_BYTES && !rr_interner_find(&names, name, &index)) {
-        add_note("Names filled their 48 MiB; later ones read " RR_TOO_MANY_NAMES ".");
+        add_note("names_full", "Names filled their 48 MiB; later ones read " RR_TOO_MANY_NAMES ".");
         name = encode(kind, rr_bytes_of(RR_TOO_MANY_NAMES), (rr_bytes){0}, 0);
     }
     index = rr_intern(&names, name);
@@ -107,7 +115,7 @@ void rr_name_thread(uint32_t thread, rr_bytes name) {
     uint64_t hash = rr_bytes_hash(name) | 1;
     rr_names_lock();
     if (thread_name_bytes >= THREAD_NAME_BYTES) {
-        add_note("Threads' names filled their 8 MiB; later threads have none.");
+        add_note("thread_names_full", "Threads' names filled their 8 MiB; later threads have none.");
     } else if (region && rr_map_get(&thread_names, thread) != hash) {
         if (thread_names.count >= REMEMBERED) rr_map_free(&thread_names);
         rr_map_set(&thread_names, thread, hash);

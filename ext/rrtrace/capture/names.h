@@ -17,8 +17,9 @@ static inline uint32_t rr_name_inline(rr_kind kind) {
     return rr_name_intern(kind, (rr_bytes){0}, (rr_bytes){0}, 0);
 }
 
-/* Puts a sentence in the trace on what it cannot show, once a session. */
-void rr_add_note(const char *format, ...) RR_PRINTF(1, 2);
+/* Puts a sentence in the trace on what it cannot show, once a session. Programs know it by `code`, a word
+ * that stays when the sentence changes. */
+void rr_add_note(const char *code, const char *format, ...) RR_PRINTF(2, 3);
 
 void rr_name_thread(uint32_t thread, rr_bytes name);
 

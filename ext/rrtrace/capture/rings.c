@@ -4,13 +4,12 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "capture/call_writer.h"
+#include "capture/call_ring.h"
 #include "capture/collector_link.h"
-#include "capture/context.h"
-#include "capture/emit.h"
 #include "capture/losses.h"
 #include "capture/names.h"
-#include "sources/source.h"
+#include "capture/numbering.h"
+#include "platform/kept_fd.h"
 #include "vm/vm.h"
 #include "wire/details.h"
 
@@ -19,6 +18,7 @@ static struct {
     rr_clock clock;
     char *address, *output;
     rr_bytes details;
+    void (*forked)(void);
 } plan;
 
 static rr_shared memory;
@@ -65,8 +65,7 @@ static void adopt_child(void *unused) {
     forked_from = 0;
     rr_error error;
     if (create(parent, &error)) {
-        rr_context_fiber();
-        rr_sources_forked();
+        plan.forked();
         return;
     }
     rr_recording = false;
@@ -107,6 +106,7 @@ bool rr_rings_open(const rr_rings_plan *wanted, rr_error *error) {
     free(plan.output);
     free((void *)plan.details.data);
     plan.sizes = wanted->sizes;
+    plan.forked = wanted->forked;
     plan.clock = rr_clock_best();
     plan.address = copy_of(wanted->address);
     plan.output = copy_of(wanted->output);

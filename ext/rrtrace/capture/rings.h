@@ -7,9 +7,10 @@
 
 typedef struct {
     rr_region_sizes sizes;
-    const char *address; /* the collector's, or NULL for the flight recorder */
-    const char *output;  /* the file in which to count the loss if the collector dies, or NULL */
-    rr_bytes details;    /* of the process */
+    const char *address;  /* the collector's, or NULL for the flight recorder */
+    const char *output;   /* the file in which to count the loss if the collector dies, or NULL */
+    rr_bytes details;     /* of the process */
+    void (*forked)(void); /* called once a forked child has a region of its own */
 } rr_rings_plan;
 
 bool rr_rings_open(const rr_rings_plan *plan, rr_error *error);

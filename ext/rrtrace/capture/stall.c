@@ -1,8 +1,8 @@
 #include "capture/stall.h"
 
 #include "capture/collector_link.h"
-#include "capture/context.h"
 #include "capture/names.h"
+#include "capture/numbering.h"
 #include "capture/rings.h"
 #include "wire/side_ring.h"
 

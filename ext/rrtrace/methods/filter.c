@@ -3,7 +3,6 @@
 #include "base/glob.h"
 #include "base/memory.h"
 #include "methods/method_cache.h"
-#include "sources/source.h"
 #include "vm/labels.h"
 
 typedef RR_ARRAY(char *) globs;
@@ -80,8 +79,6 @@ static VALUE set_home(VALUE self, VALUE path) {
     return self;
 }
 
-static void define(VALUE native) {
+void rr_filter_define(VALUE native) {
     rb_define_singleton_method(native, "home=", set_home, 1);
 }
-
-RR_SOURCE(.define = define)

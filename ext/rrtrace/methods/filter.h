@@ -15,4 +15,7 @@ bool rr_filter_is_own(const char *path);
  * own files are never kept. */
 bool rr_filter_keeps(const char *path);
 
+/* Once, when the extension loads. */
+void rr_filter_define(VALUE native);
+
 #endif

@@ -1,6 +1,5 @@
 #include "methods/method_cache.h"
 
-#include "sources/source.h"
 #include "vm/vm.h"
 
 enum { SLOTS = 1 << RR_METHOD_SLOT_BITS, PROBES = 4, MOST_YOUNG = 8192 };
@@ -54,13 +53,10 @@ static void on_compaction(void *unused) {
     rr_method_cache_clear();
 }
 
-static void define(VALUE native) {
+void rr_method_cache_init(void) {
     static const rb_data_type_t watcher = {
         "rrtrace method cache", {.dmark = on_marking, .dcompact = on_compaction}, .flags = 0};
-    (void)native;
     major_by = ID2SYM(rb_intern("major_by"));
     rb_gc_latest_gc_info(major_by); /* its first call allocates */
     rr_vm_watch_gc(&watcher);
 }
-
-RR_SOURCE(.define = define)

@@ -33,4 +33,7 @@ void rr_method_cache_add(VALUE key, VALUE qualifier, VALUE other, rr_method meth
 
 void rr_method_cache_clear(void);
 
+/* Once, when the extension loads. */
+void rr_method_cache_init(void);
+
 #endif

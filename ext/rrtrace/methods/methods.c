@@ -2,9 +2,8 @@
 
 #include "capture/names.h"
 #include "methods/filter.h"
-#include "sources/source.h"
+#include "vm/call_event.h"
 #include "vm/labels.h"
-#include "vm/vm.h"
 
 typedef struct {
     rr_kind kind;
@@ -25,16 +24,15 @@ static rr_kind kind_of(rb_trace_arg_t *event) {
 /* A redefined method keeps its class and name, so a Ruby method is known by its entry or its code. */
 static identity identify(rb_trace_arg_t *event) {
     rr_kind kind = kind_of(event);
-#if RR_VM_LAYOUT_KNOWN
-    const rr_vm_event *raw = (const rr_vm_event *)event;
-    if (kind == RR_KIND_C_CALL)
-        return (identity){kind, raw->klass, rr_c_method_qualifier(raw->id, raw->called_id), Qnil, 0};
-    if (kind == RR_KIND_CALL) return (identity){kind, rr_vm_method_entry(raw->cfp), 0, Qnil, raw->cfp->iseq};
-    VALUE code = raw->cfp->iseq;
-#else
     VALUE code = 0;
-    if (kind != RR_KIND_C_CALL) rb_profile_frames(0, 1, &code, NULL);
-#endif
+    if (!RR_VM_LAYOUT_KNOWN) {
+        if (kind != RR_KIND_C_CALL) rb_profile_frames(0, 1, &code, NULL);
+    } else if (kind == RR_KIND_C_CALL) {
+        return (identity){kind, rr_vm_event_key(event, true), rr_vm_event_qualifier(event, true), Qnil, 0};
+    } else {
+        code = rr_vm_event_code(event);
+        if (kind == RR_KIND_CALL) return (identity){kind, rr_vm_event_entry(event), 0, Qnil, code};
+    }
     VALUE owner = rb_tracearg_defined_class(event);
     VALUE qualifier =
         rr_c_method_qualifier(id_of(rb_tracearg_method_id(event)), id_of(rb_tracearg_callee_id(event)));
@@ -75,13 +73,9 @@ static VALUE true_owner(rb_trace_arg_t *event, const identity *identity) {
     VALUE owner = rb_tracearg_defined_class(event);
     VALUE name = rb_tracearg_method_id(event);
     if (NIL_P(owner) || name == rb_tracearg_callee_id(event)) return owner;
-#if RR_VM_LAYOUT_KNOWN
-    VALUE definer = identity->kind == RR_KIND_CALL ? rr_vm_first_field(identity->key) : Qnil;
-    if (RB_TYPE_P(definer, T_ICLASS)) definer = RBASIC_CLASS(definer);
+    VALUE definer =
+        RR_VM_LAYOUT_KNOWN && identity->kind == RR_KIND_CALL ? rr_vm_entry_module(identity->key) : Qnil;
     if (RTEST(definer) && defines(definer, name)) return definer;
-#else
-    (void)identity;
-#endif
     if (defines(owner, name) && !is_override(event, owner)) return owner;
     VALUE ancestors = rb_mod_ancestors(owner);
     for (long at = 0; at < RARRAY_LEN(ancestors); at++)
@@ -135,10 +129,7 @@ rr_method rr_method_of(rb_trace_arg_t *event) {
     return method;
 }
 
-static void define(VALUE native) {
-    (void)native;
+void rr_methods_init(void) {
     rr_vm_keep_method(&method_getter, rb_cModule, "instance_method");
     rr_vm_keep_method(&location_getter, rb_cUnboundMethod, "source_location");
 }
-
-RR_SOURCE(.define = define)

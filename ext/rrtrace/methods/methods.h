@@ -16,9 +16,7 @@ enum {
 /* For a call, return, c_call, c_return, b_call or b_return event. */
 rr_method rr_method_of(rb_trace_arg_t *event);
 
-/* What tells one C method from another of its class. */
-RR_INLINE VALUE rr_c_method_qualifier(ID id, ID called_id) {
-    return id ^ called_id << 32;
-}
+/* Once, when the extension loads. */
+void rr_methods_init(void);
 
 #endif

@@ -3,11 +3,11 @@
 #include <ruby/ractor.h>
 
 #include "base/memory.h"
-#include "capture/emit.h"
 #include "capture/names.h"
 #include "methods/filter.h"
+#include "state.h"
 #include "vm/labels.h"
-#include "vm/vm.h"
+#include "vm/layout.h"
 
 /* The frame below the probe's own. */
 static VALUE calling_frame(void) {
@@ -16,29 +16,17 @@ static VALUE calling_frame(void) {
     return rb_profile_frames(0, 2, frames, lines) == 2 ? frames[1] : Qnil;
 }
 
-#if RR_VM_LAYOUT_KNOWN
-/* For an inherited alias, this is the class of the original `def`. */
-static VALUE module_of(VALUE entry) {
-    VALUE module = rr_vm_first_field(entry);
-    while (RB_TYPE_P(module, T_ICLASS)) module = RBASIC_CLASS(module);
-    return module;
-}
-
-static bool add_label(rr_buffer *label, VALUE entry) {
-    return rr_label_method(label, module_of(entry), rb_intern_str(rb_profile_frame_base_label(entry)));
-}
-
-static bool label_is_final(VALUE entry) {
-    return rr_label_is_final(module_of(entry));
-}
-#else
 /* The API gives a frame's module only as text, in which one without a name shows its address. */
 static bool label_is_final(VALUE entry) {
+    if (RR_VM_LAYOUT_KNOWN) return rr_label_is_final(rr_vm_entry_module(entry));
     VALUE module = rb_profile_frame_classpath(entry);
     return RSTRING_LEN(module) && RSTRING_PTR(module)[0] != '#';
 }
 
 static bool add_label(rr_buffer *label, VALUE entry) {
+    if (RR_VM_LAYOUT_KNOWN)
+        return rr_label_method(label, rr_vm_entry_module(entry),
+                               rb_intern_str(rb_profile_frame_base_label(entry)));
     bool named = label_is_final(entry);
     if (named)
         rr_label_string(label, rb_profile_frame_classpath(entry));
@@ -48,7 +36,6 @@ static bool add_label(rr_buffer *label, VALUE entry) {
     rr_label_string(label, rb_profile_frame_base_label(entry));
     return named;
 }
-#endif
 
 static rr_method describe(VALUE entry) {
     rr_method method = {.flags = RR_METHOD_SKIPPED};

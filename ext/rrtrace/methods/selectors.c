@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include "analysis/near.h"
-#include "sources/source.h"
+#include "base/memory.h"
 #include "vm/vm.h"
 
 void rr_selectors_set(rr_selectors *selectors, VALUE list) {
@@ -68,8 +68,6 @@ static VALUE suggest(VALUE self, VALUE wanted, VALUE names) {
     return text;
 }
 
-static void define(VALUE native) {
+void rr_selectors_define(VALUE native) {
     rb_define_singleton_method(native, "suggest", suggest, 2);
 }
-
-RR_SOURCE(.define = define)

@@ -29,4 +29,7 @@ VALUE rr_selectors_finish(rr_selectors *selectors);
  * class that was reloaded. */
 bool rr_descends_from(VALUE module, const char *name);
 
+/* Once, when the extension loads. */
+void rr_selectors_define(VALUE native);
+
 #endif

@@ -1,10 +1,9 @@
 #include "methods/site.h"
 
-#include "capture/context.h"
 #include "capture/names.h"
 #include "methods/filter.h"
-#include "sources/source.h"
 #include "vm/labels.h"
+#include "vm/threads.h"
 
 /* C frames take up places in the VM's list too. */
 enum { LISTED_MOST = 2 * RR_CALLERS_MOST, SLOT_BITS = 12 };
@@ -166,12 +165,9 @@ void rr_site_add_callers(const rr_site *site, rr_details *details) {
     rr_details_frames(details, "callers", site->frames + 1, site->count ? site->count - 1 : 0);
 }
 
-static void define(VALUE native) {
-    (void)native;
+void rr_site_init(void) {
     state_key = ID2SYM(rb_intern("state"));
     marking = ID2SYM(rb_intern("marking"));
     /* The first call interns the GC's symbols, which is better not done inside a hook. */
     gc_generation();
 }
-
-RR_SOURCE(.define = define)

@@ -4,8 +4,8 @@
 #ifndef RR_METHODS_SITE_H
 #define RR_METHODS_SITE_H
 
-#include "capture/emit.h"
 #include "vm/stack.h"
+#include "wire/details.h"
 #include "wire/kind.h"
 
 enum { RR_CALLERS_MOST = 128 };
@@ -38,5 +38,8 @@ void rr_site_add_callers(const rr_site *site, rr_details *details);
 
 /* Adds a method's name as text. */
 void rr_details_method(rr_details *details, const char *label, VALUE owner, ID name);
+
+/* Once, when the extension loads. */
+void rr_site_init(void);
 
 #endif

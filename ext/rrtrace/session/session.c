@@ -1,11 +1,14 @@
-/* Starting and stopping, as Rrtrace::Session calls them. */
+#include "session/session.h"
+
 #include <sys/utsname.h>
 
 #include "capture/context.h"
 #include "capture/names.h"
 #include "capture/rings.h"
 #include "methods/filter.h"
+#include "session/sources.h"
 #include "sources/source.h"
+#include "vm/errors.h"
 #include "vm/hooks.h"
 #include "vm/labels.h"
 #include "wire/details.h"
@@ -37,6 +40,11 @@ static const char *string_or_null(volatile VALUE *value) {
     return NIL_P(*value) ? NULL : rb_string_value_cstr(value);
 }
 
+static void forked(void) {
+    rr_context_fiber();
+    rr_sources_forked();
+}
+
 /* `address` is the collector's, or nil for the flight recorder. `facts` describe the process. */
 static VALUE start(VALUE self, VALUE options, VALUE address, VALUE output, VALUE facts) {
     if (started) return Qfalse;
@@ -49,7 +57,8 @@ static VALUE start(VALUE self, VALUE options, VALUE address, VALUE output, VALUE
     rb_hash_foreach(facts, add_fact, (VALUE)&details);
     rr_filter_set(rr_setting(options, "only"), rr_setting(options, "except"), rr_setting(facts, "directory"));
     rr_rings_plan plan = {NIL_P(address) ? flight_sizes(NUM2ULL(rr_setting(options, "buffer"))) : STREAMING,
-                          string_or_null(&address), string_or_null(&output), rr_details_bytes(&details)};
+                          string_or_null(&address), string_or_null(&output), rr_details_bytes(&details),
+                          forked};
     rr_error error;
     if (!rr_rings_open(&plan, &error)) rr_raise(&error);
     started = true;
@@ -68,11 +77,11 @@ static VALUE stop(VALUE self) {
     return self;
 }
 
-static VALUE note(VALUE self, VALUE sentence) {
+static VALUE note(VALUE self, VALUE code, VALUE sentence) {
     rr_buffer text = {0};
     rr_label_string(&text, sentence);
     rr_rings_current();
-    rr_add_note("%s", rr_buffer_terminated(&text));
+    rr_add_note(rb_id2name(rb_sym2id(code)), "%s", rr_buffer_terminated(&text));
     rr_buffer_free(&text);
     return self;
 }
@@ -85,11 +94,9 @@ static VALUE say(VALUE self, VALUE sentence) {
     return self;
 }
 
-static void define(VALUE native) {
+void rr_session_define(VALUE native) {
     rb_define_singleton_method(native, "start", start, 4);
     rb_define_singleton_method(native, "stop", stop, 0);
-    rb_define_singleton_method(native, "note", note, 1);
+    rb_define_singleton_method(native, "note", note, 2);
     rb_define_singleton_method(native, "say", say, 1);
 }
-
-RR_SOURCE(.define = define)

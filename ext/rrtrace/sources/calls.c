@@ -6,8 +6,8 @@
 #include "methods/methods.h"
 #include "sources/source.h"
 #include "sources/threads.h"
+#include "vm/call_event.h"
 #include "vm/hooks.h"
-#include "vm/vm.h"
 
 enum {
     RUBY_CALLS = RUBY_EVENT_CALL | RUBY_EVENT_RETURN,
@@ -19,30 +19,23 @@ enum {
 static unsigned silent_frames;
 static bool settling; /* nothing has run yet but the rest of the `require` that loaded rrtrace */
 
-#if RR_VM_LAYOUT_KNOWN
-/* A C call is reported from its caller's frame. `flag` is the event's, apart so that it can be a constant. */
-RR_INLINE uint64_t word_for(const rr_vm_event *event, rb_event_flag_t flag, uint32_t name) {
+/* `flag` is the event's, apart so that it can be a constant. */
+RR_INLINE uint64_t word_for(const rb_trace_arg_t *event, rb_event_flag_t flag, uint32_t name) {
     bool in_c = flag & C_CALLS;
-    uint32_t level = rr_vm_frame_number(event->cfp) * RR_LEVEL_FRAME + in_c;
+    uint32_t level = rr_vm_event_frame_number(event) * RR_LEVEL_FRAME + in_c;
     if (flag & RETURNS) return rr_record_word(RR_RECORD_RETURN, level, name);
-    uint32_t silent = 0;
-    const rr_vm_frame *caller = in_c ? event->cfp : rr_vm_caller(event->cfp);
-    for (; rr_vm_frame_is(caller, silent_frames) && silent < RR_MOST_SILENT; silent++)
-        caller = rr_vm_caller(caller);
+    uint32_t silent = rr_vm_event_frames_below(event, in_c, silent_frames, RR_MOST_SILENT);
     return rr_record_word(RR_RECORD_CALL, level, name) | silent << RR_SILENT_SHIFT;
 }
 
 static void put(rb_trace_arg_t *event, uint32_t name) {
-    const rr_vm_event *raw = (const rr_vm_event *)event;
-    if (raw->event & BLOCKS && rr_vm_frame_is_method_block(raw->cfp)) return; /* it is shown as the method */
-    rr_calls_put(raw->ec, word_for(raw, raw->event, name));
+    rb_event_flag_t flag = rb_tracearg_event_flag(event);
+    if (!RR_VM_LAYOUT_KNOWN)
+        rr_calls_put(&rr_native_context,
+                     rr_record_word(flag & RETURNS ? RR_RECORD_LEAVE : RR_RECORD_ENTER, 0, name));
+    else if (!(flag & BLOCKS && rr_vm_event_in_method_block(event))) /* that is shown as the method */
+        rr_calls_put(rr_vm_event_fiber(event), word_for(event, flag, name));
 }
-#else
-static void put(rb_trace_arg_t *event, uint32_t name) {
-    rr_record_type type = rb_tracearg_event_flag(event) & RETURNS ? RR_RECORD_LEAVE : RR_RECORD_ENTER;
-    rr_calls_put(&rr_native_context, rr_record_word(type, 0, name));
-}
-#endif
 
 static bool finishes_loading(rb_trace_arg_t *event) {
     rb_event_flag_t flag = rb_tracearg_event_flag(event);
@@ -68,35 +61,29 @@ static RR_NOINLINE void on_any_event(rb_trace_arg_t *event) {
         rr_threads_named(rb_tracearg_self(event), rb_tracearg_return_value(event));
 }
 
-#if RR_VM_LAYOUT_KNOWN
 /* Reading the counter is most of what a hook adds. Done `eagerly`, it hides the wait for the method's slot,
  * but it is wasted on a call that is then left out. False if the event needs more than this. */
-RR_INLINE bool take_call(const rr_vm_event *event, rb_event_flag_t flag, bool eagerly) {
-    VALUE key = flag & C_CALLS ? event->klass : rr_vm_frame_entry(event->cfp);
-    VALUE qualifier = flag & C_CALLS ? rr_c_method_qualifier(event->id, event->called_id) : 0;
+RR_INLINE bool take_call(const rb_trace_arg_t *event, rb_event_flag_t flag, bool eagerly) {
+    VALUE key = rr_vm_event_key(event, flag & C_CALLS);
+    VALUE qualifier = rr_vm_event_qualifier(event, flag & C_CALLS);
     const rr_method_slot *slot = rr_method_slot_for(key, qualifier);
     uint64_t ticks = eagerly ? rr_clock_counter_while_fetching(slot) : 0;
     if (RR_UNLIKELY(slot->key != key || slot->qualifier != qualifier)) return false;
     if (RR_UNLIKELY(slot->method.flags)) return slot->method.flags == RR_METHOD_SKIPPED;
-    if (RR_UNLIKELY(!rr_calls_ready(event->ec))) return false;
+    if (RR_UNLIKELY(!rr_calls_ready(rr_vm_event_fiber(event)))) return false;
     uint64_t word = word_for(event, flag, slot->method.name);
     rr_calls_store_record((rr_record){eagerly ? ticks : rr_clock_ticks(rr_calls.clock), word});
     return true;
 }
 
 RR_INLINE bool take(const rb_trace_arg_t *event, bool eagerly) {
-    const rr_vm_event *raw = (const rr_vm_event *)event;
-    if (raw->event == RUBY_EVENT_C_CALL) return take_call(raw, RUBY_EVENT_C_CALL, eagerly);
-    if (raw->event == RUBY_EVENT_C_RETURN) return take_call(raw, RUBY_EVENT_C_RETURN, eagerly);
-    if (raw->event == RUBY_EVENT_CALL) return take_call(raw, RUBY_EVENT_CALL, eagerly);
-    return raw->event == RUBY_EVENT_RETURN && take_call(raw, RUBY_EVENT_RETURN, eagerly);
+    if (!RR_VM_LAYOUT_KNOWN) return false;
+    rb_event_flag_t flag = rr_vm_event_flag(event);
+    if (flag == RUBY_EVENT_C_CALL) return take_call(event, RUBY_EVENT_C_CALL, eagerly);
+    if (flag == RUBY_EVENT_C_RETURN) return take_call(event, RUBY_EVENT_C_RETURN, eagerly);
+    if (flag == RUBY_EVENT_CALL) return take_call(event, RUBY_EVENT_CALL, eagerly);
+    return flag == RUBY_EVENT_RETURN && take_call(event, RUBY_EVENT_RETURN, eagerly);
 }
-#else
-RR_INLINE bool take(const rb_trace_arg_t *event, bool eagerly) {
-    (void)event, (void)eagerly;
-    return false;
-}
-#endif
 
 static void on_event_eagerly(VALUE data, rb_trace_arg_t *event) {
     (void)data;
@@ -119,9 +106,10 @@ static void start(VALUE options) {
                     (hooked & C_CALLS ? 0 : RR_VM_C_FRAME);
     if (!RR_VM_LAYOUT_KNOWN)
         rr_add_note(
+            "paired_by_name",
             "On this Ruby, calls are paired by name: after a stack overflow, later ones may be shown too deep.");
     bool filtered = RARRAY_LEN(rr_setting(options, "only")) || RARRAY_LEN(rr_setting(options, "except"));
     rr_hooks_want_first(filtered || rr_calls.clock != RR_CLOCK_COUNTER ? on_event : on_event_eagerly, events);
 }
 
-RR_SOURCE(.start = start)
+const rr_source rr_source_calls = {.start = start};

@@ -2,6 +2,7 @@
  * singleton_method_added, so lib/rrtrace/defines/feed.rb puts this file's versions in place of Ruby's empty
  * ones, and enables a TracePoint from here on each override, which may never call `super`. */
 #include "capture/context.h"
+#include "capture/emit.h"
 #include "methods/site.h"
 #include "sources/source.h"
 #include "vm/labels.h"
@@ -150,4 +151,4 @@ static void stop(void) {
     recording = false;
 }
 
-RR_SOURCE(.define = define, .start = start, .stop = stop)
+const rr_source rr_source_definitions = {.define = define, .start = start, .stop = stop};

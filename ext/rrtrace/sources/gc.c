@@ -85,4 +85,4 @@ static void stop(void) {
     installed = false;
 }
 
-RR_SOURCE(.start = start, .stop = stop)
+const rr_source rr_source_gc = {.start = start, .stop = stop};

@@ -4,20 +4,9 @@
 #include "capture/context.h"
 #include "methods/probed_method.h"
 #include "sources/source.h"
-#include "vm/vm.h"
+#include "vm/layout.h"
 
 static bool active;
-
-/* A C function with any number of arguments is given the top of the VM's stack. A probe comes first in its
- * method, so what lies below is that method's frame:
- *
- *     locals, method entry, block, flags, the probe's receiver
- *
- * The address gives the depth, and the entry costs one load. It counts only if it is in the cache, where
- * entries come from the VM's own API. */
-RR_INLINE VALUE likely_entry(const VALUE *top) {
-    return RR_VM_LAYOUT_KNOWN ? top[-4] : Qnil;
-}
 
 /* Levels pair calls up even where an interrupt or a full stack keeps a probe from running. These count the
  * stack's words and not its frames, which orders frames just as well. */
@@ -40,8 +29,8 @@ static __attribute__((cold)) RR_NOINLINE VALUE put_slowly(uint64_t word, VALUE r
 
 static __attribute__((cold)) RR_NOINLINE VALUE enter_slowly(const VALUE *top) {
     bool leveled = false;
-    rr_method method =
-        rr_in_main_ractor() ? rr_probed_method(likely_entry(top), &leveled) : rr_probed_method_elsewhere();
+    rr_method method = rr_in_main_ractor() ? rr_probed_method(rr_vm_likely_entry(top), &leveled)
+                                           : rr_probed_method_elsewhere();
     if (method.flags & RR_METHOD_SKIPPED) return Qnil;
     uint64_t word = leveled ? call_word(top, method.name) : rr_record_word(RR_RECORD_ENTER, 0, method.name);
     return put_slowly(word, ending_of(word));
@@ -51,7 +40,7 @@ static VALUE probe_enter(int count, VALUE *top, VALUE self) {
     (void)count, (void)self;
     if (RR_UNLIKELY(!active)) return Qnil;
     if (RR_UNLIKELY(!rr_calls_ready(&rr_native_context))) return enter_slowly(top);
-    VALUE entry = likely_entry(top);
+    VALUE entry = rr_vm_likely_entry(top);
     const rr_method_slot *slot = rr_method_slot_for(entry, RR_PROBED);
     if (RR_UNLIKELY(slot->key != entry || slot->method.flags)) return enter_slowly(top);
     uint64_t word = call_word(top, slot->method.name);
@@ -112,4 +101,4 @@ static void stop(void) {
     active = false;
 }
 
-RR_SOURCE(.define = define, .start = start, .stop = stop)
+const rr_source rr_source_probes = {.define = define, .start = start, .stop = stop};

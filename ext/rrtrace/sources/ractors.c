@@ -2,6 +2,7 @@
  * so when one starts, and keeps other Ractors from switching off the main one's hooks. */
 #include <pthread.h>
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "capture/emit.h"
 #include "capture/names.h"
@@ -31,12 +32,13 @@ static void keep(VALUE ractor) {
 static void declare_untraced(void) {
     if (atomic_exchange(&said, true)) return;
     rr_add_note(
+        "ractor_raises",
         RR_VM_RACTOR_FREES_HOOKS
             ? "Raises and GC in Ractors other than the main one are not recorded. On this Ruby, one that uses a "
               "TracePoint of its own switches off the main Ractor's hooks."
             : "Raises in Ractors other than the main one are not recorded.");
     if (!hooks_in_use) return;
-    rr_add_note(UNTRACED);
+    rr_add_note("ractor_calls", UNTRACED);
     rr_say(UNTRACED);
 }
 
@@ -82,4 +84,4 @@ static void stop(void) {
     kept.count = 0;
 }
 
-RR_SOURCE(.start = start, .stop = stop)
+const rr_source rr_source_ractors = {.start = start, .stop = stop};

@@ -1,16 +1,11 @@
 /* Records every raise, and from Ruby 3.3 on every rescue clause that is entered. Neither hook slows code that
  * raises nothing. */
+#include "capture/emit.h"
 #include "methods/site.h"
 #include "sources/source.h"
 #include "vm/hooks.h"
 #include "vm/labels.h"
 #include "vm/values.h"
-
-#ifdef RUBY_EVENT_RESCUE
-#define EVENTS (RUBY_EVENT_RAISE | RUBY_EVENT_RESCUE)
-#else
-#define EVENTS RUBY_EVENT_RAISE
-#endif
 
 static void record(VALUE unused, rb_trace_arg_t *event) {
     (void)unused;
@@ -45,7 +40,8 @@ static void record(VALUE unused, rb_trace_arg_t *event) {
 }
 
 static void start(VALUE options) {
-    if (rr_setting_has(options, "events", "raises")) rr_hooks_want(record, EVENTS);
+    if (rr_setting_has(options, "events", "raises"))
+        rr_hooks_want(record, RUBY_EVENT_RAISE | RR_VM_EVENT_RESCUE);
 }
 
-RR_SOURCE(.start = start)
+const rr_source rr_source_raises = {.start = start};

@@ -61,7 +61,8 @@ static int add_argument(VALUE key, VALUE value, VALUE context) {
     size_t before = group->entries.size;
     rr_details_add(&group->entries, &entry);
     if (group->entries.size > before) return ST_CONTINUE;
-    rr_add_note("Some arguments of spans and marks were left out: one event holds %d bytes of them.",
+    rr_add_note("arguments_cut",
+                "Some arguments of spans and marks were left out: one event holds %d bytes of them.",
                 ARGS_SIZE);
     return ST_STOP;
 }
@@ -149,4 +150,4 @@ static void define(VALUE native) {
     rb_ext_ractor_safe(false);
 }
 
-RR_SOURCE(.define = define)
+const rr_source rr_source_spans = {.define = define};

@@ -1,6 +1,7 @@
 /* Records the calls of chosen methods, with their callers. lib/rrtrace/targets.rb finds the methods and
  * enables a TracePoint from here on each. */
 #include "capture/context.h"
+#include "capture/emit.h"
 #include "methods/methods.h"
 #include "methods/selectors.h"
 #include "methods/site.h"
@@ -72,4 +73,4 @@ static void define(VALUE native) {
     rb_define_singleton_method(native, "target_tracepoint", new_tracepoint, 2);
 }
 
-RR_SOURCE(.define = define)
+const rr_source rr_source_targets = {.define = define};

@@ -46,54 +46,22 @@ static VALUE read_all_names(VALUE unused) {
     return unused;
 }
 
-void rr_threads_read_names(void) {
+static void read_names(void) {
     if (rr_is_recording()) rr_untraced(read_all_names, Qnil);
 }
 
-#if RR_VM_THREAD_EVENTS
-static rb_internal_thread_event_hook_t *gvl_hook;
-static bool in_forked_child;
-
-static uint32_t thread_of(rb_event_flag_t event, const rb_internal_thread_event_data_t *data) {
-#if RR_VM_THREAD_DATA
-    /* STARTED and READY can come on another native thread, and under M:N many Ruby threads share one. */
-    uint32_t thread = rr_context_number_of(data->thread);
-    if (event == RUBY_INTERNAL_THREAD_EVENT_RESUMED) rr_context_enter_thread(thread);
-    return thread;
-#else
-    (void)data;
-    if (event == RUBY_INTERNAL_THREAD_EVENT_STARTED)
-        rr_context_enter_thread(0); /* native threads are reused */
-    return rr_context_native().thread;
-#endif
-}
-
-/* Runs under the scheduler's lock, mostly without the GVL. */
-static void on_gvl_event(rb_event_flag_t event, const rb_internal_thread_event_data_t *data, void *unused) {
-    (void)unused;
+static void on_state(rr_thread_state state, VALUE thread) {
     if (!rr_is_recording()) return;
-    uint32_t thread = thread_of(event, data);
-    switch (event) {
-    case RUBY_INTERNAL_THREAD_EVENT_STARTED: set_state(thread, RR_STATE_STARTED); break;
-    case RUBY_INTERNAL_THREAD_EVENT_READY: set_state(thread, RR_STATE_READY); break;
-    case RUBY_INTERNAL_THREAD_EVENT_RESUMED: set_state(thread, RR_STATE_RUNNING); break;
-    case RUBY_INTERNAL_THREAD_EVENT_SUSPENDED: set_state(thread, RR_STATE_SUSPENDED); break;
-    default: set_state(thread, RR_STATE_EXITED);
+    if (!RR_VM_THREAD_DATA) {
+        if (state == RR_STATE_STARTED) rr_context_enter_thread(0); /* native threads are reused */
+        set_state(rr_context_native().thread, state);
+        return;
     }
+    /* STARTED and READY can come on another native thread, and under M:N many Ruby threads share one. */
+    uint32_t number = rr_context_number_of(thread);
+    if (state == RR_STATE_RUNNING) rr_context_enter_thread(number);
+    set_state(number, state);
 }
-
-static void watch_gvl(void) {
-    if (!gvl_hook)
-        gvl_hook = rb_internal_thread_add_event_hook(on_gvl_event, RUBY_INTERNAL_THREAD_EVENT_MASK, NULL);
-}
-
-/* A child can inherit the hooks' lock held, and removing one would then hang. It does no harm. */
-static void unwatch_gvl(void) {
-    if (!gvl_hook || in_forked_child) return;
-    rb_internal_thread_remove_event_hook(gvl_hook);
-    gvl_hook = NULL;
-}
-#endif
 
 static void infer_running(uint32_t thread) {
     if (RR_VM_THREAD_EVENTS || thread == last_running) return;
@@ -102,7 +70,7 @@ static void infer_running(uint32_t thread) {
     last_running = thread;
 }
 
-void rr_threads_notice(uint32_t thread) {
+static void on_turn(uint32_t thread) {
     static __thread uint32_t turns;
     infer_running(thread);
     /* With no hook on Thread#name=, look now and then: soon after a thread starts, and ever more rarely. */
@@ -151,42 +119,34 @@ static void start(VALUE options) {
     names_hooked = RTEST(rr_setting(options, "call_hooks")) && rr_setting_has(options, "events", "c_calls");
 
     show_current_thread();
-    rr_threads_read_names();
+    read_names();
     rr_hooks_want(on_event, RUBY_EVENT_THREAD_BEGIN | RUBY_EVENT_THREAD_END | RUBY_EVENT_FIBER_SWITCH);
-#if RR_VM_THREAD_EVENTS
-    watch_gvl();
-#else
-    if (states_wanted)
+    rr_vm_watch_states(on_state);
+    if (states_wanted && !RR_VM_THREAD_EVENTS)
         rr_add_note(
+            "states_inferred",
             "Ruby 3.1 does not report the GVL: a thread is shown as running from its first call after another "
             "thread's, and never as ready.");
-#endif
-}
-
-static void stop(void) {
-#if RR_VM_THREAD_EVENTS
-    unwatch_gvl();
-#endif
 }
 
 static void forked(void) {
-#if RR_VM_THREAD_EVENTS
-    in_forked_child = true;
-#endif
+    rr_vm_states_forked();
     show_current_thread();
     rr_threads_named(rb_thread_main(), Qnil);
 }
 
 static VALUE native_read_names(VALUE self) {
-    rr_threads_read_names();
+    read_names();
     return self;
 }
 
 static void define(VALUE native) {
+    rr_calls_on_turn(on_turn);
     rr_vm_keep_method(&name_getter, rb_cThread, "name");
     rb_gc_register_address(&thread_lister);
     thread_lister = rb_obj_method(rb_cThread, ID2SYM(rb_intern("list")));
     rb_define_singleton_method(native, "read_thread_names", native_read_names, 0);
 }
 
-RR_SOURCE(.define = define, .start = start, .stop = stop, .forked = forked)
+const rr_source rr_source_threads = {
+    .define = define, .start = start, .stop = rr_vm_unwatch_states, .forked = forked};

@@ -4,12 +4,6 @@
 
 #include <ruby.h>
 
-/* The current thread is making calls after another did. This may run Thread#name. */
-void rr_threads_notice(uint32_t thread);
-
 void rr_threads_named(VALUE thread, VALUE name);
-
-/* Records the names of all living threads. */
-void rr_threads_read_names(void);
 
 #endif

@@ -3,7 +3,6 @@
 #include <ruby/encoding.h>
 
 #include "base/text.h"
-#include "sources/source.h"
 #include "vm/vm.h"
 
 static VALUE main_object, environment;
@@ -124,13 +123,10 @@ bool rr_label_method(rr_buffer *out, VALUE owner, ID name) {
     return rr_label_is_final(owner);
 }
 
-static void define(VALUE native) {
-    (void)native;
+void rr_labels_init(void) {
     rb_gc_register_address(&main_object);
     rb_gc_register_address(&environment);
     main_object =
         rb_funcall(rb_const_get(rb_cObject, rb_intern("TOPLEVEL_BINDING")), rb_intern("receiver"), 0);
     environment = rb_const_get(rb_cObject, rb_intern("ENV"));
 }
-
-RR_SOURCE(.define = define)

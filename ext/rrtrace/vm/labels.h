@@ -21,4 +21,7 @@ bool rr_label_method(rr_buffer *out, VALUE owner, ID name);
 /* What those two would return, without making the text. */
 bool rr_label_is_final(VALUE module);
 
+/* Once, when the extension loads. */
+void rr_labels_init(void);
+
 #endif

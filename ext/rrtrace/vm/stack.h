@@ -1,4 +1,4 @@
-/* The little that the debugging questions read of the VM's own structures, because no API tells it: which
+/* The little that raises, targets and watches read of the VM's own structures, because no API tells it: which
  * code a frame runs, and how far it has come. (rb_profile_frames gives the enclosing method for an evaluated
  * string, and so the wrong file.) Nothing is written. On a Ruby newer than those checked, there is no stack:
  * callers then come from the API alone, and `watch` is refused. */
@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#include "vm/vm.h"
+#include "vm/layout.h"
 
 typedef struct {
     VALUE flags, wrapper;
@@ -38,6 +38,13 @@ static inline const rr_vm_stack *rr_vm_stack_of(rb_trace_arg_t *event) {
     return RR_VM_LAYOUT_KNOWN ? ((const rr_vm_event *)event)->ec : NULL;
 }
 
+/* The stack as it was before a TracePoint's block was called. */
+static inline rr_vm_stack rr_vm_stack_below_hook(rb_trace_arg_t *event) {
+    rr_vm_stack stack = *(const rr_vm_stack *)((const rr_vm_event *)event)->ec;
+    stack.top = (const void *)((const rr_vm_event *)event)->cfp;
+    return stack;
+}
+
 static inline bool rr_vm_stack_holds(const rr_vm_stack *stack, const rr_stack_frame *frame) {
     return stack->words && frame >= stack->top && (const VALUE *)frame < stack->words + stack->size;
 }
@@ -54,6 +61,17 @@ static inline bool rr_stack_frame_is_handler(const rr_stack_frame *frame) {
 /* In words: one past the start of the instruction at an event, and the next instruction's during a call. */
 static inline long rr_stack_frame_position(const rr_stack_frame *frame) {
     return frame->pc - frame->code->body->instructions;
+}
+
+/* In words. */
+static inline unsigned rr_vm_code_size(const rr_vm_code *code) {
+    return code->body->size;
+}
+
+static inline bool rr_vm_code_has_word(const rr_vm_code *code, VALUE word) {
+    for (unsigned at = 0; at < code->body->size; at++)
+        if (code->body->instructions[at] == word) return true;
+    return false;
 }
 
 /* Between the VM's code and RubyVM::InstructionSequence. libruby exports both for debuggers. */

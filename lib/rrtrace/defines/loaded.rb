@@ -49,7 +49,7 @@ module Rrtrace
           Thread.handle_interrupt(Object => :never) do # steep:ignore UnexpectedBlockGiven
             yield
           rescue StandardError, SystemStackError => error
-            Native.note("Some targets, watches or definitions may be missing: #{error.message}")
+            Native.note(:code_unread, "Some targets, watches or definitions may be missing: #{error.message}")
           end
         end
 

@@ -130,8 +130,8 @@ TEST(every_format_takes_any_trace_and_text_formats_stay_utf8) {
             int fd = scratch_file();
             rr_error error;
             rr_reading reading = rr_reading_begin(trace);
-CHECK(rr_export(&reading, &options, fd, &error));
-rr_reading_end(&reading);
+            CHECK(rr_export(&reading, &options, fd, &error));
+            rr_reading_end(&reading);
             rr_buffer written = {0};
             read_file(fd, &written);
             if (options.format != RR_EXPORT_PERFETTO && options.format != RR_EXPORT_PPROF)
@@ -150,8 +150,8 @@ TEST(a_failed_write_is_an_error_with_its_cause) {
     for (rr_export_format format = 0; format < RR_EXPORT_FORMATS; format++) {
         rr_error error;
         rr_reading reading = rr_reading_begin(trace);
-CHECK(!rr_export(&reading, &(rr_export_options){.format = format}, full, &error));
-rr_reading_end(&reading);
+        CHECK(!rr_export(&reading, &(rr_export_options){.format = format}, full, &error));
+        rr_reading_end(&reading);
         CHECK_EQ(errno, ENOSPC);
         CHECK_TEXT(error.message, "cannot write the export: No space left on device");
     }

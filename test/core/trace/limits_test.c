@@ -42,7 +42,8 @@ TEST(notes_past_the_last_are_one_note) {
     enum { MOST = 1 << 20 };
     producer *producer = producer_new();
     producer_drain(producer);
-    for (int count = 0; count < MOST + 10; count++) rr_writer_note(producer->writer, 0, "made_up", (rr_bytes){0});
+    for (int count = 0; count < MOST + 10; count++)
+        rr_writer_note(producer->writer, 0, "made_up", (rr_bytes){0});
     rr_trace *trace = producer_finish(producer);
     CHECK_EQ(trace->notes.count, MOST + 1);
     CHECK(has_note(trace, "later ones are not shown"));

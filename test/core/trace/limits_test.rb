@@ -22,7 +22,7 @@ class LimitsTest < TestCase
   end
 
   def test_notes_past_a_thousand_end_in_one_that_says_so
-    notes = trace("1100.times { |n| Rrtrace::Native.note(n.to_s) }").notes
+    notes = trace("1100.times { |n| Rrtrace::Native.note(:made_up, n.to_s) }").notes
     assert_equal 1001, notes.size
     assert_match(/later ones are missing/, notes.last)
   end

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "support/check.h"
+#include "trace/read/open.h"
 #include "trace/write/stream.h"
 #include "wire/details.h"
-#include "trace/read/open.h"
 
 static const struct {
     rr_kind kind;

@@ -4,7 +4,6 @@
 #if RR_IMPORTS
 
 #include <errno.h>
-#include <ruby/ractor.h>
 
 #include "capture/names.h"
 
@@ -13,9 +12,7 @@ static rr_extent main_ractor;
 
 void rr_housekeeping_learn(void) {
     rr_housekeeping_vm = rr_imports_library_at((const void *)rb_reserved_fd_p);
-    VALUE ractor = rb_funcall(rb_cRactor, rb_intern("current"), 0);
-    void *data = RTYPEDDATA_DATA(ractor);
-    main_ractor = (rr_extent){(uintptr_t)data, RTYPEDDATA_TYPE(ractor)->function.dsize(data)};
+    rr_vm_main_ractor_memory(&main_ractor.start, &main_ractor.size);
 }
 
 /* A wait with no time limit is for the GVL, or cannot be told from that. One with a limit is a sleep, unless

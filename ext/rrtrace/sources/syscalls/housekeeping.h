@@ -10,6 +10,8 @@
 
 #include <ruby/io.h>
 
+#include "vm/threads.h"
+
 extern rr_extent rr_housekeeping_vm;
 
 /* Once, with the GVL, in the main Ractor. */

@@ -76,7 +76,8 @@ static void begin_patching(void) {
 
 static void redirect(void) {
     if (!rr_imports_redirect(imports, IMPORTS))
-        rr_add_note("Some system calls are not seen: the system refused a change to a library's imports.");
+        rr_add_note("syscalls_unseen",
+                    "Some system calls are not seen: the system refused a change to a library's imports.");
 }
 
 void *rr_syscalls_before_vfork(void) {
@@ -127,15 +128,16 @@ static void forked(void) {
     rr_syscall_forget_vfork();
 }
 
-RR_SOURCE(.start = start, .stop = stop, .forked = forked)
+const rr_source rr_source_syscalls = {.start = start, .stop = stop, .forked = forked};
 
 #else
 
 static void start(VALUE options) {
     if (rr_setting_has(options, "events", "syscalls"))
-        rr_add_note("System calls are not seen: this build of rrtrace cannot watch them on this platform.");
+        rr_add_note("syscalls_unseen",
+                    "System calls are not seen: this build of rrtrace cannot watch them on this platform.");
 }
 
-RR_SOURCE(.start = start)
+const rr_source rr_source_syscalls = {.start = start};
 
 #endif

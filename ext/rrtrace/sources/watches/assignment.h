@@ -2,6 +2,7 @@
 #ifndef RR_SOURCES_WATCHES_ASSIGNMENT_H
 #define RR_SOURCES_WATCHES_ASSIGNMENT_H
 
+#include "capture/emit.h"
 #include "methods/selectors.h"
 #include "methods/site.h"
 

@@ -169,7 +169,8 @@ void rr_segment_open(rb_trace_arg_t *event, rr_variable variable, VALUE outcomes
     const rr_vm_stack *stack = rr_vm_stack_of(event);
     rr_segments_before_write(stack, variable);
     if (segments.count == OPEN_MOST) {
-        rr_add_note("Over %d watched assignments were under way at once; the oldest were not followed.",
+        rr_add_note("watch_overflow",
+                    "Over %d watched assignments were under way at once; the oldest were not followed.",
                     OPEN_MOST);
         forget(0);
     }
@@ -220,4 +221,4 @@ static void define(VALUE native) {
 }
 
 /* The parent records what was under way at a fork. */
-RR_SOURCE(.define = define, .forked = forget_all)
+const rr_source rr_source_segments = {.define = define, .forked = forget_all};

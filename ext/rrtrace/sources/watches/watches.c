@@ -100,7 +100,7 @@ static VALUE new_tracepoint(VALUE self, VALUE events, VALUE list) {
         VALUE entry = rb_Array(rb_ary_entry(list, at));
         planned_code planned = {rb_iseqw_to_iseq(rb_ary_entry(entry, 0)), rb_ary_entry(entry, 2)};
         Check_Type(planned.openings, T_HASH);
-        if (planned.code->body->size != NUM2UINT(rb_ary_entry(entry, 1)))
+        if (rr_vm_code_size(planned.code) != NUM2UINT(rb_ary_entry(entry, 1)))
             rb_raise(rb_eRuntimeError, "this Ruby lays out its instructions in an unknown way");
         *RR_PUSH(*codes) = planned;
     }
@@ -129,9 +129,7 @@ static VALUE running_frames(VALUE self) {
 /* Native.compiling_frame(tracepoint): at script_compiled, the one that called `eval` or `load`, or nil. */
 static VALUE compiling_frame(VALUE self, VALUE tracepoint) {
     (void)self;
-    const rr_vm_event *event = (const void *)rb_tracearg_from_tracepoint(tracepoint);
-    rr_vm_stack below_hook = *(const rr_vm_stack *)event->ec;
-    below_hook.top = (const void *)event->cfp;
+    rr_vm_stack below_hook = rr_vm_stack_below_hook(rb_tracearg_from_tracepoint(tracepoint));
     return rb_ary_entry(list_frames(&below_hook, 1), 0);
 }
 
@@ -141,8 +139,7 @@ static VALUE may_use_watched(VALUE self, VALUE sequence) {
     (void)self;
     const rr_vm_code *code = rb_iseqw_to_iseq(sequence);
     for (size_t watch = 0; watch < rr_watches.count; watch++)
-        for (unsigned at = 0; at < code->body->size; at++)
-            if (code->body->instructions[at] == rr_watches.items[watch].name) return Qtrue;
+        if (rr_vm_code_has_word(code, rr_watches.items[watch].name)) return Qtrue;
     return Qfalse;
 }
 
@@ -168,4 +165,4 @@ static void define(VALUE native) {
     rb_define_singleton_method(native, "running_frames", running_frames, 0);
 }
 
-RR_SOURCE(.define = define)
+const rr_source rr_source_watches = {.define = define};

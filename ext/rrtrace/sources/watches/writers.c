@@ -116,4 +116,4 @@ static void define(VALUE native) {
     rb_define_singleton_method(native, "writer_tracepoint", new_tracepoint, 2);
 }
 
-RR_SOURCE(.define = define)
+const rr_source rr_source_writers = {.define = define};

@@ -9,8 +9,13 @@ class PlantedCausesTest < TestCase
 
   def chain(cause) = cause ? [cause, *chain(cause["inside"]&.first)] : []
 
+  def record = read("t.rrtrace", succeed(rrtrace("-o", "t.rrtrace", File.join(ROOT, "examples/planted_causes.rb"))))
+
+  # The fifth call of each endpoint meets the trouble.
+  def stands_out?(trace, method) = trace.durations(method).then { |all| all.delete_at(4) > 3 * all.max }
+
   def test_explain_names_each_planted_cause
-    succeed(rrtrace("-o", "t.rrtrace", File.join(ROOT, "examples/planted_causes.rb")))
+    undisturbed(-> { record }) { |trace| %w[price status checkout stock].all? { |name| stands_out?(trace, "Shop##{name}") } }
 
     lock = chain(largest_cause("Shop#price"))
     assert_equal %w[PriceCache#fetch Thread::Mutex#synchronize suspended], lock.map { |cause| cause["name"] }

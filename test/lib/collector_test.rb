@@ -111,7 +111,7 @@ class CollectorTest < TestCase
         def work = nil
         mine = File.open("mine", "w")
         (100..300).each { |fd| IO.for_fd(fd).then { |io| io.close; mine.fcntl(0, fd) } rescue nil }
-        sleep 0.3
+        system(#{CORE.dump}, "report", "t.rrtrace", %i[out err] => File::NULL, :exception => true) # waits until the collector has noticed
         Process.wait(fork { work })
         700_000.times { work }
         #{ending}

@@ -14,6 +14,7 @@ class TestCase < Minitest::Test
   EXE = File.join(ROOT, "exe/rrtrace")
   CORE = File.join(ROOT, "libexec/rrtrace-core")
   RUBY = ENV.fetch("RRTRACE_TEST_RUBY", RbConfig.ruby)
+  SETTLE = File.join(__dir__, "settle").dump
   TIMEOUT = 120
 
   # Programs start as a user's would: outside this project's bundle, and with no display.
@@ -100,6 +101,12 @@ class TestCase < Minitest::Test
 
   def read(name, result = nil)
     Trace.new(path(name), result) { |*arguments| succeed(execute(CORE, *arguments)).out }
+  end
+
+  # Records until a trace has the durations that its program was written to give, which the block judges. A busy
+  # machine can pause any call for any time. Assertions come afterwards, so none of them gets a second try.
+  def undisturbed(record)
+    wait_until("a run that the machine did not disturb", timeout: TIMEOUT) { record.call.then { |trace| trace if yield trace } }
   end
 
   def wait_until(what, timeout: 30)

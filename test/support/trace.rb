@@ -25,6 +25,8 @@ class Trace
 
   def named(name) = rows.select { |row| row["name"] == name }
 
+  def durations(name) = matching(name).map { |row| row["duration_ns"] }
+
   def notes = of("note").map { |row| row["name"] }
 
   def stats(name) = report["methods"].find { |method| method["name"] == name }

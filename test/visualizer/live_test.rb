@@ -46,9 +46,11 @@ class LiveTest < TestCase
       picture_where(shown, "calls") { |seen| (FIRST_ROW..FIRST_ROW + 60).step(6).any? { |y| seen.own_code_in_row(y) > 20 } }
       press(shown, "space")
       window("\\(paused\\)$")
-      paused = lanes(grab(shown))
-      sleep 0.3
-      assert paused == lanes(grab(shown)), "the ruler moved while paused"
+      paused = wait_until("the ruler to stand still") do # the title can change before the last frame is shown
+        before = lanes(grab(shown))
+        sleep 0.3
+        before if before == lanes(grab(shown))
+      end
       press(shown, "l")
       picture_where(shown, "the ruler to move again") { |seen| lanes(seen) != paused }
 

@@ -13,8 +13,15 @@ class ViewTest < TestCase
     "VK_LAYER_ENABLES" => "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"
   }.freeze
 
-  # The trace is 100 ms of `early`, and then 100 ms of `late`, near enough on any machine.
+  # The trace is 100 ms of `early`, and then 100 ms of `late`, near enough.
   def setup
+    undisturbed(-> { read("t.rrtrace", record) }) do |trace|
+      early, late = trace.calls
+      early["start_ns"] < 10e6 && trace.report["duration_ns"] < 230e6 && late["start_ns"] < 120e6
+    end
+  end
+
+  def record
     api(<<~RUBY)
       def early = sleep(0.1)
       def 遅い = sleep(0.1)

@@ -7,12 +7,15 @@ class RealTracesTest < TestCase
   def explain(file, method) = JSON.parse(succeed(rrtrace("explain", file, method, "--json")).out)
 
   def test_the_rare_callee_is_blamed_although_the_usual_one_has_more_time
-    succeed(rrtrace("-o", "t.rrtrace", File.join(ROOT, "examples/api_handler.rb"), "0.9"))
+    record = -> { read("t.rrtrace", succeed(rrtrace("-o", "t.rrtrace", File.join(ROOT, "examples/api_handler.rb"), "0.9"))) }
+    undisturbed(record) do |trace|
+      usual, rare = %w[Object#a Object#b].map { |name| trace.durations(name) }
+      usual.max < rare.sum / 2 && usual.sum > rare.sum
+    end
     found = explain("t.rrtrace", "api_handler")
     assert_equal ["Object#api_handler", 1000], found.values_at("method", "calls")
     assert_equal ["Object#b", "call", 1, 0], found["causes"].first.values_at("name", "kind", "slowest_calls", "median_calls")
     assert_operator found["causes"].first["extra_ns"], :>=, 900_000_000
-    assert_operator(*%w[Object#a Object#b].map { |name| read("t.rrtrace").stats(name)["total_ns"] }.insert(1, :>))
   end
 
   def test_a_users_span_in_a_flight_recorder_save

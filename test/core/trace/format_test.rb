@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "zlib"
+require "io/wait"
 require_relative "../../test_helper"
 
 # A file that any release saved opens, whole, in every later one. Never regenerate a fixture: add one.
@@ -27,7 +28,7 @@ class FormatTest < TestCase
     IO.pipe do |reader, writer|
       program = launch("sh", "-c", 'exec "$@" >&3', "sh", CORE, "dump", FIXTURES.first, 3 => writer)
       writer.close
-      sleep 0.2
+      wait_until("the pipe to fill") { reader.wait_readable(0) && File.read("/proc/#{program.pid}/stat").match?(/\) S /) }
       assert_equal succeed(execute(CORE, "dump", FIXTURES.first)).out.bytesize, reader.read.bytesize
       succeed(program.finish)
     end

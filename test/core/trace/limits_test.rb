@@ -17,7 +17,9 @@ class LimitsTest < TestCase
     RUBY
     assert_equal "7\n", trace.result.out
     assert_equal 2, trace.stats("Object#early")["calls"]
-    assert_operator trace.stats("(too many names)")["calls"], :>, 1
+    named = trace.report["methods"].count { |method| method["name"].end_with?("x" * 16_000) }
+    assert_in_delta (48 << 20) / 16_000, named, 50
+    assert_equal 3200 - named + 1, trace.matching("(too many names)").count { |row| row["kind"] == "call" }
     assert_match(/Names filled their 48 MiB/, trace.report["notes"].join)
   end
 
@@ -30,20 +32,24 @@ class LimitsTest < TestCase
   def test_a_save_that_runs_out_of_memory_raises_and_the_program_goes_on
     result = api(<<~RUBY)
       Rrtrace.start(mode: :flight, buffer: 1 << 18)
-      1000.times { |n| n.to_s }
-      outcomes = (0..24).map do |step|
+      $stdout.sync = true
+      25.times do |step|
         child = fork do
+          1000.times { |n| n.to_s }
           Process.setrlimit(:AS, File.read("/proc/self/statm").to_i * 4096 + (step << 18))
           Rrtrace.save("t.json")
-          exit!(0)
-        rescue Rrtrace::Error, NoMemoryError => error
-          exit!(error.message.include?("cannot save t.json: Cannot allocate memory") ? 2 : 3)
+          puts "saved"
+        rescue Rrtrace::Error => error
+          puts error.message
         end
-        Process.wait2(child).last.exitstatus
+        abort "step \#{step}: \#{$?}" unless Process.wait2(child).last.success?
       end
-      p (outcomes.uniq - [3]).sort
     RUBY
-    assert_equal ["[0, 2]\n", ""], [result.out, result.err]
+    outcomes = result.out.lines(chomp: true)
+    assert_equal [25, ""], [outcomes.size, result.err]
+    assert_equal ["cannot copy the buffer: Cannot allocate memory", "cannot save t.json: Cannot allocate memory", "saved"], outcomes.uniq.sort
+    assert_equal 1000, JSON.load_file(path("t.json"))["traceEvents"].count { |event| event["name"] == "Integer#to_s" }
+    assert_equal %w[program.rb t.json], Dir.children(dir).sort
   end
 
   def test_a_file_that_claims_more_than_the_limits_is_read_in_little_memory

@@ -39,12 +39,15 @@ class SyscallsTest < TestCase
 
   def test_handing_over_the_gvl_is_not_a_system_call
     trace = trace(<<~RUBY, "--events", "calls,syscalls,threads")
-      def spin
-        finish = Process.clock_gettime(Process::CLOCK_MONOTONIC) + 0.25
-        nil while Process.clock_gettime(Process::CLOCK_MONOTONIC) < finish
+      $turn = 0
+      def spin(me)
+        2.times do
+          nil until $turn == me
+          $turn = 1 - me
+        end
       end
-      def work = spin.then { File.exist?(".") }
-      Array.new(2) { Thread.new { work } }.each(&:join)
+      def work(me) = spin(me).then { File.exist?(".") }
+      Array.new(2) { |me| Thread.new { work(me) } }.each(&:join)
     RUBY
     assert_empty under(trace, "Object#spin")
     assert_equal 2, under(trace, "Object#work").size
@@ -56,8 +59,10 @@ class SyscallsTest < TestCase
       def first = File.exist?("Object#first")
       def second = File.exist?("Object#second")
       %i[first second].map { |name| Thread.new { 20.times { send(name).then { sleep 0.001 } } } }.each(&:join)
-      exit!(0) # see "M:N threads" in docs/limits.md
+      require #{SETTLE}
+      Settle.wait
     RUBY
+    assert_equal "", trace.result.err
     %w[Object#first Object#second].each { |name| assert_equal [name] * 20, under(trace, name).filter_map { |row| row["path"] } }
   end
 
@@ -78,11 +83,12 @@ class SyscallsTest < TestCase
   def test_a_call_that_is_still_blocked_shows_its_path_and_a_forked_child_records_as_itself
     File.mkfifo(path("fifo"))
     result = api(<<~RUBY)
+      require #{SETTLE}
       Rrtrace.start(output: "t.rrtrace")
       p Process.wait(fork { File.exist?("in the child") })
       blocked = Thread.new { File.open("fifo") }
       sleep 0.01 until blocked.stop?
-      sleep 0.2
+      Settle.wait
       Rrtrace.stop
       File.open("fifo", "w") { blocked.join }
     RUBY

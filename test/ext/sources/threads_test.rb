@@ -10,14 +10,15 @@ class ThreadsTest < TestCase
     end
     def step = spin(0.002)
     Array.new(3) { |n| Thread.new { Thread.current.name = "worker \#{n}"; 3.times { step; Thread.pass; step; sleep 0.001 } } }.each(&:join)
-    sleep 0.3 # a thread reports its exit after it can be joined
-    exit!(0) # see "M:N threads" in docs/limits.md
+    require #{SETTLE}
+    Settle.wait
   RUBY
 
   def test_a_thread_is_running_whenever_it_starts_a_call
     [{}, ({"RUBY_MN_THREADS" => "1"} if ruby_from?("3.3"))].compact.each do |env|
       trace = trace(CONTENDERS, "--only", "program.rb", env: env)
       states = trace.of("state").group_by { |row| row["thread"] }
+      assert_equal ["", 0], [trace.result.err, trace.report["dropped"]]
       assert_equal [6, 6, 6], trace.named("Object#step").map { |row| row["thread"] }.tally.values
       trace.calls.each do |call|
         during = states[call["thread"]].reverse.find { |state| state["start_ns"] <= call["start_ns"] }

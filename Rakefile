@@ -4,12 +4,13 @@
 require "bundler/gem_tasks"
 require_relative "rakelib/support/jobs"
 
+# Jobs start in the order given. The linters' are many and short, so they come last and keep every core busy to the end.
 desc "Compile, test and lint"
-task default: %w[compile lint:jobs test:jobs test:unit:jobs] do
+task default: %w[compile test:jobs test:unit:jobs lint:jobs] do
   Jobs.run
 end
 
 desc "The default task, the matrix of Rubies and the fuzzers: all that CI runs"
-task ci: %w[compile lint:jobs test:jobs test:unit:jobs test:matrix:jobs fuzz:jobs] do
+task ci: %w[compile test:jobs test:matrix:jobs test:unit:jobs fuzz:jobs lint:jobs] do
   Jobs.run
 end

@@ -2,9 +2,12 @@
 
 require_relative "support/build"
 
+# These build the gem again or compile a whole library, so they must not be the last to start.
+LONGEST_TESTS = "test/{install/*,platforms/*,lib/probes/standard_library}_test.rb"
+
 # Each file is a process of its own. TEST is a glob that narrows the files, and TESTOPTS goes to minitest.
-def add_tests(glob, ruby: Rubies.current, yjit: false)
-  files = Dir[glob]
+def add_tests(globs, ruby: Rubies.current, yjit: false)
+  files = Dir.glob(globs)
   files &= Dir[ENV["TEST"]] if ENV["TEST"]
   env = {"RRTRACE_TEST_RUBY" => ruby.path, "RRTRACE_TEST_YJIT" => ("1" if yjit)}
   files.each do |file|
@@ -18,7 +21,7 @@ task(test: "test:jobs") { Jobs.run }
 
 namespace :test do
   # A few tests reach for another Ruby. Picking files is for a quick turn, and leaves those builds as they are.
-  task(jobs: ["compile", *("compile:rubies" unless ENV["TEST"])]) { add_tests("test/**/*_test.rb") }
+  task(jobs: ["compile", *("compile:rubies" unless ENV["TEST"])]) { add_tests([LONGEST_TESTS, "test/**/*_test.rb"]) }
 
   desc "Run test/ext on every Ruby, with and without YJIT"
   task(matrix: "matrix:jobs") { Jobs.run }

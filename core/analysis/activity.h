@@ -56,7 +56,7 @@ typedef struct {
     int64_t now, gc_ns; /* private */
 } rr_process_activity;
 
-/* A stretch in which a thread did not run, from its `since` on, with `top` as its innermost span. `gc_ns` is
+/* A time in which a thread did not run, from its `since` on, with `top` as its innermost span. `gc_ns` is
  * the part of a wait for the GVL in which the holder was collecting. */
 typedef void rr_wait_callback(void *context, const rr_thread_activity *thread, rr_span *top, int64_t ns,
                               int64_t gc_ns);

@@ -1,6 +1,5 @@
 #include "analysis/caveats.h"
 
-#include "analysis/json.h"
 #include "base/text.h"
 #include "wire/details.h"
 
@@ -20,8 +19,7 @@ void rr_caveats_instant(rr_caveats *caveats, const rr_trace *trace, const rr_spa
 }
 
 void rr_caveats_span(rr_caveats *caveats, const rr_trace *trace, const rr_span *span) {
-    rr_kind kind = trace->names.items[span->name].kind;
-    if (!rr_kind_is_call(kind) && kind != RR_KIND_SPAN) return;
+    if (!rr_kind_is_work(trace->names.items[span->name].kind)) return;
     caveats->open += (span->flags & RR_SPAN_OPEN) != 0;
     caveats->cut += (span->flags & RR_SPAN_CUT) != 0;
     caveats->clipped += (span->flags & RR_SPAN_CLIPPED) != 0;
@@ -64,27 +62,27 @@ void rr_caveats_text(const rr_caveats *caveats, const rr_trace *trace, const cha
     rr_interner_free(&notes);
 }
 
-void rr_caveats_json(const rr_caveats *caveats, const rr_trace *trace, rr_buffer *out) {
+void rr_caveats_json(const rr_caveats *caveats, const rr_trace *trace, rr_json *json) {
     rr_interner notes = rr_caveats_notes(trace);
-    rr_buffer_string(out, ",\"notes\":[");
-    for (uint32_t at = 0; at < notes.ends.count; at++) {
-        if (at) rr_buffer_byte(out, ',');
-        rr_text_json(out, rr_interned(&notes, at));
-    }
+    rr_json_array(json, "notes");
+    for (uint32_t at = 0; at < notes.ends.count; at++) rr_json_text(json, NULL, rr_interned(&notes, at));
+    rr_json_end_array(json);
     rr_interner_free(&notes);
-    rr_buffer_string(out, "],\"gaps\":[");
+    rr_json_array(json, "gaps");
     for (size_t at = 0; at < caveats->gaps.count; at++) {
         const rr_gaps *gaps = &caveats->gaps.items[at];
-        rr_json_item(out, rr_bytes_of(trace->names.items[gaps->name].text));
-        rr_json_number(out, "count", (int64_t)gaps->count);
-        rr_json_number(out, "dropped", (int64_t)gaps->dropped);
-        rr_buffer_byte(out, '}');
+        rr_json_object(json, NULL);
+        rr_json_string(json, "name", trace->names.items[gaps->name].text);
+        rr_json_int(json, "count", (int64_t)gaps->count);
+        rr_json_int(json, "dropped", (int64_t)gaps->dropped);
+        rr_json_end_object(json);
     }
-    rr_buffer_string(out, "],\"partial\":{\"open\":");
-    rr_buffer_decimal(out, (int64_t)caveats->open);
-    rr_json_number(out, "cut", (int64_t)caveats->cut);
-    rr_json_number(out, "clipped", (int64_t)caveats->clipped);
-    rr_buffer_byte(out, '}');
+    rr_json_end_array(json);
+    rr_json_object(json, "partial");
+    rr_json_int(json, "open", (int64_t)caveats->open);
+    rr_json_int(json, "cut", (int64_t)caveats->cut);
+    rr_json_int(json, "clipped", (int64_t)caveats->clipped);
+    rr_json_end_object(json);
 }
 
 void rr_caveats_free(rr_caveats *caveats) {

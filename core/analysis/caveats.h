@@ -3,6 +3,7 @@
 #ifndef RR_ANALYSIS_CAVEATS_H
 #define RR_ANALYSIS_CAVEATS_H
 
+#include "base/json.h"
 #include "base/map.h"
 #include "trace/read/walker.h"
 
@@ -30,8 +31,8 @@ rr_interner rr_caveats_notes(const rr_trace *trace);
 /* A line for each caveat, starting with `prefix` and safe for a terminal. */
 void rr_caveats_text(const rr_caveats *caveats, const rr_trace *trace, const char *prefix, rr_buffer *out);
 
-/* The members "notes", "gaps" and "partial", each after a comma. */
-void rr_caveats_json(const rr_caveats *caveats, const rr_trace *trace, rr_buffer *out);
+/* The members "notes", "gaps" and "partial". */
+void rr_caveats_json(const rr_caveats *caveats, const rr_trace *trace, rr_json *json);
 
 void rr_caveats_free(rr_caveats *caveats);
 

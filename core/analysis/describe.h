@@ -6,14 +6,8 @@
 #include "trace/read/trace.h"
 #include "wire/details.h"
 
-/* Each entry as `,"label":value`, to go inside an object that already has a member. */
-void rr_describe_json(rr_buffer *out, const rr_trace *trace, rr_bytes details);
-
 /* One value on one line, safe for a terminal. */
 void rr_describe_value(rr_buffer *out, const rr_trace *trace, const rr_detail *detail);
-
-/* The shortest form that reads back exactly, or "NaN", "Infinity" or "-Infinity". */
-void rr_describe_float(rr_buffer *out, double value);
 
 /* A duration after as many spaces as make it `width` columns wide. `sign` goes before it. */
 void rr_describe_duration(rr_buffer *out, int width, const char *sign, int64_t ns);
@@ -23,6 +17,9 @@ void rr_describe_place(rr_buffer *out, const rr_name *name);
 
 /* The same with the path shortened (analysis/origin.h), and nothing if it is unknown. */
 void rr_describe_short_place(rr_buffer *out, const rr_trace *trace, const rr_name *name);
+
+/* The text that a NAME entry stands for. */
+const char *rr_describe_name_entry(const rr_trace *trace, const rr_detail *detail);
 
 /* The text entry with this label, or no bytes. */
 rr_bytes rr_describe_text(rr_bytes details, const char *label);

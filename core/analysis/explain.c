@@ -7,8 +7,6 @@
 /* The median call is the one nearest to the median duration, out of a sample of this many. */
 enum { SAMPLE_SIZE = 1 << 16 };
 
-static const uint32_t EXPLAINABLE = RR_CALL_KINDS | RR_KINDS(RR_KIND_SPAN);
-
 typedef struct {
     rr_explanation *explanation;
     const bool *is_method; /* by name */
@@ -74,7 +72,7 @@ static void pick_calls(rr_explanation *explanation, rr_reading *reading, const b
 }
 
 static bool explainable(const rr_name *name) {
-    return EXPLAINABLE & RR_KINDS(name->kind);
+    return rr_kind_is_work(name->kind);
 }
 
 /* The one full name that `wanted` stands for, or NULL. */
@@ -94,7 +92,7 @@ static const char *resolve(const rr_trace *trace, const char *wanted, bool *ambi
 
 static bool refuse(const rr_trace *trace, const char *method, bool ambiguous, rr_error *error) {
     rr_near near = {.wanted = method};
-    rr_near_offer_trace(&near, trace, EXPLAINABLE);
+    rr_near_offer_trace(&near, trace, rr_kind_is_work);
     rr_buffer hint = {0};
     rr_near_suggest(&near, &hint);
     if (hint.size == 0) rr_buffer_string(&hint, "; `rrtrace report` lists what it has");

@@ -1,8 +1,6 @@
 /* An explanation as one JSON object. */
-#include "analysis/describe.h"
+#include "analysis/describe_json.h"
 #include "analysis/explain.h"
-#include "analysis/json.h"
-#include "base/text.h"
 
 /* Ruby's JSON.parse refuses more than 100 levels, and each cause takes two. */
 enum { DEEPEST = 45 };
@@ -11,7 +9,7 @@ typedef struct {
     const rr_trace *trace;
     const rr_cause *all;
     int64_t least_ns; /* a callee with less extra time is not opened */
-    rr_buffer *out;
+    rr_json *json;
 } writer;
 
 static void write_identity(const writer *writer, const rr_cause *cause) {
@@ -20,14 +18,15 @@ static void write_identity(const writer *writer, const rr_cause *cause) {
         [RR_CAUSE_AWAY] = "away", [RR_CAUSE_GVL] = "ready",      [RR_CAUSE_STALL] = NULL};
     const char *word = words[cause->type];
     const rr_name *name = &writer->trace->names.items[word ? writer->all[cause->parent].name : cause->name];
-    rr_json_item(writer->out, rr_bytes_of(word ? word : name->text));
-    rr_json_text(writer->out, "kind",
-                 rr_kind_label(word && cause->type != RR_CAUSE_SELF ? RR_KIND_STATE : name->kind));
-    if (cause->type == RR_CAUSE_CALLEE) rr_json_place(writer->out, name);
-    if (cause->type == RR_CAUSE_LOCK) rr_buffer_string(writer->out, ",\"lock\":true");
+    rr_json_object(writer->json, NULL);
+    rr_json_string(writer->json, "name", word ? word : name->text);
+    rr_json_string(writer->json, "kind",
+                   rr_kind_label(word && cause->type != RR_CAUSE_SELF ? RR_KIND_STATE : name->kind));
+    if (cause->type == RR_CAUSE_CALLEE) rr_describe_place_json(writer->json, name);
+    if (cause->type == RR_CAUSE_LOCK) rr_json_bool(writer->json, "lock", true);
     if (word) return;
-    rr_json_number(writer->out, "slowest_calls", (int64_t)cause->calls[RR_SLOWEST]);
-    rr_json_number(writer->out, "median_calls", (int64_t)cause->calls[RR_MEDIAN]);
+    rr_json_int(writer->json, "slowest_calls", (int64_t)cause->calls[RR_SLOWEST]);
+    rr_json_int(writer->json, "median_calls", (int64_t)cause->calls[RR_MEDIAN]);
 }
 
 /* The last callee on the way down through the largest causes. */
@@ -39,48 +38,51 @@ static const rr_cause *bottom_of(const rr_cause *all, const rr_cause *callee) {
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST */
 static void write_cause(const writer *writer, const rr_cause *cause, uint32_t level) {
-    rr_buffer *out = writer->out;
+    rr_json *json = writer->json;
     const rr_cause *bottom =
         level == DEEPEST && cause->type == RR_CAUSE_CALLEE ? bottom_of(writer->all, cause) : cause;
     write_identity(writer, bottom);
-    if (bottom != cause) rr_json_number(out, "skipped", bottom->depth - cause->depth);
+    if (bottom != cause) rr_json_int(json, "skipped", bottom->depth - cause->depth);
     cause = bottom;
-    rr_json_number(out, "extra_ns", rr_cause_extra_ns(cause));
-    rr_json_number(out, "slowest_ns", cause->ns[RR_SLOWEST]);
-    rr_json_number(out, "median_ns", cause->ns[RR_MEDIAN]);
-    rr_describe_json(out, writer->trace, rr_buffer_bytes(&cause->details));
+    rr_json_int(json, "extra_ns", rr_cause_extra_ns(cause));
+    rr_json_int(json, "slowest_ns", cause->ns[RR_SLOWEST]);
+    rr_json_int(json, "median_ns", cause->ns[RR_MEDIAN]);
+    rr_describe_details_json(json, writer->trace, rr_buffer_bytes(&cause->details));
     if (cause->held_by || cause->type == RR_CAUSE_GVL) {
-        rr_json_text(out, "held_by", cause->held_by ? cause->held_by : "no traced thread");
-        rr_json_number(out, "held_ns", cause->held_ns);
+        rr_json_string(json, "held_by", cause->held_by ? cause->held_by : "no traced thread");
+        rr_json_int(json, "held_ns", cause->held_ns);
     }
     if (cause->type == RR_CAUSE_CALLEE) {
-        rr_buffer_string(out, ",\"inside\":[");
+        rr_json_array(json, "inside");
         bool opened = level <= DEEPEST && rr_cause_extra_ns(cause) >= writer->least_ns;
         for (uint32_t id = cause->first_inside; opened && id; id = writer->all[id].next)
             write_cause(writer, &writer->all[id], level + 1);
-        rr_buffer_byte(out, ']');
+        rr_json_end_array(json);
     }
-    rr_buffer_byte(out, '}');
+    rr_json_end_object(json);
 }
 
 void rr_explanation_json(const rr_explanation *explanation, rr_buffer *out) {
     const rr_trace *trace = explanation->trace;
     const rr_call *slowest = &explanation->slowest;
-    rr_buffer_string(out, "{\"method\":");
-    rr_text_json(out, rr_bytes_of(explanation->method->text));
-    rr_json_place(out, explanation->method);
-    rr_json_number(out, "calls", (int64_t)explanation->calls);
-    rr_json_number(out, "outermost_calls", (int64_t)explanation->outermost);
-    rr_json_number(out, "median_ns", explanation->median.duration);
-    rr_json_number(out, "slowest_ns", slowest->duration);
-    rr_json_number(out, "pid", rr_trace_process_of(trace, slowest->track)->pid);
-    rr_json_number(out, "thread", rr_trace_thread_of(trace, slowest->track)->number);
-    rr_json_number(out, "start_ns", slowest->start);
-    rr_caveats_json(&explanation->caveats, trace, out);
-    rr_buffer_string(out, ",\"causes\":[");
+    rr_json *json = &(rr_json){.out = out};
+    rr_json_object(json, NULL);
+    rr_json_string(json, "method", explanation->method->text);
+    rr_describe_place_json(json, explanation->method);
+    rr_json_int(json, "calls", (int64_t)explanation->calls);
+    rr_json_int(json, "outermost_calls", (int64_t)explanation->outermost);
+    rr_json_int(json, "median_ns", explanation->median.duration);
+    rr_json_int(json, "slowest_ns", slowest->duration);
+    rr_json_int(json, "pid", rr_trace_process_of(trace, slowest->track)->pid);
+    rr_json_int(json, "thread", rr_trace_thread_of(trace, slowest->track)->number);
+    rr_json_int(json, "start_ns", slowest->start);
+    rr_caveats_json(&explanation->caveats, trace, json);
+    rr_json_array(json, "causes");
     writer writer = {trace, explanation->causes.all.items, rr_causes_growth_ns(&explanation->causes) / 100,
-                     out};
+                     json};
     for (uint32_t id = writer.all[0].first_inside; id; id = writer.all[id].next)
         write_cause(&writer, &writer.all[id], 1);
-    rr_buffer_string(out, "]}\n");
+    rr_json_end_array(json);
+    rr_json_end_object(json);
+    rr_json_end_line(json);
 }

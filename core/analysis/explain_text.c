@@ -76,7 +76,8 @@ static void say_path(const writer *writer, const rr_cause *callee) {
     for (const rr_cause *step = callee; step->depth; step = &writer->all[step->parent]) {
         const rr_name *name = name_of(writer, step);
         path[step->depth] = (uint32_t)(step - writer->all);
-        if (!own && (name->kind == RR_KIND_SPAN || rr_origin_of(name->path).kind == RR_ORIGIN_APPLICATION))
+        if (!own && (rr_kind_has(name->kind, RR_TRAIT_USER) ||
+                     rr_origin_of(name->path).kind == RR_ORIGIN_APPLICATION))
             own = step->depth;
         if (count_is_news(writer, step)) multiplied = step->depth;
     }

@@ -37,14 +37,14 @@ void rr_histogram_add(rr_histogram *histogram, int64_t ns) {
 }
 
 void rr_histogram_each(const rr_histogram *histogram,
-                       bool (*visit)(void *context, int64_t ns, uint64_t count), void *context) {
+                       bool (*callback)(void *context, int64_t ns, uint64_t count), void *context) {
     for (size_t at = 0; at < histogram->values.count; at++)
-        if (!visit(context, histogram->values.items[at], 1)) return;
+        if (!callback(context, histogram->values.items[at], 1)) return;
     for (unsigned octave = 0; histogram->octaves && octave < OCTAVES; octave++) {
         for (uint64_t step = 0; histogram->octaves[octave] && step < STEPS; step++) {
             uint64_t count = histogram->octaves[octave][step];
             int64_t middle = (int64_t)(octave ? ((2 * (STEPS + step) + 1) << (octave - 1)) / 2 : step);
-            if (count && !visit(context, RR_MAX(histogram->min, RR_MIN(middle, histogram->max)), count))
+            if (count && !callback(context, RR_MAX(histogram->min, RR_MIN(middle, histogram->max)), count))
                 return;
         }
     }

@@ -49,9 +49,9 @@ RR_INLINE bool rr_histogram_add_usual(rr_histogram *histogram, int64_t ns) {
 /* The smallest value that `percent` of the values do not exceed, or 0 if there are none. */
 int64_t rr_histogram_percentile(const rr_histogram *histogram, unsigned percent);
 
-/* Calls `visit` for each value or bucket in rising order, until it returns false. */
+/* Calls `callback` for each value or bucket in rising order, until it returns false. */
 void rr_histogram_each(const rr_histogram *histogram,
-                       bool (*visit)(void *context, int64_t ns, uint64_t count), void *context);
+                       bool (*callback)(void *context, int64_t ns, uint64_t count), void *context);
 
 void rr_histogram_free(rr_histogram *histogram);
 

@@ -108,7 +108,7 @@ char *rr_holders_describe(const rr_holders *holders, uint32_t site) {
     for (; sites[site].parent; site = sites[site].parent, innermost = false) {
         const rr_name *name = &trace->names.items[sites[site].name];
         rr_origin_kind origin = rr_origin_of(name->path).kind;
-        bool is_own = name->kind == RR_KIND_SPAN || origin == RR_ORIGIN_APPLICATION;
+        bool is_own = rr_kind_has(name->kind, RR_TRAIT_USER) || origin == RR_ORIGIN_APPLICATION;
         if (own == 2 || (count && chain[count - 1] == name->text)) continue;
         if (is_own || (count == 0 && (innermost || origin != RR_ORIGIN_CORE))) chain[count++] = name->text;
         own += is_own;

@@ -70,9 +70,9 @@ void rr_near_offer(rr_near *near, const char *name) {
     near->distances[place] = far;
 }
 
-void rr_near_offer_trace(rr_near *near, const rr_trace *trace, uint32_t kinds) {
+void rr_near_offer_trace(rr_near *near, const rr_trace *trace, rr_kind_filter *accepts) {
     for (size_t at = 0; at < trace->names.count; at++)
-        if (kinds & RR_KINDS(trace->names.items[at].kind)) rr_near_offer(near, trace->names.items[at].text);
+        if (accepts(trace->names.items[at].kind)) rr_near_offer(near, trace->names.items[at].text);
 }
 
 void rr_near_suggest(const rr_near *near, rr_buffer *out) {

@@ -4,8 +4,8 @@
 
 #include "trace/read/trace.h"
 
-#define RR_KINDS(kind) (1U << (kind))
-#define RR_CALL_KINDS (RR_KINDS(RR_KIND_CALL) | RR_KINDS(RR_KIND_C_CALL) | RR_KINDS(RR_KIND_BLOCK))
+/* Picks kinds of event, as rr_kind_is_work does. */
+typedef bool rr_kind_filter(rr_kind kind);
 
 enum { RR_NEAR_MOST = 3 };
 
@@ -20,8 +20,8 @@ typedef struct {
 /* Keeps `name` if it is `wanted` with a few slips, in another class, or with more around it. */
 void rr_near_offer(rr_near *near, const char *name);
 
-/* Offers each of the trace's names whose kind is among `kinds`. */
-void rr_near_offer_trace(rr_near *near, const rr_trace *trace, uint32_t kinds);
+/* Offers each of the trace's names whose kind it `accepts`. */
+void rr_near_offer_trace(rr_near *near, const rr_trace *trace, rr_kind_filter *accepts);
 
 /* Appends "; did you mean A, B or C?", or nothing if no name is near. Not escaped. */
 void rr_near_suggest(const rr_near *near, rr_buffer *out);

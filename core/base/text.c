@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <iconv.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 size_t rr_utf8_next(rr_bytes text, uint32_t *code_point) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -104,6 +106,17 @@ rr_short_text rr_text_duration(int64_t ns) {
     int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
     rr_short_text result;
     snprintf(result.text, sizeof result.text, "%s%.*f %s", ns < 0 ? "-" : "", decimals, value, units[unit]);
+    return result;
+}
+
+rr_short_text rr_text_float(double value) {
+    if (isnan(value)) return (rr_short_text){"NaN"};
+    if (isinf(value)) return value < 0 ? (rr_short_text){"-Infinity"} : (rr_short_text){"Infinity"};
+    rr_short_text result;
+    int digits = 15, size;
+    do size = snprintf(result.text, sizeof result.text, "%.*g", digits, value);
+    while (digits++ < 17 && strtod(result.text, NULL) != value);
+    if (!strpbrk(result.text, ".e")) memcpy(result.text + size, ".0", sizeof ".0");
     return result;
 }
 

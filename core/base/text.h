@@ -16,7 +16,7 @@ void rr_text_utf8(rr_buffer *out, rr_bytes text);
 /* Converts from the encoding that Ruby calls `encoding`. What iconv cannot convert is escaped. */
 void rr_text_transcode(rr_buffer *out, rr_bytes text, const char *encoding);
 
-/* A JSON string, with its quotes. */
+/* A JSON string, with its quotes, for base/json.h. */
 void rr_text_json(rr_buffer *out, rr_bytes text);
 
 /* One line for a terminal or a label: control characters and direction overrides are escaped. */
@@ -29,6 +29,9 @@ typedef struct {
 
 /* Three significant digits and a unit: "1.25 ms". */
 rr_short_text rr_text_duration(int64_t ns);
+
+/* The shortest form that reads back exactly, or "NaN", "Infinity" or "-Infinity". */
+rr_short_text rr_text_float(double value);
 
 /* With thousands separators: "1,204,000". */
 rr_short_text rr_text_count(uint64_t count);

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "analysis/describe.h"
-#include "analysis/near.h"
 #include "base/text.h"
 #include "cli/groups.h"
 #include "cli/terminal.h"
@@ -13,6 +12,10 @@ typedef struct {
     const char *variable; /* likewise */
     uint64_t shown, total;
 } search;
+
+static bool is_assignment(rr_kind kind) {
+    return kind == RR_KIND_ASSIGN;
+}
 
 static bool is_wanted(const search *search, const rr_span *span) {
     const rr_lookup *lookup = &search->lookup;
@@ -33,7 +36,7 @@ static void on_instant(void *context, rr_span *span) {
     search *search = context;
     rr_lookup *lookup = &search->lookup;
     const rr_name *name = rr_lookup_name(lookup, span->name);
-    if (name->kind != RR_KIND_ASSIGN) return;
+    if (!is_assignment(name->kind)) return;
     search->total++;
     if (!is_wanted(search, span)) return;
     search->shown++;
@@ -70,7 +73,7 @@ static int run(const rr_command *command, char **arguments) {
                      .variable = filter + strcspn(filter, "@")};
     rr_reading_walk(search.lookup.reading, &(rr_visitor){.instant = on_instant}, &search);
     bool missing = search.total && !search.shown;
-    if (missing) rr_lookup_say_missing(&search.lookup, "assignment to", filter, RR_KINDS(RR_KIND_ASSIGN));
+    if (missing) rr_lookup_say_missing(&search.lookup, "assignment to", filter, is_assignment);
     if (!search.total)
         rr_buffer_string(&search.lookup.out,
                          "No assignments. They are recorded for the variables of --watch.\n");

@@ -1,10 +1,13 @@
 /* rrtrace callers: who calls a method, by the nearest frame of the application's own. */
-#include "analysis/near.h"
 #include "base/text.h"
 #include "cli/groups.h"
 
-/* The counts has methods, under each its nearest callers, and under those the rest of the chains. */
+/* The tree of counts has methods, under each its nearest callers, and under those the rest of the chains. */
 enum { FACET_METHODS, FACET_CALLERS, FACET_UNCALLED };
+
+static bool has_callers(rr_kind kind) {
+    return rr_kind_is_work(kind) || kind == RR_KIND_SYSCALL;
+}
 
 /* With no method named, it is whatever was traced with --target. */
 static bool is_wanted(const rr_lookup *lookup, const rr_span *span) {
@@ -65,8 +68,7 @@ static int run(const rr_command *command, char **arguments) {
     size_t limit = rr_groups_limit(command, limit_text);
     const char *wanted = arguments[1];
     rr_lookup lookup = rr_lookup_open(arguments[0], all_frames);
-    uint32_t kinds = RR_CALL_KINDS | RR_KINDS(RR_KIND_SPAN) | RR_KINDS(RR_KIND_SYSCALL);
-    if (wanted) rr_lookup_want(&lookup, wanted, kinds);
+    if (wanted) rr_lookup_want(&lookup, wanted, has_callers);
     rr_reading_walk(lookup.reading, &(rr_visitor){.enter = on_enter}, &lookup);
 
     size_t count;
@@ -76,7 +78,7 @@ static int run(const rr_command *command, char **arguments) {
         add_method(&lookup, methods[at], limit);
     }
     rr_groups_add_rest(&lookup, count, limit);
-    if (count == 0 && wanted) rr_lookup_say_missing(&lookup, "call of", wanted, kinds);
+    if (count == 0 && wanted) rr_lookup_say_missing(&lookup, "call of", wanted, has_callers);
     if (count == 0 && !wanted) rr_say("the trace has no call of a --target; name a method after the file");
     rr_lookup_close(&lookup, (const char *[]){"target_unmatched", "code_unread", NULL});
     return count ? RR_EXIT_OK : RR_EXIT_FAILURE;

@@ -27,7 +27,7 @@ uint32_t rr_count_tree_add(rr_count_tree *counts, uint32_t parent, uint32_t face
                            rr_bytes text);
 uint32_t rr_count_tree_name(const rr_count_tree *counts, uint32_t entry, rr_bytes *text);
 
-/* Counts something that may differ every time, such as a message. Once the counts is large, new ones are only
+/* Counts something that may differ every time, such as a message. Once the tree is large, new ones are only
  * added to the facet's uncounted. */
 void rr_count_tree_add_variant(rr_count_tree *counts, uint32_t parent, uint32_t facet, rr_bytes variant);
 rr_bytes rr_count_tree_variant(const rr_count_tree *counts, uint32_t entry);

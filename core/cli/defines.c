@@ -1,10 +1,13 @@
 /* rrtrace defines: where methods were defined, and which of the application's lines asked for it. */
-#include "analysis/near.h"
 #include "cli/groups.h"
+
+static bool is_definition(rr_kind kind) {
+    return kind == RR_KIND_DEFINE;
+}
 
 static void on_instant(void *context, rr_span *span) {
     rr_lookup *lookup = context;
-    if (rr_lookup_name(lookup, span->name)->kind != RR_KIND_DEFINE) return;
+    if (!is_definition(rr_lookup_name(lookup, span->name)->kind)) return;
     if (lookup->wanted && !lookup->wanted[span->name]) return;
     uint32_t group = rr_groups_count_site(lookup, RR_COUNT_TREE_ROOT, 0, span);
     rr_count_tree_add_variant(&lookup->counts, group, RR_FACET_CHAINS, rr_lookup_chain(lookup, span));
@@ -22,7 +25,7 @@ static int run(const rr_command *command, char **arguments) {
     rr_command_parse(command, arguments, (rr_option[]){RR_ALL_FRAMES_OPTION(&all_frames), {0}}, 1, 2);
     const char *wanted = arguments[1];
     rr_lookup lookup = rr_lookup_open(arguments[0], all_frames);
-    if (wanted) rr_lookup_want(&lookup, wanted, RR_KINDS(RR_KIND_DEFINE));
+    if (wanted) rr_lookup_want(&lookup, wanted, is_definition);
     rr_reading_walk(lookup.reading, &(rr_visitor){.instant = on_instant}, &lookup);
 
     /* In the order of the program, so that the definition that stands comes last. */
@@ -33,7 +36,7 @@ static int run(const rr_command *command, char **arguments) {
     if (!recorded)
         rr_say("definitions were not recorded; trace with --events defines");
     else if (!found && wanted)
-        rr_lookup_say_missing(&lookup, "definition of", wanted, RR_KINDS(RR_KIND_DEFINE));
+        rr_lookup_say_missing(&lookup, "definition of", wanted, is_definition);
     else if (!found)
         rr_buffer_string(&lookup.out, "No definitions.\n");
     rr_lookup_close(&lookup, (const char *[]){"code_unread", NULL});

@@ -1,7 +1,7 @@
 /* A comparison as a table, and as one JSON object. */
 #include <stdio.h>
 
-#include "analysis/json.h"
+#include "analysis/describe_json.h"
 #include "base/text.h"
 #include "cli/diff.h"
 #include "cli/list.h"
@@ -67,33 +67,36 @@ void rr_diff_text(const rr_diff *diff, rr_buffer *out) {
         rr_buffer_printf(out, "\nThe check passed: no call count grew by more than %g%%.\n", diff->percent);
 }
 
-static void write_pair(rr_buffer *out, const char *label, int64_t before, int64_t after) {
-    rr_buffer_printf(out, ",\"old_%s\":%lld,\"new_%s\":%lld", label, (long long)before, label,
-                     (long long)after);
-}
-
 void rr_diff_json(const rr_diff *diff, rr_buffer *out) {
+    rr_json *json = &(rr_json){.out = out};
+    rr_json_object(json, NULL);
     for (int side = RR_OLD; side <= RR_NEW; side++) {
         const rr_trace *trace = diff->readings[side]->trace;
-        rr_buffer_printf(out, "%c\"%s\":{\"calls\":", side == RR_OLD ? '{' : ',', SIDES[side]);
-        rr_buffer_decimal(out, (int64_t)diff->changes.sums[side].calls);
-        rr_json_number(out, "dropped", (int64_t)diff->readings[side]->dropped);
-        rr_json_number(out, "duration_ns", trace->duration);
-        rr_caveats_json(&diff->changes.caveats[side], trace, out);
-        rr_buffer_byte(out, '}');
+        rr_json_object(json, SIDES[side]);
+        rr_json_int(json, "calls", (int64_t)diff->changes.sums[side].calls);
+        rr_json_int(json, "dropped", (int64_t)diff->readings[side]->dropped);
+        rr_json_int(json, "duration_ns", trace->duration);
+        rr_caveats_json(&diff->changes.caveats[side], trace, json);
+        rr_json_end_object(json);
     }
-    if (diff->checking) rr_buffer_printf(out, ",\"passed\":%s", diff->failures.size ? "false" : "true");
-    rr_buffer_string(out, ",\"methods\":[");
+    if (diff->checking) rr_json_bool(json, "passed", diff->failures.size == 0);
+    rr_json_array(json, "methods");
     for (size_t at = 0; at < diff->shown; at++) {
         const rr_diff_row *row = &diff->rows.items[at];
         const rr_totals *before = &row->method->sides[RR_OLD], *after = &row->method->sides[RR_NEW];
-        rr_json_item(out, rr_bytes_of(row->method->name.text));
-        rr_json_place(out, &row->method->name);
-        write_pair(out, "calls", (int64_t)before->calls, (int64_t)after->calls);
-        write_pair(out, "total_ns", before->total_ns, after->total_ns);
-        write_pair(out, "self_ns", before->self_ns, after->self_ns);
-        if (diff->checking) rr_buffer_printf(out, ",\"over\":%s", row->over ? "true" : "false");
-        rr_buffer_byte(out, '}');
+        rr_json_object(json, NULL);
+        rr_json_string(json, "name", row->method->name.text);
+        rr_describe_place_json(json, &row->method->name);
+        rr_json_int(json, "old_calls", (int64_t)before->calls);
+        rr_json_int(json, "new_calls", (int64_t)after->calls);
+        rr_json_int(json, "old_total_ns", before->total_ns);
+        rr_json_int(json, "new_total_ns", after->total_ns);
+        rr_json_int(json, "old_self_ns", before->self_ns);
+        rr_json_int(json, "new_self_ns", after->self_ns);
+        if (diff->checking) rr_json_bool(json, "over", row->over);
+        rr_json_end_object(json);
     }
-    rr_buffer_string(out, "]}\n");
+    rr_json_end_array(json);
+    rr_json_end_object(json);
+    rr_json_end_line(json);
 }

@@ -141,8 +141,8 @@ static bool is_generated_for(const char *wanted, const char *name) {
 
 typedef enum { UNLIKE, CONTAINS, ABBREVIATED, GENERATED, EXACT } likeness;
 
-static likeness compare(const char *wanted, const rr_name *name, uint32_t kinds) {
-    if (!(RR_KINDS(name->kind) & kinds)) return UNLIKE;
+static likeness compare(const char *wanted, const rr_name *name, rr_kind_filter *accepts) {
+    if (!accepts(name->kind)) return UNLIKE;
     if (strcmp(wanted, name->text) == 0) return EXACT;
     if (is_generated_for(wanted, name->text)) return GENERATED;
     return rr_near_abbreviates(wanted, name->text) ? ABBREVIATED
@@ -150,21 +150,22 @@ static likeness compare(const char *wanted, const rr_name *name, uint32_t kinds)
                                                    : UNLIKE;
 }
 
-void rr_lookup_want(rr_lookup *lookup, const char *method, uint32_t kinds) {
+void rr_lookup_want(rr_lookup *lookup, const char *method, rr_kind_filter *accepts) {
     size_t count = lookup->trace->names.count;
     likeness best = CONTAINS;
     for (uint32_t at = 0; at < count; at++) {
-        likeness found = compare(method, rr_lookup_name(lookup, at), kinds);
+        likeness found = compare(method, rr_lookup_name(lookup, at), accepts);
         best = RR_MAX(best, found);
     }
     lookup->wanted = rr_alloc(count);
     for (uint32_t at = 0; at < count; at++)
-        lookup->wanted[at] = compare(method, rr_lookup_name(lookup, at), kinds) == best;
+        lookup->wanted[at] = compare(method, rr_lookup_name(lookup, at), accepts) == best;
 }
 
-void rr_lookup_say_missing(const rr_lookup *lookup, const char *what, const char *wanted, uint32_t kinds) {
+void rr_lookup_say_missing(const rr_lookup *lookup, const char *what, const char *wanted,
+                           rr_kind_filter *accepts) {
     rr_near near = {.wanted = wanted};
-    rr_near_offer_trace(&near, lookup->trace, kinds);
+    rr_near_offer_trace(&near, lookup->trace, accepts);
     rr_buffer suggestion = {0};
     rr_near_suggest(&near, &suggestion);
     rr_say("the trace has no %s %s%s", what, wanted, rr_buffer_terminated(&suggestion));

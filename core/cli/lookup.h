@@ -3,6 +3,7 @@
 #ifndef RR_CLI_LOOKUP_H
 #define RR_CLI_LOOKUP_H
 
+#include "analysis/near.h"
 #include "cli/command.h"
 #include "cli/count_tree.h"
 #include "trace/read/walker.h"
@@ -52,12 +53,13 @@ void rr_lookup_add_site(rr_lookup *lookup, uint32_t name, rr_bytes method);
 /* A line for each frame. */
 void rr_lookup_add_chain(rr_lookup *lookup, rr_bytes chain, const char *indent);
 
-/* Sets `wanted` to the method that the user means, among the names of `kinds` (RR_KINDS). A method of a
+/* Sets `wanted` to the method that the user means, among the names whose kind it `accepts`. A method of a
  * module inside a class counts as the class's, because that is where frameworks generate them. If there is
  * none, a name without its modules or class will do, and then any part of one. */
-void rr_lookup_want(rr_lookup *lookup, const char *method, uint32_t kinds);
+void rr_lookup_want(rr_lookup *lookup, const char *method, rr_kind_filter *accepts);
 
 /* Says that the trace has no such `what` and suggests near names. */
-void rr_lookup_say_missing(const rr_lookup *lookup, const char *what, const char *wanted, uint32_t kinds);
+void rr_lookup_say_missing(const rr_lookup *lookup, const char *what, const char *wanted,
+                           rr_kind_filter *accepts);
 
 #endif

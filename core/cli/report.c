@@ -45,12 +45,13 @@ static void choose_rows(rr_report *report, order order, const char *glob) {
     for (size_t at = 0; at < trace->names.count; at++) {
         const rr_name *name = &trace->names.items[at];
         const rr_name_stats *stats = &report->profile.stats.names.items[at];
-        rr_report_list *other = name->kind == RR_KIND_SPAN      ? &report->spans
+        bool users_span = rr_kind_is_work(name->kind) && rr_kind_has(name->kind, RR_TRAIT_USER);
+        rr_report_list *other = users_span                      ? &report->spans
                                 : name->kind == RR_KIND_SYSCALL ? &report->syscalls
                                 : name->kind == RR_KIND_GC      ? &report->gc
                                                                 : NULL;
         if (other) add_row(other, name, stats, order == BY_SELF ? BY_TOTAL : order);
-        if (name->kind == RR_KIND_SPAN && !glob) add_row(&report->slowest, name, stats, BY_MAX);
+        if (users_span && !glob) add_row(&report->slowest, name, stats, BY_MAX);
         if (name->kind == RR_KIND_STALL) rr_stats_add(&report->stall_ns, stats->total_ns);
         if (!rr_kind_is_call(name->kind)) continue;
         rr_stats_add(&report->self_ns, stats->self_ns);
@@ -78,7 +79,8 @@ static void rank(rr_report_list *list, size_t limit) {
 /* Whether a library's call did little but make one of the calls listed just after it, as middleware does. */
 static bool only_wraps(const rr_report_row *row, const rr_report_row *end) {
     enum { NEARBY = 32 };
-    if (row->name->kind == RR_KIND_SPAN || rr_origin_of(row->name->path).kind == RR_ORIGIN_APPLICATION)
+    if (rr_kind_has(row->name->kind, RR_TRAIT_USER) ||
+        rr_origin_of(row->name->path).kind == RR_ORIGIN_APPLICATION)
         return false;
     const rr_name_stats *outer = row->stats;
     for (const rr_report_row *next = row + 1; next < end && next - row <= NEARBY; next++) {

@@ -16,14 +16,14 @@ size_t rr_terminal_width(void) {
 }
 
 static bool takes_colour(void) {
-    static int answer = -1;
-    if (answer < 0) {
+    static int coloured = -1;
+    if (coloured < 0) {
         const char *refused = getenv("NO_COLOR");
         const char *terminal = getenv("TERM");
-        answer =
+        coloured =
             isatty(STDOUT_FILENO) && !(refused && refused[0]) && !(terminal && strcmp(terminal, "dumb") == 0);
     }
-    return answer;
+    return coloured;
 }
 
 void rr_style_begin(rr_buffer *out, rr_text_style style) {

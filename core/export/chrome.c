@@ -1,69 +1,76 @@
 /* The Trace Event Format, the JSON of Chrome's DevTools and of chrome://tracing. Each lane is a thread. */
-#include "analysis/describe.h"
-#include "base/text.h"
+#include "analysis/describe_json.h"
 #include "export/format.h"
 
 enum { MICROSECOND_DIGITS = 3 };
 
 typedef struct {
     RR_ARRAY(rr_buffer) openings; /* by frame: the members that depend on the name alone */
-    bool has_events;
 } chrome;
 
-static rr_buffer *next_event(rr_job *job) {
-    chrome *chrome = job->state;
-    rr_buffer_string(&job->out.bytes, chrome->has_events ? ",\n" : "\n");
-    chrome->has_events = true;
-    return &job->out.bytes;
+static rr_json *next_event(rr_job *job) {
+    rr_json *json = &job->out.json;
+    rr_json_new_line(json);
+    rr_json_object(json, NULL);
+    return json;
 }
 
 static void add_title(rr_job *job, const char *what, uint32_t pid, uint64_t tid, rr_bytes title) {
-    rr_buffer *out = next_event(job);
-    rr_buffer_printf(
-        out, "{\"name\":\"%s\",\"cat\":\"__metadata\",\"ph\":\"M\",\"pid\":%u,\"tid\":%llu,\"ts\":", what,
-        pid, (unsigned long long)tid);
-    rr_put_time(out, job->from, MICROSECOND_DIGITS);
-    rr_buffer_string(out, ",\"args\":{\"name\":");
-    rr_text_json(out, title);
-    rr_buffer_string(out, "}}");
+    rr_json *json = next_event(job);
+    rr_json_word(json, "name", what);
+    rr_json_word(json, "cat", "__metadata");
+    rr_json_word(json, "ph", "M");
+    rr_json_int(json, "pid", pid);
+    rr_json_int(json, "tid", (int64_t)tid);
+    rr_json_scaled(json, "ts", job->from, MICROSECOND_DIGITS);
+    rr_json_object(json, "args");
+    rr_json_text(json, "name", title);
+    rr_json_end_object(json);
+    rr_json_end_object(json);
 }
 
-static void begin_event(rr_job *job, const rr_slice *slice) {
-    uint32_t pid = rr_trace_process_of(job->trace, slice->track)->pid;
-    rr_export_lane lane = rr_job_lane(job, slice->track, slice->depth);
-    if (lane.fresh) add_title(job, "thread_name", pid, lane.id, rr_job_lane_title(job, lane));
-
-    uint32_t frame = rr_job_frame(job, slice->name);
+static rr_bytes opening_of(rr_job *job, uint32_t name) {
+    uint32_t frame = rr_job_frame(job, name);
     rr_buffer *opening = RR_AT(((chrome *)job->state)->openings, frame);
     if (opening->size == 0) {
-        rr_buffer_string(opening, "{\"name\":");
-        rr_text_json(opening, rr_job_title(job, slice->name));
-        rr_buffer_printf(opening, ",\"cat\":\"%s\",\"pid\":", rr_job_category(job, slice->name));
+        rr_json members = {.out = opening};
+        rr_json_text(&members, "name", rr_job_title(job, name));
+        rr_json_word(&members, "cat", rr_job_category(job, name));
     }
-    rr_buffer *out = next_event(job);
-    rr_buffer_append(out, opening->data, opening->size);
-    rr_buffer_decimal(out, pid);
-    rr_buffer_string(out, ",\"tid\":");
-    rr_buffer_decimal(out, (int64_t)lane.id);
-    rr_buffer_string(out, ",\"ts\":");
-    rr_put_time(out, slice->start, MICROSECOND_DIGITS);
+    return rr_buffer_bytes(opening);
+}
+
+static uint64_t tid_of(rr_job *job, const rr_slice *slice) {
+    rr_export_lane lane = rr_job_lane(job, slice->track, slice->depth);
+    if (lane.fresh)
+        add_title(job, "thread_name", rr_trace_process_of(job->trace, slice->track)->pid, lane.id,
+                  rr_job_lane_title(job, lane));
+    return lane.id;
+}
+
+static rr_json *begin_event(rr_job *job, const rr_slice *slice, uint64_t tid) {
+    rr_json *json = next_event(job);
+    rr_json_insert(json, opening_of(job, slice->name));
+    rr_json_int(json, "pid", rr_trace_process_of(job->trace, slice->track)->pid);
+    rr_json_int(json, "tid", (int64_t)tid);
+    rr_json_scaled(json, "ts", slice->start, MICROSECOND_DIGITS);
+    return json;
 }
 
 static void end_event(rr_job *job, const rr_slice *slice) {
-    rr_buffer *out = &job->out.bytes;
+    rr_json *json = &job->out.json;
     rr_bytes details = rr_job_details(job, slice);
     if (details.size) {
-        rr_buffer_string(out, ",\"args\":");
-        size_t first_comma = out->size;
-        rr_describe_json(out, job->trace, details);
-        out->data[first_comma] = '{';
-        rr_buffer_byte(out, '}');
+        rr_json_object(json, "args");
+        rr_describe_details_json(json, job->trace, details);
+        rr_json_end_object(json);
     }
-    rr_buffer_byte(out, '}');
+    rr_json_end_object(json);
 }
 
 static void begin(rr_job *job) {
-    rr_buffer_string(&job->out.bytes, "{\"traceEvents\":[");
+    rr_json_object(&job->out.json, NULL);
+    rr_json_array(&job->out.json, "traceEvents");
     for (size_t at = 0; at < job->trace->processes.count; at++) {
         const rr_process *process = &job->trace->processes.items[at];
         add_title(job, "process_name", process->pid, 0, rr_job_process_title(job, process));
@@ -71,32 +78,58 @@ static void begin(rr_job *job) {
 }
 
 static void leave(rr_job *job, rr_slice *slice) {
-    begin_event(job, slice);
-    rr_buffer_string(&job->out.bytes, ",\"ph\":\"X\",\"dur\":");
-    rr_put_time(&job->out.bytes, slice->end - slice->start, MICROSECOND_DIGITS);
+    rr_json *json = begin_event(job, slice, tid_of(job, slice));
+    rr_json_word(json, "ph", "X");
+    rr_json_scaled(json, "dur", slice->end - slice->start, MICROSECOND_DIGITS);
     end_event(job, slice);
 }
 
+/* Viewers draw each of a counter's args as a series, so it has no others. */
+static void add_counter(rr_job *job, const rr_slice *slice, const rr_detail *value) {
+    rr_json *json = begin_event(job, slice, 0);
+    rr_json_word(json, "ph", "C");
+    rr_json_object(json, "args");
+    if (value->type == RR_DETAIL_INT)
+        rr_json_int(json, "value", value->number);
+    else
+        rr_json_float(json, "value", value->real);
+    rr_json_end_object(json);
+    rr_json_end_object(json);
+}
+
 static void instant(rr_job *job, rr_slice *slice) {
-    bool gap = rr_job_name(job, slice->name)->kind == RR_KIND_GAP;
-    begin_event(job, slice);
-    rr_buffer_string(&job->out.bytes, gap ? ",\"ph\":\"I\",\"s\":\"p\"" : ",\"ph\":\"I\",\"s\":\"t\"");
+    rr_detail value;
+    if (rr_job_counter_value(job, slice, &value)) {
+        add_counter(job, slice, &value);
+        return;
+    }
+    rr_json *json = begin_event(job, slice, tid_of(job, slice));
+    rr_json_word(json, "ph", "I");
+    rr_json_word(json, "s",
+                 rr_kind_has(rr_job_name(job, slice->name)->kind, RR_TRAIT_PROCESS_WIDE) ? "p" : "t");
     end_event(job, slice);
 }
 
 static void add_note(rr_job *job, const rr_note *note) {
-    rr_buffer *out = next_event(job);
-    rr_buffer_string(out, "{\"name\":");
-    rr_text_json(out, rr_bytes_of(note->text));
-    rr_buffer_printf(out, ",\"cat\":\"note\",\"pid\":%u,\"tid\":0,\"ph\":\"I\",\"s\":\"p\",\"ts\":",
-                     job->trace->processes.items[note->process].pid);
-    rr_put_time(out, job->from, MICROSECOND_DIGITS);
-    rr_buffer_byte(out, '}');
+    rr_json *json = next_event(job);
+    rr_json_string(json, "name", note->text);
+    rr_json_word(json, "cat", "note");
+    rr_json_int(json, "pid", job->trace->processes.items[note->process].pid);
+    rr_json_int(json, "tid", 0);
+    rr_json_word(json, "ph", "I");
+    rr_json_word(json, "s", "p");
+    rr_json_scaled(json, "ts", job->from, MICROSECOND_DIGITS);
+    rr_json_end_object(json);
 }
 
 static void end(rr_job *job) {
+    rr_json *json = &job->out.json;
     for (size_t at = 0; at < job->trace->notes.count; at++) add_note(job, &job->trace->notes.items[at]);
-    rr_buffer_string(&job->out.bytes, "\n],\"displayTimeUnit\":\"ns\"}\n");
+    rr_json_end_line(json);
+    rr_json_end_array(json);
+    rr_json_word(json, "displayTimeUnit", "ns");
+    rr_json_end_object(json);
+    rr_json_end_line(json);
     chrome *chrome = job->state;
     for (size_t at = 0; at < chrome->openings.count; at++) rr_buffer_free(&chrome->openings.items[at]);
     free(chrome->openings.items);

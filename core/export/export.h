@@ -3,26 +3,8 @@
 #ifndef RR_EXPORT_EXPORT_H
 #define RR_EXPORT_EXPORT_H
 
+#include "export/options.h"
 #include "trace/read/reading.h"
-
-typedef enum {
-    RR_EXPORT_PERFETTO,
-    RR_EXPORT_CHROME,
-    RR_EXPORT_SPEEDSCOPE,
-    RR_EXPORT_FIREFOX,
-    RR_EXPORT_PPROF,
-    RR_EXPORT_FOLDED,
-    RR_EXPORT_FORMATS
-} rr_export_format;
-
-/* Zeroed options with a `format` export everything. */
-typedef struct {
-    rr_export_format format;
-    int64_t from, to;     /* spans are trimmed to this stretch; a `to` of 0 is the end */
-    int64_t min_duration; /* shorter spans are left out, and their time stays with their parents */
-    const char *threads;  /* names or numbers, with commas between */
-    void (*progress)(size_t done, size_t total);
-} rr_export_options;
 
 /* The word for `--format`. */
 const char *rr_export_format_name(rr_export_format format);

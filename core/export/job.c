@@ -1,5 +1,7 @@
 #include "export/job.h"
 
+#include <math.h>
+
 #include "analysis/describe.h"
 #include "base/text.h"
 
@@ -75,16 +77,11 @@ rr_export_lane rr_job_lane(rr_job *job, uint32_t track, uint32_t depth) {
     return lane;
 }
 
-/* Viewers show a name without its kind, and "minor" or "KeyError" alone says too little. */
 rr_bytes rr_job_title(rr_job *job, uint32_t name) {
-    static const char *const prefixes[RR_KIND_COUNT] = {
-        [RR_KIND_GC] = "GC ",         [RR_KIND_THREAD] = "thread ", [RR_KIND_RAISE] = "raise ",
-        [RR_KIND_RESCUE] = "rescue ", [RR_KIND_DEFINE] = "define ", [RR_KIND_ASSIGN] = "assign ",
-        [RR_KIND_GAP] = "gap: ",
-    };
     const rr_name *found = rr_job_name(job, name);
+    const char *prefix = rr_kinds[found->kind].export_prefix;
     job->text.size = 0;
-    if (prefixes[found->kind]) rr_buffer_string(&job->text, prefixes[found->kind]);
+    if (prefix) rr_buffer_string(&job->text, prefix);
     rr_buffer_string(&job->text, found->text[0] ? found->text : "(no name)");
     return rr_buffer_bytes(&job->text);
 }
@@ -148,19 +145,15 @@ rr_bytes rr_job_details(rr_job *job, const rr_slice *slice) {
             if (member.type <= RR_DETAIL_TEXT) add_detail(out, &member);
     }
     const rr_name *name = rr_job_name(job, slice->name);
-    if (name->path[0] && name->kind >= RR_KIND_RAISE) add_place(out, name);
+    if (name->path[0] && rr_kind_has(name->kind, RR_TRAIT_AT_LINE)) add_place(out, name);
     add_flag(out, "open", slice->flags & RR_SPAN_OPEN);
     add_flag(out, "cut", slice->flags & RR_SPAN_CUT);
     add_flag(out, "clipped", slice->flags & (RR_SPAN_CLIPPED | RR_SLICE_TRIMMED));
     return rr_buffer_bytes(out);
 }
 
-void rr_put_time(rr_buffer *out, int64_t ns, unsigned digits) {
-    char text[24], *end = text + sizeof text, *at = end;
-    for (unsigned place = 0; place < digits; place++, ns /= 10)
-        if (at != end || ns % 10) *--at = (char)('0' + ns % 10);
-    if (at != end) *--at = '.';
-    do *--at = (char)('0' + ns % 10);
-    while ((ns /= 10) > 0);
-    rr_buffer_append(out, at, (size_t)(end - at));
+bool rr_job_counter_value(const rr_job *job, const rr_slice *slice, rr_detail *value) {
+    if (rr_kinds[rr_job_name(job, slice->name)->kind].shape != RR_SHAPE_VALUE) return false;
+    return rr_details_find(slice->details, "value", RR_DETAIL_INT, value) ||
+           (rr_details_find(slice->details, "value", RR_DETAIL_FLOAT, value) && isfinite(value->real));
 }

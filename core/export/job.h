@@ -3,9 +3,10 @@
 #define RR_EXPORT_JOB_H
 
 #include "base/map.h"
-#include "export/export.h"
+#include "export/options.h"
 #include "export/output.h"
 #include "trace/read/reading.h"
+#include "wire/details.h"
 
 /* Beside the RR_SPAN_* flags: --from or --to took a part of it. */
 enum { RR_SLICE_TRIMMED = 1 << 16 };
@@ -72,7 +73,8 @@ rr_bytes rr_job_lane_title(rr_job *job, rr_export_lane lane);
  * until the next call. */
 rr_bytes rr_job_details(rr_job *job, const rr_slice *slice);
 
-/* Appends `ns`, which is not negative, in a unit of 10^`digits` ns, exactly. */
-void rr_put_time(rr_buffer *out, int64_t ns, unsigned digits);
+/* Finds the number that an event of RR_SHAPE_VALUE gives its counter: an INT or a finite FLOAT. An event with
+ * none is exported as any other instant. */
+bool rr_job_counter_value(const rr_job *job, const rr_slice *slice, rr_detail *value);
 
 #endif

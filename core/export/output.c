@@ -5,7 +5,7 @@
 #include "trace/format/file.h"
 
 void rr_output_init(rr_output *output, int fd, bool gzip) {
-    *output = (rr_output){.fd = fd, .gzip = gzip ? rr_gzip_new() : NULL};
+    *output = (rr_output){.json.out = &output->bytes, .fd = fd, .gzip = gzip ? rr_gzip_new() : NULL};
 }
 
 void rr_output_fail(rr_output *output, const char *failed_to) {

@@ -2,10 +2,12 @@
 #ifndef RR_EXPORT_OUTPUT_H
 #define RR_EXPORT_OUTPUT_H
 
+#include "base/json.h"
 #include "export/gzip.h"
 
 typedef struct {
     rr_buffer bytes;       /* append here */
+    rr_json json;          /* or write here, into the same bytes */
     uint64_t size;         /* passed on so far, before compression */
     int failure;           /* an errno, or 0 */
     const char *failed_to; /* "cannot ..." */

@@ -15,7 +15,14 @@ enum {
     PACKET_TRACK = 60
 };
 enum { STATE_CLEARED = 1, NEEDS_STATE = 2 };
-enum { TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4, TRACK_PARENT = 5 };
+enum {
+    TRACK_UUID = 1,
+    TRACK_NAME = 2,
+    TRACK_PROCESS = 3,
+    TRACK_THREAD = 4,
+    TRACK_PARENT = 5,
+    TRACK_COUNTER = 8
+};
 enum { PROCESS_PID = 1, PROCESS_NAME = 6 };
 enum { THREAD_PID = 1, THREAD_TID = 2, THREAD_NAME = 5 };
 enum { INTERNED_CATEGORY = 1, INTERNED_NAME = 2, INTERNED_PLACE = 4 };
@@ -28,9 +35,11 @@ enum {
     EVENT_TRACK = 11,
     EVENT_CATEGORY_TEXT = 22,
     EVENT_NAME_TEXT = 23,
-    EVENT_PLACE = 34
+    EVENT_COUNTER_INT = 30,
+    EVENT_PLACE = 34,
+    EVENT_COUNTER_DOUBLE = 44
 };
-enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3 };
+enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3, COUNTER = 4 };
 enum {
     ANNOTATION_BOOL = 2,
     ANNOTATION_INT = 4,
@@ -40,6 +49,10 @@ enum {
 };
 
 enum { AWAY_CATEGORY = RR_KIND_COUNT + 1 };
+
+typedef struct {
+    rr_map counters; /* from a process and a name to the uuid of their track */
+} perfetto;
 
 /* Where the packet and the event in it begin. */
 typedef struct {
@@ -198,10 +211,42 @@ static void leave(rr_job *job, rr_slice *slice) {
     end_event(&job->out.bytes, open);
 }
 
+static uint64_t counter_uuid(rr_job *job, uint32_t process, uint32_t name) {
+    rr_map *counters = &((perfetto *)job->state)->counters;
+    uint64_t key = (uint64_t)process << 32 | name, uuid = rr_map_get(counters, key);
+    if (uuid) return uuid;
+    uuid = (uint64_t)2 << 40 | counters->count;
+    rr_map_set(counters, key, uuid);
+    intern(job, name); /* an export that has used no name counts as empty */
+    rr_buffer *out = &job->out.bytes;
+    size_t packet = open_packet(out, 0), track = rr_proto_open(out, PACKET_TRACK);
+    rr_proto_number(out, TRACK_UUID, uuid);
+    rr_proto_number(out, TRACK_PARENT, process_uuid(process));
+    rr_proto_bytes(out, TRACK_NAME, rr_job_title(job, name));
+    rr_proto_bytes(out, TRACK_COUNTER, (rr_bytes){0});
+    rr_proto_close(out, track);
+    rr_proto_close(out, packet);
+    return uuid;
+}
+
+static void add_counter(rr_buffer *out, uint64_t uuid, int64_t time, const rr_detail *value) {
+    open_event open = begin_event(out, COUNTER, time, uuid);
+    if (value->type == RR_DETAIL_INT)
+        rr_proto_number(out, EVENT_COUNTER_INT, (uint64_t)value->number);
+    else
+        rr_proto_double(out, EVENT_COUNTER_DOUBLE, value->real);
+    end_event(out, open);
+}
+
 static void instant(rr_job *job, rr_slice *slice) {
-    bool gap = rr_job_name(job, slice->name)->kind == RR_KIND_GAP;
-    uint64_t uuid =
-        gap ? process_uuid(rr_trace_thread_of(job->trace, slice->track)->process) : lane_uuid(job, slice);
+    uint32_t process = rr_trace_thread_of(job->trace, slice->track)->process;
+    rr_detail value;
+    if (rr_job_counter_value(job, slice, &value)) {
+        add_counter(&job->out.bytes, counter_uuid(job, process, slice->name), slice->start, &value);
+        return;
+    }
+    bool process_wide = rr_kind_has(rr_job_name(job, slice->name)->kind, RR_TRAIT_PROCESS_WIDE);
+    uint64_t uuid = process_wide ? process_uuid(process) : lane_uuid(job, slice);
     open_event open = begin_named(job, INSTANT, slice, uuid);
     add_annotations(job, rr_job_details(job, slice));
     end_event(&job->out.bytes, open);
@@ -216,6 +261,7 @@ static void end(rr_job *job) {
         rr_proto_bytes(out, EVENT_NAME_TEXT, rr_bytes_of(note->text));
         end_event(out, open);
     }
+    rr_map_free(&((perfetto *)job->state)->counters);
 }
 
 const rr_format rr_perfetto = {
@@ -223,6 +269,7 @@ const rr_format rr_perfetto = {
     .endings = {".pftrace", ".perfetto-trace", ".perfetto"},
     .viewer = "the Perfetto UI",
     .too_big = (uint64_t)400 << 20, /* some 10 million slices, which fill the memory that its wasm may use */
+    .state_size = sizeof(perfetto),
     .begin = begin,
     .enter = enter,
     .leave = leave,

@@ -21,7 +21,8 @@ static bool is_request(const rr_detail *group) {
 
 static void on_leave(void *context, rr_span *span) {
     rr_requests *requests = context;
-    if (!span->details.size || requests->trace->names.items[span->name].kind != RR_KIND_SPAN) return;
+    if (!span->details.size || !rr_kind_has(requests->trace->names.items[span->name].kind, RR_TRAIT_USER))
+        return;
     rr_detail group;
     for (rr_cursor cursor = rr_cursor_over(span->details); rr_details_next(&cursor, &group);) {
         if (!is_request(&group)) continue;

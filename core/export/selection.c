@@ -21,7 +21,7 @@ typedef struct {
     bool *wanted;  /* by thread */
 } selection;
 
-static bool answers_to(const rr_thread *thread, rr_bytes word) {
+static bool is_called(const rr_thread *thread, rr_bytes word) {
     char number[16];
     snprintf(number, sizeof number, "%u", thread->number);
     return rr_bytes_equal(word, rr_bytes_of(number)) ||
@@ -31,7 +31,7 @@ static bool answers_to(const rr_thread *thread, rr_bytes word) {
 static bool want_thread(const rr_trace *trace, rr_bytes word, bool *wanted) {
     bool found = false;
     for (size_t at = 0; at < trace->threads.count; at++)
-        if (answers_to(&trace->threads.items[at], word)) found = wanted[at] = true;
+        if (is_called(&trace->threads.items[at], word)) found = wanted[at] = true;
     return found;
 }
 
@@ -79,7 +79,7 @@ static int64_t trim(const rr_job *job, int64_t time) {
     return RR_MIN(RR_MAX(time, job->from), job->to);
 }
 
-/* One that merely touches the stretch from outside is not kept. */
+/* One that merely touches the range from outside is not kept. */
 static bool is_kept(const rr_job *job, const rr_slice *slice, int64_t end) {
     int64_t start = slice->true_start;
     if (end - start < job->options->min_duration) return false;
@@ -159,13 +159,13 @@ static void on_pause(void *selection, uint32_t track, int64_t time, bool paused)
     stack->open.capacity = 0;
 }
 
-/* A gap concerns every thread of its process. */
+/* What belongs to the whole process is kept whichever threads are wanted. */
 static void on_instant(void *context, rr_span *span) {
     selection *selection = context;
     rr_job *job = selection->job;
     if (!selection->format->instant || span->start != trim(job, span->start)) return;
     stack *stack = reach(selection, span->track, span->start);
-    if (!stack && rr_job_name(job, span->name)->kind != RR_KIND_GAP) return;
+    if (!stack && !rr_kind_has(rr_job_name(job, span->name)->kind, RR_TRAIT_PROCESS_WIDE)) return;
     while (stack && stack->announced < stack->open.count &&
            is_kept(job, &stack->open.items[stack->announced], span->start))
         announce_next(selection, stack);

@@ -40,15 +40,15 @@ static void store_all(rr_spool *spool) {
     spool->held = 0;
 }
 
-rr_buffer *rr_spool_item(rr_spool *spool, size_t index) {
+rr_json *rr_spool_item(rr_spool *spool, size_t index) {
     if (spool->arrays.count) spool->held += spool->arrays.items[spool->last].rest.size - spool->last_size;
-    /* Storing visits every array, so it must happen less often as they get more. */
+    /* Storing goes through every array, so it must happen less often as they get more. */
     if (spool->held > BUDGET + 16 * spool->arrays.count) store_all(spool);
     rr_spool_array *array = RR_AT(spool->arrays, index);
     spool->last = index;
     spool->last_size = array->rest.size;
-    if (array->items++) rr_buffer_byte(&array->rest, ',');
-    return &array->rest;
+    spool->item = (rr_json){.out = &array->rest, .comma_due = array->items++ > 0};
+    return &spool->item;
 }
 
 uint64_t rr_spool_count(const rr_spool *spool, size_t index) {
@@ -70,15 +70,15 @@ static void copy_out(rr_spool *spool, rr_spool_extent extent) {
     }
 }
 
-void rr_spool_write(rr_spool *spool, const char *before, size_t index) {
-    rr_buffer *bytes = &spool->out->bytes;
-    rr_buffer_printf(bytes, "%s[", before);
+void rr_spool_write(rr_spool *spool, const char *key, size_t index) {
+    rr_json *json = &spool->out->json;
+    rr_json_array(json, key);
     if (index < spool->arrays.count) {
         const rr_spool_array *array = &spool->arrays.items[index];
         for (size_t at = 0; at < array->stored.count; at++) copy_out(spool, array->stored.items[at]);
-        rr_buffer_append(bytes, array->rest.data, array->rest.size);
+        rr_buffer_append(json->out, array->rest.data, array->rest.size);
     }
-    rr_buffer_byte(bytes, ']');
+    rr_json_end_array(json);
     rr_output_pass(spool->out);
 }
 

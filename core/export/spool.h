@@ -20,19 +20,20 @@ typedef struct {
 typedef struct {
     rr_output *out;
     RR_ARRAY(rr_spool_array) arrays;
+    rr_json item;
     size_t held, last, last_size;
     bool has_file;
     int fd;
     uint64_t file_size;
 } rr_spool;
 
-/* Begins another item of an array. Append it to the buffer before the next call. Keep the numbers dense. */
-rr_buffer *rr_spool_item(rr_spool *spool, size_t array);
+/* Begins another item of an array. Write it before the next call. Keep the numbers dense. */
+rr_json *rr_spool_item(rr_spool *spool, size_t array);
 
 uint64_t rr_spool_count(const rr_spool *spool, size_t array);
 
-/* Writes `before`, and then the array with its brackets. */
-void rr_spool_write(rr_spool *spool, const char *before, size_t array);
+/* Writes the array to the output's JSON. */
+void rr_spool_write(rr_spool *spool, const char *key, size_t array);
 
 void rr_spool_free(rr_spool *spool);
 

@@ -6,7 +6,7 @@ require "zlib"
 # Times are in milliseconds, and each thread's clock starts at 0.
 class Sketch
   MS = 1_000_000
-  KINDS = {call: 1, c_call: 2, block: 3, span: 4, syscall: 5, gc: 6, state: 7, stall: 8, mark: 9, gap: 15}.freeze
+  KINDS = {call: 1, c_call: 2, block: 3, span: 4, syscall: 5, gc: 6, state: 7, stall: 8, mark: 9, gap: 15, counter: 17}.freeze
   OPS = {leave: 1, enter: 2, instant: 3, pause: 4, resume: 5, track: 6, first_track: 7}.freeze
   FLAGS = {nil => 0, :open => 1, :cut => 2, :clipped => 4}.freeze
 
@@ -30,6 +30,8 @@ class Sketch
     end
 
     def mark(name) = event(@track, :instant, @sketch.name(:mark, name))
+
+    def counter(name, value) = event(@states, :instant, @sketch.name(:counter, name), details: {value:})
 
     def gap(why, dropped) = event(@track, :instant, @sketch.name(:gap, why), details: {dropped:})
 
@@ -142,6 +144,7 @@ class Sketch
   def encode(details)
     details.map do |label, value|
       next "\5".b + sized(label.to_s) + sized(value) if value.is_a?(String)
+      next "\4".b + sized(label.to_s) + [value].pack("E") if value.is_a?(Float)
       "\3".b + sized(label.to_s) + varints((value << 1) ^ (value >> 63))
     end.join
   end

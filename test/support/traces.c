@@ -3,10 +3,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "analysis/describe.h"
+#include "analysis/describe_json.h"
 #include "base/text.h"
 #include "trace/format/file.h"
 #include "trace/read/open.h"
+#include "wire/details.h"
 
 int scratch_file(void) {
     FILE *file = tmpfile();
@@ -65,7 +66,7 @@ static void audit_span(auditor *auditor, const rr_span *span) {
     CHECK(span->start >= 0 && span->start <= span->end && span->end <= trace->duration);
     CHECK(span->depth == 0 || (span[-1].depth == span->depth - 1 && span[-1].start <= span->start));
     auditor->text.size = 0;
-    rr_describe_json(&auditor->text, trace, span->details);
+    rr_describe_details_json(&(rr_json){.out = &auditor->text}, trace, span->details);
     CHECK(is_utf8(rr_buffer_bytes(&auditor->text)));
 }
 
@@ -172,10 +173,10 @@ static void end_item(outliner *outliner, const rr_span *span) {
     rr_buffer_printf(out, "%s%s%s", span->flags & RR_SPAN_CLIPPED ? "<" : "",
                      span->flags & RR_SPAN_CUT ? "!" : "", span->flags & RR_SPAN_OPEN ? "+" : "");
     if (span->details.size == 0) return;
-    size_t comma = out->size;
-    rr_describe_json(out, outliner->trace, span->details);
-    out->data[comma] = '{';
-    rr_buffer_byte(out, '}');
+    rr_json json = {.out = out};
+    rr_json_object(&json, NULL);
+    rr_describe_details_json(&json, outliner->trace, span->details);
+    rr_json_end_object(&json);
 }
 
 static void outline_enter(void *context, rr_span *span) {

@@ -2,7 +2,6 @@
 
 #include <ruby/encoding.h>
 
-#include "analysis/describe.h"
 #include "base/text.h"
 #include "vm/labels.h"
 #include "vm/vm.h"
@@ -70,7 +69,7 @@ static void describe(description *out, VALUE value) {
     } else if (RB_TYPE_P(value, T_BIGNUM) && rb_absint_size(value, NULL) <= BIG_INTEGER_BYTES) {
         add_string(out, rb_big2str(value, 10));
     } else if (RB_FLOAT_TYPE_P(value)) {
-        rr_describe_float(text, RFLOAT_VALUE(value));
+        rr_buffer_string(text, rr_text_float(RFLOAT_VALUE(value)).text);
     } else if (SYMBOL_P(value)) {
         rr_buffer_byte(text, ':');
         add_string(out, rb_sym2str(value));

@@ -90,7 +90,8 @@ TEST(the_selection_nests_and_holds_what_was_asked_for) {
         rr_export_options options = random_options(trace);
         observer seen = {0};
         rr_job job;
-        rr_job_init(&job, trace, &options);
+        rr_reading reading = rr_reading_begin(trace);
+        rr_job_init(&job, &reading, &options);
         job.state = &seen;
         rr_selection_walk(
             &job, &(rr_format){.enter = observe_enter, .leave = observe_leave, .instant = observe_instant});
@@ -103,6 +104,7 @@ TEST(the_selection_nests_and_holds_what_was_asked_for) {
         all_spans += seen.totals.spans;
         free(seen.tracks.items);
         rr_job_free(&job);
+        rr_reading_end(&reading);
         rr_trace_close(trace);
     }
     CHECK(all_spans > 1000);
@@ -159,6 +161,52 @@ TEST(a_failed_write_is_an_error_with_its_cause) {
     rr_trace_close(trace);
 }
 
+static rr_trace *trace_of_two_counter_values(void) {
+    int fd = scratch_file();
+    rr_writer *writer = rr_writer_new(fd, 0);
+    uint32_t process = rr_writer_process(writer, 42, (rr_bytes){0});
+    rr_stack states = {.track = rr_writer_track(writer, rr_writer_thread(writer, process, 1), true, 0)};
+    uint32_t name = rr_writer_name(writer, RR_KIND_COUNTER, rr_bytes_of("heap"), (rr_bytes){0}, 0);
+    rr_stream stream;
+    rr_stream_init(&stream, writer, process, 0);
+    rr_stream_use(&stream, &states);
+    for (int64_t at = 1; at <= 2; at++) {
+        uint8_t room[32];
+        rr_details details = RR_DETAILS_IN(room);
+        rr_details_int(&details, "value", at * 7);
+        rr_stream_instant(&stream, at * 1500, name, 0, rr_details_bytes(&details));
+    }
+    rr_stream_end(&stream, 4000);
+    rr_stack_free(&states);
+    CHECK_EQ(rr_writer_close(writer), 0);
+    return open_trace(fd);
+}
+
+static bool export_holds(rr_trace *trace, rr_export_format format, const char *part) {
+    int fd = scratch_file();
+    rr_error error;
+    rr_reading reading = rr_reading_begin(trace);
+    CHECK(rr_export(&reading, &(rr_export_options){.format = format}, fd, &error));
+    rr_reading_end(&reading);
+    rr_buffer written = {0};
+    read_file(fd, &written);
+    bool found = memmem(written.data, written.size, part, strlen(part));
+    rr_buffer_free(&written);
+    close(fd);
+    return found;
+}
+
+TEST(values_are_exported_as_counters) {
+    rr_trace *trace = trace_of_two_counter_values();
+    CHECK(export_holds(trace, RR_EXPORT_CHROME,
+                       "\"pid\":42,\"tid\":0,\"ts\":1.5,\"ph\":\"C\",\"args\":{\"value\":7}}"));
+    CHECK(export_holds(trace, RR_EXPORT_CHROME, "\"ts\":3,\"ph\":\"C\",\"args\":{\"value\":14}}"));
+    /* The type COUNTER, the first counter's track, and 14 as counter_value. */
+    CHECK(export_holds(trace, RR_EXPORT_PERFETTO, "\x48\x04\x58\x80\x80\x80\x80\x80\x40\xf0\x01\x0e"));
+    CHECK(export_holds(trace, RR_EXPORT_FIREFOX, "\"details\":\"value: 14\""));
+    rr_trace_close(trace);
+}
+
 TEST(the_longest_ending_picks_the_format) {
     static const char *const cases[][2] = {{"a.json", "chrome"},
                                            {"a.speedscope.json", "speedscope"},
@@ -174,15 +222,4 @@ TEST(the_longest_ending_picks_the_format) {
         CHECK_TEXT(rr_export_format_for(cases[at][0], &format) ? rr_export_format_name(format) : "",
                    cases[at][1]);
     }
-}
-
-TEST(times_are_written_exactly) {
-    rr_buffer out = {0};
-    static const int64_t times[] = {0, 1, 1000, 1050, 999999, RR_MAX_TIME};
-    for (size_t at = 0; at < RR_COUNT(times); at++) {
-        rr_put_time(&out, times[at], 3);
-        rr_buffer_byte(&out, ' ');
-    }
-    CHECK_TEXT(rr_buffer_terminated(&out), "0 0.001 1 1.05 999.999 1152921504606846.976 ");
-    rr_buffer_free(&out);
 }

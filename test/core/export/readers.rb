@@ -15,11 +15,9 @@ module Readers
     name
   end
 
-  def perfetto(name)
-    loaded = node("perfetto.cjs", name)
-    assert_empty loaded["errors"]
-    loaded["slices"]
-  end
+  def perfetto_tables(name) = node("perfetto.cjs", name).tap { |loaded| assert_empty loaded["errors"] }
+
+  def perfetto(name) = perfetto_tables(name)["slices"]
 
   def devtools(name) = node("chrome.mjs", name)["slices"]
 

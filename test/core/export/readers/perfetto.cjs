@@ -1,4 +1,4 @@
-// Loads a file in Perfetto's trace processor and prints its slices and its import errors as JSON.
+// Loads a file in Perfetto's trace processor and prints its slices, counters and import errors as JSON.
 // The processor is built as a web worker, so this plays the page on the other side of its message port.
 const fs = require("node:fs");
 const path = require("node:path");
@@ -74,8 +74,12 @@ function load() {
     const entries = (args.get(slice.arg_set_id) ?? []).map((arg) => [arg.key.replace(/^(debug|args)\./, ""), arg.display_value]);
     slice.args = Object.fromEntries(entries);
   }
+  const counters = query(`
+    select track.name, track_id as track, pid, ts as start, cast(value as text) as value
+    from counter join process_counter_track track on track.id = track_id join process using (upid)
+    order by ts`);
   const errors = query("select name, value from stats where severity != 'info' and value > 0");
-  console.log(JSON.stringify({ slices, errors, processes: query("select pid, name from process where pid > 0") }));
+  console.log(JSON.stringify({ slices, counters, errors, processes: query("select pid, name from process where pid > 0") }));
 }
 
 Object.assign(globalThis, { self: globalThis, importScripts() {}, location: { href: "" } });

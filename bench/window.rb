@@ -12,7 +12,7 @@ SWEEP = Bench.path("sweep")
 
 # The sweep is linked from the objects that the window itself was.
 def build_sweep
-  sources = BuildSettings.core_sources + BuildSettings.sources("visualizer/{draw,timeline,ui,work}/*.c")
+  sources = BuildSettings.core_sources + BuildSettings.sources("visualizer/{draw,timeline,ui,work}/**/*.c")
   objects = sources.map { |source| "#{Bench::ROOT}/tmp/#{RUBY_PLATFORM}/programs/#{BuildSettings.object(source)}" }
   system("cc", "-O2", "-I#{Bench::ROOT}/core", "-I#{Bench::ROOT}/visualizer", "#{__dir__}/window/sweep.c", *objects,
     *WindowLibraries.new("cc").libraries, "-lzstd", *BuildSettings.libraries, "-o", SWEEP, exception: true)

@@ -1,9 +1,9 @@
 /* Colours that mean different things stay apart, also for people who lack red or green cones. */
-/* sources: visualizer/ui/theme.c */
+/* sources: visualizer/ui/widgets/theme.c */
 #include <math.h>
 
 #include "support/check.h"
-#include "ui/theme.h"
+#include "ui/widgets/theme.h"
 
 typedef double matrix[3][3];
 

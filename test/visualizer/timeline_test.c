@@ -3,6 +3,8 @@
 #include "base/map.h"
 #include "support/check.h"
 #include "support/made_up.h"
+#include "timeline/cover.h"
+#include "timeline/evict.h"
 #include "timeline/fold.h"
 #include "timeline/navigate.h"
 
@@ -139,21 +141,21 @@ TEST(a_lone_burst_shows_in_the_farthest_view) {
 TEST(views_stay_true_when_tiles_are_dropped_for_the_budget) {
     fixture f = set_up(SMALL_CHUNKS);
     rr_timeline_update(f.timeline, INT64_MAX);
-    size_t unbounded = f.timeline->tiers_bytes;
-    f.timeline->tiers_budget = f.timeline->close_up_budget = unbounded / 2;
+    size_t unbounded = f.timeline->coarse_bytes;
+    f.timeline->coarse_budget = f.timeline->close_up_budget = unbounded / 2;
     check_random_views(&f, 25);
     for (int frame = 0; frame < 3; frame++) rr_timeline_update(f.timeline, 0);
-    CHECK(f.timeline->tiers_bytes <= unbounded / 2 && f.timeline->close_up_bytes <= unbounded / 2);
+    CHECK(f.timeline->coarse_bytes <= unbounded / 2 && f.timeline->close_up_bytes <= unbounded / 2);
     tear_down(&f);
 }
 
 TEST(reading_a_whole_file_at_once_keeps_to_the_budget) {
     fixture f = set_up(SMALL_CHUNKS);
     rr_timeline_reach(f.timeline, INT64_MAX);
-    size_t budget = f.timeline->tiers_budget = f.timeline->tiers_bytes / 2;
+    size_t budget = f.timeline->coarse_budget = f.timeline->coarse_bytes / 2;
     rr_timeline_fold(f.timeline, 0);
     rr_timeline_reach(f.timeline, INT64_MAX);
-    CHECK(!rr_timeline_behind(f.timeline) && f.timeline->tiers_bytes < budget * 5 / 4);
+    CHECK(!rr_timeline_behind(f.timeline) && f.timeline->coarse_bytes < budget * 5 / 4);
     check_random_views(&f, 3);
     tear_down(&f);
 }
@@ -161,12 +163,12 @@ TEST(reading_a_whole_file_at_once_keeps_to_the_budget) {
 TEST(forgetting_frees_the_past_and_keeps_the_rest_true) {
     fixture f = set_up(SMALL_CHUNKS);
     rr_timeline_update(f.timeline, INT64_MAX);
-    size_t before = f.timeline->tiers_bytes;
+    size_t before = f.timeline->coarse_bytes;
     for (int round = 0; round < 4; round++) {
         rr_timeline_forget(f.timeline, f.trace->chunks.count / 3);
         check_random_views(&f, 5);
     }
-    CHECK(f.timeline->tiers_bytes < before / 2);
+    CHECK(f.timeline->coarse_bytes < before / 2);
     tear_down(&f);
 }
 
@@ -178,7 +180,7 @@ TEST(the_loader_sharpens_a_view_without_being_waited_for) {
     do {
         rr_timeline_update(f.timeline, INT64_MAX);
         rr_timeline_cover(f.timeline, 0, &query, false, &f.tiles);
-        rr_timeline_order(f.timeline);
+        rr_timeline_request_tiles(f.timeline);
         frames++;
     } while (f.timeline->blurred);
     read_row(&f, span->track, RR_ROW_CALLS + span->depth, &query);

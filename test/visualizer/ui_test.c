@@ -1,5 +1,6 @@
 /* The UI with no window: input goes in, and state and draw lists come out. */
-/* sources: visualizer/timeline/[a-z]*.c visualizer/work/[a-z]*.c visualizer/ui/[a-z]*.c */
+/* sources: visualizer/timeline/[a-z]*.c visualizer/work/[a-z]*.c */
+/* sources: visualizer/ui/{model,parts,widgets}/?*.c visualizer/ui/{bindings,mouse}.c */
 /* sources: visualizer/draw/font.c test/visualizer/support/made_up.c */
 /* packages: freetype2 fontconfig harfbuzz */
 #include <fontconfig/fontconfig.h>
@@ -7,10 +8,8 @@
 
 #include "support/check.h"
 #include "support/made_up.h"
-#include "ui/actions.h"
-#include "ui/bindings.h"
-#include "ui/style.h"
-#include "ui/viewport.h"
+#include "timeline/evict.h"
+#include "ui/ui.c" /* NOLINT(bugprone-suspicious-include): only it knows where the parts are */
 
 enum { WIDTH = 1200, HEIGHT = 800 };
 
@@ -19,17 +18,17 @@ static const made_up_plan ORDINARY = {
 
 static made_up made;
 static rr_font *font;
-static rr_ui *ui;
+static rr_ui *shown;
 
 static const rr_draw_list *settle(void) {
-    return rr_ui_settle(ui, WIDTH, HEIGHT, 1);
+    return rr_ui_settle(shown, WIDTH, HEIGHT, 1);
 }
 
 static void open_ui(void) {
     font = rr_font_new(&(rr_error){0});
     CHECK(font != NULL);
-    ui = rr_ui_new(made_up_open(&made), font,
-                   &(rr_ui_options){"made up", "/no/such/folder", false, wake_nobody});
+    shown = rr_ui_new(made_up_open(&made), font,
+                      &(rr_ui_options){"made up", "/no/such/folder", false, wake_nobody});
     settle();
 }
 
@@ -39,14 +38,14 @@ static void set_up(made_up_plan plan) {
 }
 
 static void tear_down(void) {
-    rr_ui_free(ui);
+    rr_ui_free(shown);
     rr_font_free(font);
     FcFini();
     made_up_free(&made);
 }
 
 static void send(rr_input input) {
-    rr_ui_input(ui, &input);
+    rr_ui_input(shown, &input);
 }
 
 static void press_key(uint32_t key) {
@@ -75,10 +74,11 @@ static void drag(int x, int y, int to_x, int to_y) {
 }
 
 static void press_on(rr_action action, size_t skip) {
-    const rr_target *target = ui->targets.items;
-    while (target < ui->targets.items + ui->targets.count && (target->action != action || skip-- > 0))
+    const rr_target *target = shown->screen.targets.items;
+    while (target < shown->screen.targets.items + shown->screen.targets.count &&
+           (target->action != action || skip-- > 0))
         target++;
-    CHECK(target < ui->targets.items + ui->targets.count);
+    CHECK(target < shown->screen.targets.items + shown->screen.targets.count);
     point(target->rect.x + target->rect.w / 2, target->rect.y + target->rect.h / 2);
     send((rr_input){.type = RR_INPUT_PRESS});
 }
@@ -89,35 +89,39 @@ static void click_on(rr_action action, size_t skip) {
 }
 
 static void measure(int x, int to_x) {
-    drag(x, ui->ruler_area.y + 5, to_x, ui->ruler_area.y + 5);
+    drag(x, shown->lanes.area.y - 5, to_x, shown->lanes.area.y - 5);
 }
 
 static bool selected_is(const char *name) {
-    return ui->selecting && strcmp(ui->trace->names.items[ui->selected.bar.name].text, name) == 0;
+    return shown->selection.active &&
+           strcmp(shown->trace->names.items[shown->selection.place.bar.name].text, name) == 0;
 }
 
 /* Where the selection is drawn. */
 static void point_at_selection(void) {
-    const rr_lane *lane = &ui->lanes.items[ui->lane_of.items[ui->selected.track] - 1];
-    int64_t y = lane->y - ui->scroll + rr_header_height(ui) +
-                (int64_t)(ui->selected.row - RR_ROW_CALLS) * rr_row_height(ui);
-    point((rr_column_of(ui, ui->selected.bar.start) + rr_column_of(ui, ui->selected.bar.end)) / 2,
-          ui->lanes_area.y + (int)y + 4);
+    const rr_lane *lane =
+        &shown->lanes.all.items[shown->lanes.lane_of.items[shown->selection.place.track] - 1];
+    int64_t y = lane->y - shown->lanes.scroll + rr_header_height(&shown->lanes) +
+                (int64_t)(shown->selection.place.row - RR_ROW_CALLS) * rr_row_height(&shown->lanes);
+    point((rr_column_of(&shown->view, shown->selection.place.bar.start) +
+           rr_column_of(&shown->view, shown->selection.place.bar.end)) /
+              2,
+          shown->lanes.area.y + (int)y + 4);
     settle();
 }
 
 TEST(the_wheel_zooms_about_the_pointer_and_a_drag_pans) {
     set_up(ORDINARY);
-    int64_t under = rr_time_at(ui, 300);
-    double span = ui->span;
+    int64_t under = rr_time_at(&shown->view, 300);
+    double span = shown->view.span;
     point(300, 400);
     send((rr_input){.type = RR_INPUT_WHEEL, .y = 8});
-    CHECK(ui->span < span / 9 && llabs(rr_time_at(ui, 300) - under) <= 1);
+    CHECK(shown->view.span < span / 9 && llabs(rr_time_at(&shown->view, 300) - under) <= 1);
     drag(300, 400, 500, 400);
-    CHECK(llabs(rr_time_at(ui, 500) - under) <= 1 && !ui->selecting);
+    CHECK(llabs(rr_time_at(&shown->view, 500) - under) <= 1 && !shown->selection.active);
     press_key('0');
-    CHECK(ui->from <= 0 && ui->from + ui->span >= (double)ui->trace->duration);
-    CHECK_EQ(rr_ui_patience(ui), -1);
+    CHECK(shown->view.from <= 0 && shown->view.from + shown->view.span >= (double)shown->trace->duration);
+    CHECK_EQ(rr_ui_frame_delay(shown), -1);
     tear_down();
 }
 
@@ -125,18 +129,21 @@ TEST(a_search_selects_its_match_which_hovering_and_clicking_find_too) {
     set_up(ORDINARY);
     type("g/rare");
     press_key(RR_KEY_ENTER);
-    CHECK(selected_is("Report#rare") && ui->find.number == 1);
-    CHECK(rr_style_of(ui, 5)->matches && rr_style_of(ui, 0)->fill != rr_style_of(ui, 5)->fill);
+    CHECK(selected_is("Report#rare") && shown->find.number == 1);
+    CHECK(rr_style_of(&shown->styles, 5)->matches &&
+          rr_style_of(&shown->styles, 0)->fill != rr_style_of(&shown->styles, 5)->fill);
     type("nz");
-    rr_bar second = ui->selected.bar;
+    rr_bar second = shown->selection.place.bar;
     point_at_selection();
-    CHECK(ui->hovering && ui->hovered.bar.start == second.start && ui->find.number == 2);
-    CHECK(strstr(rr_buffer_terminated(&ui->tip), "app/report.rb:1") &&
-          strstr(rr_buffer_terminated(&ui->tip), rr_text_duration(second.end - second.start).text));
+    CHECK(shown->canvas.rows.hovering && shown->canvas.rows.hovered.bar.start == second.start &&
+          shown->find.number == 2);
+    CHECK(strstr(rr_buffer_terminated(&shown->screen.tip), "app/report.rb:1") &&
+          strstr(rr_buffer_terminated(&shown->screen.tip), rr_text_duration(second.end - second.start).text));
     press_key(RR_KEY_ESCAPE);
-    CHECK(!ui->selecting);
-    drag(ui->x, ui->y, ui->x, ui->y);
-    CHECK(ui->selecting && ui->selected.bar.start == second.start && ui->inspection->found);
+    CHECK(!shown->selection.active);
+    drag(shown->screen.x, shown->screen.y, shown->screen.x, shown->screen.y);
+    CHECK(shown->selection.active && shown->selection.place.bar.start == second.start &&
+          shown->selection.inspection->found);
     tear_down();
 }
 
@@ -144,7 +151,7 @@ TEST(going_to_a_match_that_is_folded_away_unfolds) {
     set_up(ORDINARY);
     type("c/each");
     press_key(RR_KEY_ENTER);
-    CHECK(selected_is("Array#each") && ui->timeline->fold == 0);
+    CHECK(selected_is("Array#each") && shown->timeline->fold == 0);
     tear_down();
 }
 
@@ -156,31 +163,33 @@ TEST(the_table_leads_to_the_slowest_call) {
     int64_t slowest = 0;
     for (const true_span *span = made.spans.items; span < made.spans.items + made.spans.count; span++)
         if (span->name == 4) slowest = RR_MAX(slowest, span->end - span->start);
-    CHECK(selected_is("Array#each") && ui->selected.bar.end - ui->selected.bar.start == slowest);
+    CHECK(selected_is("Array#each") &&
+          shown->selection.place.bar.end - shown->selection.place.bar.start == slowest);
     press_key(RR_KEY_ESCAPE);
     type("0/each");
     press_key(RR_KEY_ENTER);
-    if (ui->selected.bar.end - ui->selected.bar.start == slowest) press_key('n');
-    CHECK(ui->selected.bar.end - ui->selected.bar.start < slowest);
+    if (shown->selection.place.bar.end - shown->selection.place.bar.start == slowest) press_key('n');
+    CHECK(shown->selection.place.bar.end - shown->selection.place.bar.start < slowest);
     press_key('x');
-    CHECK_EQ(ui->selected.bar.end - ui->selected.bar.start, slowest);
+    CHECK_EQ(shown->selection.place.bar.end - shown->selection.place.bar.start, slowest);
     click_on(RR_DO_EXPLAIN, 0);
-    CHECK(strstr(rr_buffer_terminated(&ui->reasons->text), "Array#each"));
+    CHECK(strstr(rr_buffer_terminated(&shown->selection.explain->text), "Array#each"));
     press_key(RR_KEY_UP);
     press_key(RR_KEY_ESCAPE);
-    CHECK(ui->reasons == NULL);
+    CHECK(shown->selection.explain == NULL);
     tear_down();
 }
 
 TEST(dragging_on_the_ruler_measures_and_a_failed_save_says_why) {
     set_up(ORDINARY);
     measure(700, 200);
-    CHECK(ui->panel == RR_PANEL_RANGE && ui->profile->methods.count > 0);
-    CHECK(ui->profile->range.from == rr_time_at(ui, 200) && ui->profile->range.to == rr_time_at(ui, 700));
+    CHECK(shown->panel_layout.tab == RR_PANEL_RANGE && shown->measure.profile->methods.count > 0);
+    CHECK(shown->measure.profile->range.from == rr_time_at(&shown->view, 200) &&
+          shown->measure.profile->range.to == rr_time_at(&shown->view, 700));
     click_on(RR_DO_FOCUS_PATH, 0);
-    CHECK(ui->focus != 0);
+    CHECK(shown->panel.range.focus != 0);
     click_on(RR_DO_SAVE, 0);
-    CHECK(strstr(ui->message, "Cannot save /no/such/folder/"));
+    CHECK(strstr(shown->messages.line, "Cannot save /no/such/folder/"));
     tear_down();
 }
 
@@ -188,10 +197,10 @@ TEST(closing_waits_for_a_save_and_is_called_off_if_that_fails) {
     set_up(ORDINARY);
     send((rr_input){.type = RR_INPUT_KEY, .key = 's', .control = true});
     send((rr_input){.type = RR_INPUT_KEY, .key = 'q', .control = true});
-    while (ui->save) CHECK(!rr_ui_closed(ui));
-    CHECK(strstr(ui->message, "Cannot save"));
+    while (shown->saving.save) CHECK(!rr_ui_closed(shown));
+    CHECK(strstr(shown->messages.line, "Cannot save"));
     send((rr_input){.type = RR_INPUT_CLOSE});
-    CHECK(rr_ui_closed(ui));
+    CHECK(rr_ui_closed(shown));
     tear_down();
 }
 
@@ -202,7 +211,7 @@ TEST(a_tab_that_goes_while_it_is_held_does_nothing) {
     press_on(RR_DO_PANEL, 0);
     press_key(RR_KEY_ESCAPE);
     release();
-    CHECK(!ui->selecting && ui->panel == RR_PANEL_NONE);
+    CHECK(!shown->selection.active && shown->panel_layout.tab == RR_PANEL_NONE);
     tear_down();
 }
 
@@ -210,54 +219,55 @@ TEST(a_cleared_range_takes_its_table_with_it) {
     set_up(ORDINARY);
     measure(200, 700);
     press_key(RR_KEY_ESCAPE);
-    CHECK(!ui->measuring && !ui->profile);
+    CHECK(!shown->measure.active && !shown->measure.profile);
     measure(200, 700);
     measure(300, 300);
-    CHECK(!ui->measuring && !ui->profile && ui->panel == RR_PANEL_NONE);
+    CHECK(!shown->measure.active && !shown->measure.profile && shown->panel_layout.tab == RR_PANEL_NONE);
     measure(5, 0); /* before the trace begins */
-    CHECK(!ui->measuring);
+    CHECK(!shown->measure.active);
     tear_down();
 }
 
 TEST(time_that_was_let_go_is_neither_added_up_nor_saved) {
     set_up((made_up_plan){
         .processes = 1, .threads = 1, .fibers = 1, .events = 50000, .depth = 8, .flush_every = 1000});
-    measure(20, 22 + rr_px(ui, 3));
+    measure(20, 22 + rr_px(&shown->screen, 3));
     press_key('t');
     size_t gone = 1;
-    while (ui->trace->chunks.items[gone - 1].meta.end <= ui->range_to) gone++;
-    rr_timeline_forget(ui->timeline, gone);
+    while (shown->trace->chunks.items[gone - 1].meta.end <= shown->measure.to) gone++;
+    rr_timeline_forget(shown->timeline, gone);
     click_on(RR_DO_SAVE, 0);
-    CHECK(strstr(ui->message, "no longer kept"));
+    CHECK(strstr(shown->messages.line, "no longer kept"));
     press_key(RR_KEY_ESCAPE);
     press_key('t');
-    CHECK_EQ(ui->profile->range.from, ui->timeline->begin);
+    CHECK_EQ(shown->measure.profile->range.from, shown->timeline->begin);
     tear_down();
 }
 
 TEST(the_panel_follows_its_edge_back_from_the_top) {
     set_up(ORDINARY);
     press_key('t');
-    drag(600, ui->lanes_area.y + ui->lanes_area.h + 2, 600, 0);
-    int least = ui->lanes_area.h, edge = ui->lanes_area.y + least + 2;
+    drag(600, shown->lanes.area.y + shown->lanes.area.h + 2, 600, 0);
+    int least = shown->lanes.area.h, edge = shown->lanes.area.y + least + 2;
     drag(600, edge, 600, edge + 50);
-    CHECK_EQ(ui->lanes_area.h, least + 50);
+    CHECK_EQ(shown->lanes.area.h, least + 50);
     tear_down();
 }
 
 TEST(thousands_of_fibers_scroll_and_collapse) {
     set_up((made_up_plan){.processes = 1, .threads = 1, .fibers = 5000, .events = 100000, .depth = 4});
-    CHECK(ui->lanes.count > 4500 && ui->lanes_height > 4500 * 20);
+    CHECK(shown->lanes.all.count > 4500 && shown->lanes.height > 4500 * 20);
     drag(WIDTH - 3, 300, WIDTH - 3, HEIGHT);
-    CHECK_EQ(ui->scroll, ui->lanes_height - ui->lanes_area.h);
-    CHECK(ui->list.quads.count < 20000);
+    CHECK_EQ(shown->lanes.scroll, shown->lanes.height - shown->lanes.area.h);
+    CHECK(shown->screen.list.quads.count < 20000);
     press_key('[');
-    CHECK_EQ(ui->lanes_height, rr_header_height(ui));
+    CHECK_EQ(shown->lanes.height, rr_header_height(&shown->lanes));
     type("/rare");
     press_key(RR_KEY_ENTER);
     press_key('z');
     point_at_selection();
-    CHECK(ui->hovering && ui->hovered.bar.start == ui->selected.bar.start);
+    CHECK(shown->canvas.rows.hovering &&
+          shown->canvas.rows.hovered.bar.start == shown->selection.place.bar.start);
     tear_down();
 }
 
@@ -267,60 +277,61 @@ TEST(the_bottom_of_a_stack_ten_thousand_deep_can_be_reached) {
     press_key(RR_KEY_ENTER);
     type("Nz");
     point_at_selection();
-    CHECK(ui->selected.row > 10000 && ui->hovering && ui->hovered.row == ui->selected.row);
-    CHECK_EQ(ui->inspection->callers.count, ui->selected.row - RR_ROW_CALLS);
+    CHECK(shown->selection.place.row > 10000 && shown->canvas.rows.hovering &&
+          shown->canvas.rows.hovered.row == shown->selection.place.row);
+    CHECK_EQ(shown->selection.inspection->callers.count, shown->selection.place.row - RR_ROW_CALLS);
     press_key('t');
-    CHECK(ui->profile->paths.count > 10000);
+    CHECK(shown->measure.profile->paths.count > 10000);
     tear_down();
 }
 
 TEST(a_damaged_chunk_is_said_once_it_is_read) {
     made = made_up_trace(ORDINARY);
     open_ui();
-    ui->trace->chunks.items[3].block.body_checksum++;
+    shown->trace->chunks.items[3].block.body_checksum++;
     press_key('t');
-    CHECK(ui->trace->warnings.count == 1 && strstr(ui->message, "damaged"));
+    CHECK(shown->trace->warnings.count == 1 && strstr(shown->messages.line, "damaged"));
     tear_down();
 }
 
 static bool says_damage_in(const rr_chunk_meta *meta) {
     int64_t middle = (meta->begin + meta->end) / 2;
-    rr_ui_show_times(ui, middle - 500, middle + 500);
-    point(WIDTH / 2, ui->lanes_area.y + 60);
+    rr_ui_show_times(shown, middle - 500, middle + 500);
+    point(WIDTH / 2, shown->lanes.area.y + 60);
     settle();
-    return strstr(rr_buffer_terminated(&ui->tip), "damaged here");
+    return strstr(rr_buffer_terminated(&shown->screen.tip), "damaged here");
 }
 
 TEST(damaged_and_missing_chunks_are_marked_where_they_were) {
     set_up((made_up_plan){
         .processes = 1, .threads = 1, .fibers = 1, .events = 100000, .depth = 8, .flush_every = 20000});
-    rr_chunk *chunks = ui->trace->chunks.items, missing = chunks[3];
+    rr_chunk *chunks = shown->trace->chunks.items, missing = chunks[3];
     chunks[1].block.body_checksum++;
-    memmove(&chunks[3], &chunks[4], (--ui->trace->chunks.count - 3) * sizeof *chunks);
+    memmove(&chunks[3], &chunks[4], (--shown->trace->chunks.count - 3) * sizeof *chunks);
     type("cc");
     CHECK(says_damage_in(&chunks[1].meta) && says_damage_in(&missing.meta) &&
           !says_damage_in(&chunks[2].meta));
-    CHECK_EQ(ui->timeline->holes.count, 2);
+    CHECK_EQ(shown->timeline->holes.count, 2);
     tear_down();
 }
 
 TEST(a_note_that_every_process_has_is_shown_once) {
     set_up(ORDINARY);
     for (uint32_t process = 0; process < 2; process++)
-        *RR_PUSH(ui->trace->notes) = (rr_note){process, "The same."};
+        *RR_PUSH(shown->trace->notes) = (rr_note){.process = process, .text = "The same."};
     press_key('i');
-    CHECK_EQ(ui->notes.ends.count, 1);
+    CHECK_EQ(shown->messages.notes.ends.count, 1);
     tear_down();
 }
 
 TEST(labels_shorten_from_the_namespace_down) {
     set_up(ORDINARY);
-    const rr_style *style = rr_style_of(ui, 2);
-    const char *label = (const char *)ui->labels.data + style->label_at;
+    const rr_style *style = rr_style_of(&shown->styles, 2);
+    const char *label = (const char *)shown->styles.labels.data + style->label_at;
     CHECK(strncmp(label + style->form_at[1], "Utils.escape", 12) == 0 &&
           strncmp(label + style->form_at[2], "escape", 6) == 0);
-    style = rr_style_of(ui, 9);
-    CHECK(!memchr(ui->labels.data + style->label_at, 0x1b, style->label_size));
+    style = rr_style_of(&shown->styles, 9);
+    CHECK(!memchr(shown->styles.labels.data + style->label_at, 0x1b, style->label_size));
     tear_down();
 }
 
@@ -331,7 +342,8 @@ static uint64_t ink_of(const char *text, bool *coloured) {
     rr_quad quad = list.quads.items[0];
     uint64_t hash = 0;
     for (int i = 0; i < quad.w * quad.h; i++) {
-        rr_color pixel = ui->list.atlas->pixels[(quad.v + i / quad.w) * RR_ATLAS_SIDE + quad.u + i % quad.w];
+        rr_color pixel =
+            shown->screen.list.atlas->pixels[(quad.v + i / quad.w) * RR_ATLAS_SIDE + quad.u + i % quad.w];
         hash = hash * 31 + pixel;
         *coloured |= pixel >> 24 && (pixel & 0xff) != (pixel >> 16 & 0xff);
     }
@@ -370,7 +382,7 @@ TEST(random_input_at_any_size_keeps_the_picture_in_bounds) {
             scale = 1 + (double)random_below(3) / 2;
         }
         if (round % 3) continue;
-        const rr_draw_list *list = rr_ui_frame(ui, width, height, scale);
+        const rr_draw_list *list = rr_ui_frame(shown, width, height, scale);
         for (const rr_quad *quad = list->quads.items; quad < list->quads.items + list->quads.count; quad++) {
             CHECK(quad->x + quad->w <= width && quad->y + quad->h <= height);
             CHECK(quad->u == RR_QUAD_FLAT ||

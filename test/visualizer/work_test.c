@@ -7,9 +7,9 @@
 #include "support/traces.h"
 #include "trace/read/open.h"
 #include "wire/details.h"
+#include "work/explain.h"
 #include "work/inspect.h"
 #include "work/range_profile.h"
-#include "work/reasons.h"
 #include "work/save.h"
 #include "work/search.h"
 
@@ -81,9 +81,9 @@ TEST(a_range_has_its_sleeping_threads_while_the_timeline_is_still_being_read) {
         rr_range whole = rr_range_of(timeline, from, to);
         rr_timeline_fold(timeline, 0);
         rr_range early = rr_range_of(timeline, from, to);
-        CHECK_EQ(early.standing.count, whole.standing.count);
-        free(whole.standing.items);
-        free(early.standing.items);
+        CHECK_EQ(early.open_tracks.count, whole.open_tracks.count);
+        free(whole.open_tracks.items);
+        free(early.open_tracks.items);
     }
     tear_down();
 }
@@ -213,10 +213,10 @@ TEST(a_search_steps_through_every_match_in_order_and_goes_round) {
 
 TEST(an_explanation_counts_its_progress_through_both_walks) {
     set_up(1);
-    rr_reasons *reasons = finished(rr_reasons_start(trace, 5, wake_nobody));
-    CHECK(strstr(rr_buffer_terminated(&reasons->text), "Report#rare: the slowest of"));
-    CHECK(reasons->task.progress > 0.5 && reasons->task.progress <= 1);
-    rr_task_free(reasons);
+    rr_explain_task *explain = finished(rr_explain_start(trace, 5, wake_nobody));
+    CHECK(strstr(rr_buffer_terminated(&explain->text), "Report#rare: the slowest of"));
+    CHECK(explain->task.progress > 0.5 && explain->task.progress <= 1);
+    rr_task_free(explain);
     tear_down();
 }
 

@@ -7,6 +7,7 @@
 
 #include "app/viewer.h"
 #include "platform/clock.h"
+#include "timeline/evict.h"
 #include "trace/ingest/collector.h"
 #include "trace/read/open.h"
 

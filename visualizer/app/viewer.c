@@ -115,9 +115,9 @@ static int64_t next_frame(rr_window_size size) {
     if (size.width == 0 || size.height == 0) return INT64_MAX;
     bool resized = size.width != viewer.drawn_size.width || size.height != viewer.drawn_size.height ||
                    size.scale != viewer.drawn_size.scale;
-    int64_t patience = viewer.touched || resized || atomic_load(&woken) ? 0 : rr_ui_patience(viewer.ui);
-    if (patience < 0 && viewer.grew) patience = PAUSED_FRAME;
-    return patience < 0 ? INT64_MAX : viewer.drawn_at + RR_MAX(patience, SHORTEST_FRAME);
+    int64_t delay = viewer.touched || resized || atomic_load(&woken) ? 0 : rr_ui_frame_delay(viewer.ui);
+    if (delay < 0 && viewer.grew) delay = PAUSED_FRAME;
+    return delay < 0 ? INT64_MAX : viewer.drawn_at + RR_MAX(delay, SHORTEST_FRAME);
 }
 
 /* Also while the window is minimised, or the disk cap would not hold. */

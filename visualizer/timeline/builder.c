@@ -38,8 +38,8 @@ struct rr_builder {
     const rr_trace *trace;
     rr_trace view; /* the trace with a single chunk, which may be a summary */
     rr_walker *walker;
-    rr_folder folder;
-    rr_draft draft;
+    rr_folding folding;
+    rr_tile_draft draft;
     RR_ARRAY(lane) lanes;
     RR_ARRAY(uint32_t) slots; /* by track: 1 + its place in `lanes` */
     RR_ARRAY(found_bar) found;
@@ -86,12 +86,17 @@ static void add_event(rr_builder *b, lane *l, uint32_t row, const rr_span *span,
     add_bar(b, l, row, bar);
 }
 
+RR_INLINE uint32_t strip_of(const rr_builder *b, const rr_span *span) {
+    return rr_kinds[b->trace->names.items[span->name].kind].strip;
+}
+
 static void on_enter(void *context, rr_span *span) {
     rr_builder *b = context;
     lane *l = lane_of(b, span->track);
     span_note caller = {.bits = span->depth ? span[-1].user : 0};
     span_note note = {.inside_library = caller.inside_library};
-    if (b->folder.fold) note.hidden = rr_folder_hides(&b->folder, b->trace, span->name, &note.inside_library);
+    if (b->folding.fold)
+        note.hidden = rr_folding_hides(&b->folding, b->trace, span->name, &note.inside_library);
     note.shown = caller.shown + !note.hidden;
     span->user = note.bits;
     if (span->flags & RR_SPAN_CARRIED) return;
@@ -111,7 +116,7 @@ static void on_leave(void *context, rr_span *span) {
         l->quiet = 0;
     }
     if (b->finishing)
-        l->part.standing = true;
+        l->part.has_open_spans = true;
     else
         note_time(l, span->end);
     if (span->depth) {
@@ -124,19 +129,16 @@ static void on_leave(void *context, rr_span *span) {
     uint16_t flags = (uint16_t)(span->flags | (note.first ? RR_BAR_FIRST : 0));
     add_bar(b, l, RR_ROW_CALLS + note.shown - 1,
             (rr_bar){span->start, span->end, span->name, flags, note.rank, 0});
-    if (b->trace->names.items[span->name].kind == RR_KIND_GC)
-        add_event(b, b->lanes.items, RR_ROW_GC, span, span->end);
+    uint32_t row = strip_of(b, span);
+    if (rr_row_crosses_lanes(row)) add_event(b, b->lanes.items, row, span, span->end);
 }
 
 static void on_instant(void *context, rr_span *span) {
     rr_builder *b = context;
     lane *l = lane_of(b, span->track);
-    switch (b->trace->names.items[span->name].kind) {
-    case RR_KIND_GAP: add_event(b, b->lanes.items, RR_ROW_GAPS, span, span->start); break;
-    case RR_KIND_RAISE: add_event(b, l, RR_ROW_RAISES, span, span->start); break;
-    case RR_KIND_THREAD: break; /* the strip of states shows where a thread starts and ends */
-    default: add_event(b, l, RR_ROW_MARKS, span, span->start);
-    }
+    uint32_t row = strip_of(b, span);
+    if (row != RR_STRIP_NONE)
+        add_event(b, rr_row_crosses_lanes(row) ? b->lanes.items : l, row, span, span->start);
 }
 
 static void end_pause(rr_builder *b, lane *l, int64_t time) {
@@ -171,7 +173,7 @@ static int by_track(const void *a, const void *b) {
 
 /* Bars were found in the order of their ends, which within a row is their order. */
 static void sort_into_draft(rr_builder *b, uint64_t number) {
-    rr_draft *draft = &b->draft;
+    rr_tile_draft *draft = &b->draft;
     uint32_t rows = 0;
     for (lane *l = b->lanes.items; l < b->lanes.items + b->lanes.count; l++) {
         l->part.first_row = rows;
@@ -219,27 +221,27 @@ static bool walk(rr_builder *b, rr_chunk chunk, uint64_t number, rr_error *probl
     return whole;
 }
 
-rr_tile *rr_builder_build(rr_builder *builder, const rr_recipe *recipe, rr_error *problem) {
-    const rr_chunk *chunk = &recipe->chunk;
-    builder->folder.fold = recipe->fold;
+rr_tile *rr_builder_build(rr_builder *builder, const rr_tile_source *source, rr_error *problem) {
+    const rr_chunk *chunk = &source->chunk;
+    builder->folding.fold = source->fold;
     rr_error ignored; /* the chunk itself stands in for a damaged summary */
-    if (recipe->coarse && chunk->summary.grain &&
-        walk(builder, rr_chunk_summary(chunk), recipe->number, &ignored))
+    if (source->coarse && chunk->summary.grain &&
+        walk(builder, rr_chunk_summary(chunk), source->number, &ignored))
         return rr_tile_pack(&builder->draft, chunk->meta.begin, chunk->meta.end, (int)chunk->summary.grain,
                             SIZE_MAX);
-    walk(builder, *chunk, recipe->number, problem);
+    walk(builder, *chunk, source->number, problem);
     return rr_tile_pack(&builder->draft, chunk->meta.begin, chunk->meta.end, 0,
-                        recipe->coarse ? COARSE_BARS : SIZE_MAX);
+                        source->coarse ? COARSE_BARS : SIZE_MAX);
 }
 
-rr_draft *rr_builder_draft(rr_builder *builder) {
+rr_tile_draft *rr_builder_draft(rr_builder *builder) {
     return &builder->draft;
 }
 
 void rr_builder_free(rr_builder *builder) {
     rr_walker_free(builder->walker);
-    rr_draft_free(&builder->draft);
-    free(builder->folder.roles.items);
+    rr_tile_draft_free(&builder->draft);
+    free(builder->folding.roles.items);
     free(builder->lanes.items);
     free(builder->slots.items);
     free(builder->found.items);

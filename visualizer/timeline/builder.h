@@ -12,15 +12,15 @@ typedef struct {
     uint64_t number; /* the chunk's, counting forgotten ones */
     unsigned fold;   /* RR_FOLD_* */
     bool coarse;     /* a few hundred bars are enough, so its summary will do */
-} rr_recipe;
+} rr_tile_source;
 
 rr_builder *rr_builder_new(const rr_trace *trace);
 
 /* A chunk that cannot be read gives a tile with what was found of it, and sets `problem`. */
-rr_tile *rr_builder_build(rr_builder *builder, const rr_recipe *recipe, rr_error *problem);
+rr_tile *rr_builder_build(rr_builder *builder, const rr_tile_source *source, rr_error *problem);
 
 /* Scratch space for merging. */
-rr_draft *rr_builder_draft(rr_builder *builder);
+rr_tile_draft *rr_builder_draft(rr_builder *builder);
 
 void rr_builder_free(rr_builder *builder);
 

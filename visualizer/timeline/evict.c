@@ -1,7 +1,8 @@
-/* Keeps memory bounded: drops tiles that can be built again, and forgets the start of a long run. */
+#include "timeline/evict.h"
+
 #include "timeline/tile_tree.h"
 
-static void drop(rr_timeline *t, node *n, rr_tile_form form) {
+static void drop(rr_timeline *t, rr_tile_node *n, rr_tile_form form) {
     if (n->tiles[form]) *bytes_of(t, form) -= n->tiles[form]->bytes;
     free(n->tiles[form]);
     n->tiles[form] = NULL;
@@ -12,10 +13,10 @@ static void drop(rr_timeline *t, node *n, rr_tile_form form) {
 static void sweep(rr_timeline *t, rr_tile_form form, int height, uint64_t age, size_t goal) {
     for (const rr_tile_tree *tree = t->trees.items; tree < t->trees.items + t->trees.count; tree++) {
         if (!tree->levels) continue;
-        const level *l = &tree->levels[height];
+        const rr_tile_level *l = &tree->levels[height];
         uint64_t end = form == RR_TILE_COARSE ? first_root(tree, height) : level_size(l);
         for (uint64_t i = l->base; goal < *bytes_of(t, form) && i < end; i++) {
-            node *n = node_at(tree, height, i);
+            rr_tile_node *n = node_at(tree, height, i);
             if (n->tiles[form] && n->tiles[form]->used_in + age < t->frame && !forgotten(t, n))
                 drop(t, n, form);
         }
@@ -23,10 +24,10 @@ static void sweep(rr_timeline *t, rr_tile_form form, int height, uint64_t age, s
 }
 
 void rr_tile_tree_trim(rr_timeline *t) {
-    /* The lowest tiers go first: they are the largest, and the quickest to build again. */
-    if (t->tiers_bytes > t->tiers_budget)
+    /* The lowest levels go first: they are the largest, and the quickest to build again. */
+    if (t->coarse_bytes > t->coarse_budget)
         for (int height = 0; height < LEVELS; height++)
-            sweep(t, RR_TILE_COARSE, height, 1, t->tiers_budget / 16 * 15);
+            sweep(t, RR_TILE_COARSE, height, 1, t->coarse_budget / 16 * 15);
     if (t->close_up_bytes <= t->close_up_budget) return;
     for (uint64_t age = 4096; age > 0; age /= 8) {
         sweep(t, RR_TILE_EXACT, 0, age, t->close_up_budget / 16 * 15);
@@ -34,13 +35,13 @@ void rr_tile_tree_trim(rr_timeline *t) {
     }
 }
 
-static void drop_first(rr_timeline *t, level *l, size_t count) {
+static void drop_first(rr_timeline *t, rr_tile_level *l, size_t count) {
     if (count == 0) return;
     for (size_t i = 0; i < count; i++)
         for (int form = 0; form < RR_TILE_FORMS; form++) drop(t, &l->nodes.items[i], form);
     l->nodes.count -= count;
     l->base += count;
-    memmove(l->nodes.items, l->nodes.items + count, l->nodes.count * sizeof(node));
+    memmove(l->nodes.items, l->nodes.items + count, l->nodes.count * sizeof(rr_tile_node));
 }
 
 /* The few nodes that together span the forgotten time stay, with their tiles: a thread that has slept since
@@ -48,7 +49,7 @@ static void drop_first(rr_timeline *t, level *l, size_t count) {
 static void forget_in(rr_timeline *t, const rr_tile_tree *tree, uint64_t horizon) {
     uint64_t gone[LEVELS + 1] = {0};
     for (int height = LEVELS - 1; height >= 0; height--) {
-        const level *l = &tree->levels[height];
+        const rr_tile_level *l = &tree->levels[height];
         uint64_t *i = &gone[height];
         for (*i = gone[height + 1] * FANOUT;
              *i < level_size(l) && node_at(tree, height, *i)->last_chunk < horizon;)
@@ -65,7 +66,7 @@ void rr_timeline_forget(rr_timeline *timeline, size_t count) {
             forget_in(timeline, &timeline->trees.items[i], trace->forgotten + count);
     for (size_t i = 0; i < count; i++)
         timeline->begin = RR_MAX(timeline->begin, trace->chunks.items[i].meta.end);
-    rr_loader_order(timeline->loader, NULL, 0);
+    rr_loader_request(timeline->loader, NULL, 0);
     rr_loader_hold(timeline->loader, true);
     rr_trace_forget(trace, count);
     rr_loader_hold(timeline->loader, false);

@@ -12,12 +12,12 @@ static role role_of(const rr_name *name) {
     return origin == RR_ORIGIN_APPLICATION ? OWN : origin == RR_ORIGIN_CORE ? NATIVE : LIBRARY;
 }
 
-bool rr_folder_hides(rr_folder *folder, const rr_trace *trace, uint32_t name, bool *inside_library) {
-    uint8_t *known = RR_AT(folder->roles, name);
+bool rr_folding_hides(rr_folding *folding, const rr_trace *trace, uint32_t name, bool *inside_library) {
+    uint8_t *known = RR_AT(folding->roles, name);
     if (*known == UNKNOWN) *known = (uint8_t)role_of(&trace->names.items[name]);
-    bool folded = *inside_library && folder->fold & RR_FOLD_GEMS;
+    bool folded = *inside_library && folding->fold & RR_FOLD_GEMS;
     switch (*known) {
-    case NATIVE: return folded || folder->fold & RR_FOLD_C;
+    case NATIVE: return folded || folding->fold & RR_FOLD_C;
     case LIBRARY: *inside_library = true; return folded;
     case OWN: *inside_library = false; return false;
     default: return false;

@@ -13,9 +13,9 @@ enum {
 typedef struct {
     unsigned fold;
     RR_ARRAY(uint8_t) roles; /* by name */
-} rr_folder;
+} rr_folding;
 
 /* `inside_library` says whether the span's caller is library code, and is set to whether the span is. */
-bool rr_folder_hides(rr_folder *folder, const rr_trace *trace, uint32_t name, bool *inside_library);
+bool rr_folding_hides(rr_folding *folding, const rr_trace *trace, uint32_t name, bool *inside_library);
 
 #endif

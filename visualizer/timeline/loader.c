@@ -8,24 +8,24 @@ struct rr_loader {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    RR_ARRAY(rr_order) orders;
+    RR_ARRAY(rr_tile_request) requests;
     size_t next;
-    RR_ARRAY(rr_delivery) deliveries;
-    rr_order in_hand;
+    RR_ARRAY(rr_tile_result) results;
+    rr_tile_request current;
     bool building, held, ending;
 };
 
-void rr_order_fill(rr_builder *builder, const rr_order *order, rr_delivery *delivery) {
-    *delivery = (rr_delivery){.order = *order};
-    rr_tile *tile = rr_builder_build(builder, &order->recipe, &delivery->problem);
-    if (order->recipe.coarse) {
-        delivery->tiles[RR_TILE_COARSE] = tile;
+void rr_tile_request_run(rr_builder *builder, const rr_tile_request *request, rr_tile_result *result) {
+    *result = (rr_tile_result){.request = *request};
+    rr_tile *tile = rr_builder_build(builder, &request->source, &result->problem);
+    if (request->source.coarse) {
+        result->tiles[RR_TILE_COARSE] = tile;
         return;
     }
     rr_tile *fine = rr_tile_merge(rr_builder_draft(builder), &(const rr_tile *){tile}, 1, FINE_BARS);
-    delivery->tiles[RR_TILE_FINE] = fine;
-    if (fine->grain > order->grain)
-        delivery->tiles[RR_TILE_EXACT] = tile;
+    result->tiles[RR_TILE_FINE] = fine;
+    if (fine->grain > request->grain)
+        result->tiles[RR_TILE_EXACT] = tile;
     else
         free(tile);
 }
@@ -34,20 +34,20 @@ static void *run(void *context) {
     rr_loader *l = context;
     pthread_mutex_lock(&l->lock);
     while (!l->ending) {
-        if (l->held || l->next == l->orders.count || l->deliveries.count >= MOST_WAITING) {
+        if (l->held || l->next == l->requests.count || l->results.count >= MOST_WAITING) {
             pthread_cond_wait(&l->changed, &l->lock);
             continue;
         }
-        l->in_hand = l->orders.items[l->next++];
+        l->current = l->requests.items[l->next++];
         l->building = true;
         pthread_mutex_unlock(&l->lock);
-        rr_delivery delivery;
-        rr_order_fill(l->builder, &l->in_hand, &delivery);
+        rr_tile_result result;
+        rr_tile_request_run(l->builder, &l->current, &result);
         pthread_mutex_lock(&l->lock);
-        *RR_PUSH(l->deliveries) = delivery;
+        *RR_PUSH(l->results) = result;
         l->building = false;
         pthread_cond_broadcast(&l->changed);
-        if (l->deliveries.count == 1) l->wake();
+        if (l->results.count == 1) l->wake();
     }
     pthread_mutex_unlock(&l->lock);
     return NULL;
@@ -63,27 +63,27 @@ rr_loader *rr_loader_new(const rr_trace *trace, rr_wake wake) {
     return l;
 }
 
-static bool same_tile(const rr_order *a, const rr_order *b) {
-    return a->recipe.number == b->recipe.number && a->recipe.coarse == b->recipe.coarse;
+static bool same_tile(const rr_tile_request *a, const rr_tile_request *b) {
+    return a->source.number == b->source.number && a->source.coarse == b->source.coarse;
 }
 
-void rr_loader_order(rr_loader *loader, const rr_order *orders, size_t count) {
+void rr_loader_request(rr_loader *loader, const rr_tile_request *requests, size_t count) {
     pthread_mutex_lock(&loader->lock);
-    loader->orders.count = loader->next = 0;
+    loader->requests.count = loader->next = 0;
     for (size_t i = 0; i < count; i++) {
-        bool begun = loader->building && same_tile(&orders[i], &loader->in_hand);
-        for (size_t j = 0; j < loader->deliveries.count; j++)
-            begun |= same_tile(&orders[i], &loader->deliveries.items[j].order);
-        if (!begun) *RR_PUSH(loader->orders) = orders[i];
+        bool begun = loader->building && same_tile(&requests[i], &loader->current);
+        for (size_t j = 0; j < loader->results.count; j++)
+            begun |= same_tile(&requests[i], &loader->results.items[j].request);
+        if (!begun) *RR_PUSH(loader->requests) = requests[i];
     }
     if (count > 0) pthread_cond_broadcast(&loader->changed);
     pthread_mutex_unlock(&loader->lock);
 }
 
-bool rr_loader_take(rr_loader *loader, rr_delivery *delivery) {
+bool rr_loader_take(rr_loader *loader, rr_tile_result *result) {
     pthread_mutex_lock(&loader->lock);
-    bool ready = loader->deliveries.count > 0;
-    if (ready) *delivery = loader->deliveries.items[--loader->deliveries.count];
+    bool ready = loader->results.count > 0;
+    if (ready) *result = loader->results.items[--loader->results.count];
     pthread_mutex_unlock(&loader->lock);
     return ready;
 }
@@ -102,12 +102,12 @@ void rr_loader_free(rr_loader *loader) {
     pthread_cond_broadcast(&loader->changed);
     pthread_mutex_unlock(&loader->lock);
     pthread_join(loader->thread, NULL);
-    for (rr_delivery left; rr_loader_take(loader, &left);)
+    for (rr_tile_result left; rr_loader_take(loader, &left);)
         for (int form = 0; form < RR_TILE_FORMS; form++) free(left.tiles[form]);
     pthread_mutex_destroy(&loader->lock);
     pthread_cond_destroy(&loader->changed);
     rr_builder_free(loader->builder);
-    free(loader->orders.items);
-    free(loader->deliveries.items);
+    free(loader->requests.items);
+    free(loader->results.items);
     free(loader);
 }

@@ -9,29 +9,29 @@
 typedef enum { RR_TILE_COARSE, RR_TILE_FINE, RR_TILE_EXACT, RR_TILE_FORMS } rr_tile_form;
 
 typedef struct {
-    rr_recipe recipe;
-    uint64_t leaf; /* the asker's own */
+    rr_tile_source source;
+    uint64_t leaf; /* the caller's own */
     int grain;     /* the exact tile is kept only if the fine one is too coarse for this */
-} rr_order;
+} rr_tile_request;
 
 typedef struct {
-    rr_order order;
+    rr_tile_request request;
     rr_tile *tiles[RR_TILE_FORMS];
     rr_error problem; /* empty if there was none */
-} rr_delivery;
+} rr_tile_result;
 
 typedef struct rr_loader rr_loader;
 
-/* Fills an order on the calling thread. */
-void rr_order_fill(rr_builder *builder, const rr_order *order, rr_delivery *delivery);
+/* Fills a request on the calling thread. */
+void rr_tile_request_run(rr_builder *builder, const rr_tile_request *request, rr_tile_result *result);
 
 rr_loader *rr_loader_new(const rr_trace *trace, rr_wake wake);
 
-/* Replaces the orders that have not been started. */
-void rr_loader_order(rr_loader *loader, const rr_order *orders, size_t count);
+/* Replaces the requests that have not been started. */
+void rr_loader_request(rr_loader *loader, const rr_tile_request *requests, size_t count);
 
 /* The tiles become the caller's. False if nothing is ready. */
-bool rr_loader_take(rr_loader *loader, rr_delivery *delivery);
+bool rr_loader_take(rr_loader *loader, rr_tile_result *result);
 
 /* Keeps the loader off the trace, so that it can be refreshed. */
 void rr_loader_hold(rr_loader *loader, bool held);

@@ -1,5 +1,7 @@
 #include "timeline/navigate.h"
 
+#include "timeline/cover.h"
+
 typedef struct {
     rr_timeline *timeline;
     rr_query query;
@@ -8,7 +10,7 @@ typedef struct {
     rr_bars bars;
 } probe;
 
-/* Looks at a stretch of time in about `cells` steps. */
+/* Looks at a period of time in about `cells` steps. */
 static void look_at(probe *p, uint32_t process, int64_t from, int64_t to, int64_t cells) {
     p->query =
         (rr_query){from, to, rr_grain_of((to - from) / cells), rr_timeline_process_end(p->timeline, process)};
@@ -113,7 +115,7 @@ static bool take_nearest(hunt *h) {
     return better;
 }
 
-/* Looks through a stretch from the end that is nearer the span, and says whether it found a nearer bar. A
+/* Looks through a period from the end that is nearer the span, and says whether it found a nearer bar. A
  * coarse look misses only bars that are within a cell of another, so finer looks at the near end and around
  * each find leave nothing out, and no more than a few chunks are read. */
 static bool hunt_in(hunt *h, int64_t from, int64_t to) {
@@ -149,7 +151,8 @@ bool rr_navigate(rr_timeline *timeline, rr_place *place, rr_move move) {
 bool rr_locate(rr_timeline *timeline, uint32_t track, int64_t start, uint32_t name, rr_place *place) {
     probe p = {.timeline = timeline};
     uint32_t process = rr_trace_thread_of(timeline->trace, track)->process;
-    if (timeline->trace->names.items[name].kind == RR_KIND_GAP) track = RR_WHOLE_PROCESS;
+    const rr_kind_info *kind = &rr_kinds[timeline->trace->names.items[name].kind];
+    if (kind->shape != RR_SHAPE_SPAN && rr_row_crosses_lanes(kind->strip)) track = RR_WHOLE_PROCESS;
     look_at(&p, process, start, start, 1);
     bool found = false;
     for (uint32_t row = RR_ROW_MARKS; read_row(&p, track, row) > 0 || row < RR_ROW_CALLS; row++) {

@@ -1,4 +1,4 @@
-/* Questions about single spans, answered from the tiles: who is next to whom, and who held the GVL. These
+/* Looks up single spans in the tiles: who is next to whom, and who held the GVL. These
  * wait for the few chunks that they need. */
 #ifndef RR_TIMELINE_NAVIGATE_H
 #define RR_TIMELINE_NAVIGATE_H

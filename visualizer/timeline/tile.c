@@ -6,7 +6,7 @@ static uint8_t scan_rank(const rr_bar *bar) {
     return bar->flags & RR_BAR_EDGE ? EDGE_RANK : bar->rank;
 }
 
-rr_tile *rr_tile_pack(rr_draft *draft, int64_t begin, int64_t end, int grain, size_t most) {
+rr_tile *rr_tile_pack(rr_tile_draft *draft, int64_t begin, int64_t end, int grain, size_t most) {
     size_t of_rank[EDGE_RANK + 1] = {0}, kept = 0;
     for (size_t i = 0; i < draft->bars.count; i++) of_rank[scan_rank(&draft->bars.items[i])]++;
     for (int rank = grain; rank < EDGE_RANK; rank++) kept += of_rank[rank];
@@ -37,13 +37,13 @@ rr_tile *rr_tile_pack(rr_draft *draft, int64_t begin, int64_t end, int grain, si
     return tile;
 }
 
-void rr_draft_free(rr_draft *draft) {
+void rr_tile_draft_free(rr_tile_draft *draft) {
     free(draft->parts.items);
     free(draft->row_starts.items);
     free(draft->bars.items);
 }
 
-static void merge_track(rr_draft *draft, const rr_piece *pieces, size_t count, const rr_query *all) {
+static void merge_track(rr_tile_draft *draft, const rr_piece *pieces, size_t count, const rr_query *all) {
     rr_part part = *pieces[count - 1].part;
     part.first_time = pieces[0].part->first_time;
     part.first_row = (uint32_t)draft->row_starts.count;
@@ -55,7 +55,7 @@ static void merge_track(rr_draft *draft, const rr_piece *pieces, size_t count, c
     *RR_PUSH(draft->parts) = part;
 }
 
-rr_tile *rr_tile_merge(rr_draft *scratch, const rr_tile *const *tiles, size_t count, size_t most) {
+rr_tile *rr_tile_merge(rr_tile_draft *scratch, const rr_tile *const *tiles, size_t count, size_t most) {
     rr_query all = {.from = INT64_MIN, .to = INT64_MAX, .end = tiles[count - 1]->end};
     size_t *next = rr_alloc(count * sizeof *next);
     rr_piece *pieces = rr_alloc(count * sizeof *pieces);

@@ -1,4 +1,4 @@
-/* A tile holds the spans of a stretch of one process's time, as rows of bars, ready to draw.
+/* A tile holds the spans of a period of one process's time, as rows of bars, ready to draw.
  *
  * Far views need few of them. Lay a grid of 2^grain ns over time: a bar is kept at that grain if it crosses a
  * grid line, or if it is part of the first stack that its track reached after lying quiet for a cell. So what
@@ -26,10 +26,22 @@ typedef struct {
 
 typedef RR_ARRAY(rr_bar) rr_bars;
 
-/* The rows between PAUSES and CALLS hold events, of which the first in each cell is kept. GC and gaps concern
- * every lane, so they are under RR_WHOLE_PROCESS. A span at depth d is in row RR_ROW_CALLS + d. */
-enum { RR_ROW_PAUSES, RR_ROW_MARKS, RR_ROW_RAISES, RR_ROW_GC, RR_ROW_GAPS, RR_ROW_CALLS };
+/* The rows between PAUSES and CALLS are the strips of wire/kind.h, and hold events, of which the first in
+ * each cell is kept. GC and gaps concern every lane, so they are under RR_WHOLE_PROCESS. A span at depth d is
+ * in row RR_ROW_CALLS + d. */
+enum {
+    RR_ROW_PAUSES,
+    RR_ROW_MARKS = RR_STRIP_MARKS,
+    RR_ROW_RAISES = RR_STRIP_RAISES,
+    RR_ROW_GC = RR_STRIP_GC,
+    RR_ROW_GAPS = RR_STRIP_GAPS,
+    RR_ROW_CALLS = RR_STRIPS,
+};
 #define RR_WHOLE_PROCESS UINT32_MAX
+
+static inline bool rr_row_crosses_lanes(uint32_t row) {
+    return row == RR_ROW_GC || row == RR_ROW_GAPS;
+}
 
 static inline bool rr_row_holds_events(uint32_t row) {
     return row > RR_ROW_PAUSES && row < RR_ROW_CALLS;
@@ -39,7 +51,7 @@ static inline bool rr_row_holds_events(uint32_t row) {
 typedef struct {
     uint32_t track;
     uint32_t first_row, rows; /* in the tile's row_starts */
-    bool standing;            /* it has open spans where the tile ends */
+    bool has_open_spans;      /* where the tile ends */
     int64_t first_time, last_time;
     uint64_t last_chunk; /* the last with events of this track, counting forgotten ones */
 } rr_part;
@@ -62,7 +74,7 @@ typedef struct {
     RR_ARRAY(rr_part) parts;
     RR_ARRAY(uint32_t) row_starts;
     rr_bars bars;
-} rr_draft;
+} rr_tile_draft;
 
 typedef RR_ARRAY(const rr_tile *) rr_tiles;
 
@@ -92,12 +104,12 @@ static inline int rr_grain_between(int64_t start, int64_t end) {
 
 /* Packs and empties the draft, at the finest grain from `grain` up that leaves at most `most` bars beside
  * the edges. */
-rr_tile *rr_tile_pack(rr_draft *draft, int64_t begin, int64_t end, int grain, size_t most);
+rr_tile *rr_tile_pack(rr_tile_draft *draft, int64_t begin, int64_t end, int grain, size_t most);
 
 /* One tile for a run of neighbours. */
-rr_tile *rr_tile_merge(rr_draft *scratch, const rr_tile *const *tiles, size_t count, size_t most);
+rr_tile *rr_tile_merge(rr_tile_draft *scratch, const rr_tile *const *tiles, size_t count, size_t most);
 
-void rr_draft_free(rr_draft *draft);
+void rr_tile_draft_free(rr_tile_draft *draft);
 
 void rr_tiles_pieces(const rr_tiles *tiles, uint32_t track, rr_pieces *pieces);
 

@@ -1,6 +1,7 @@
 #include "timeline/timeline.h"
 
 #include "platform/clock.h"
+#include "timeline/evict.h"
 #include "timeline/tile_tree.h"
 #include "trace/read/open.h"
 
@@ -20,14 +21,14 @@ static void take_chunk(rr_timeline *t) {
         *RR_PUSH(t->holes) = (rr_hole){meta->process, from, meta->begin};
     }
     tree->next_sequence = meta->sequence + 1;
-    if (!tree->levels) tree->levels = rr_alloc(LEVELS * sizeof(level));
+    if (!tree->levels) tree->levels = rr_alloc(LEVELS * sizeof(rr_tile_level));
     if (t->taken == 0) t->begin = meta->begin;
     if (t->trace->forgotten == 0) t->begin = RR_MIN(t->begin, meta->begin);
     t->end = RR_MAX(t->end, meta->end);
     tree->end = meta->end;
-    node fresh = {.begin = meta->begin, .end = meta->end, .last_chunk = t->taken++};
+    rr_tile_node fresh = {.begin = meta->begin, .end = meta->end, .last_chunk = t->taken++};
     for (int height = 0; height < LEVELS; height++) {
-        level *l = &tree->levels[height];
+        rr_tile_level *l = &tree->levels[height];
         *RR_PUSH(l->nodes) = fresh;
         rr_tile_tree_tile(t, tree, height, level_size(l) - 1, true);
         if (level_size(l) % FANOUT) break;
@@ -36,15 +37,15 @@ static void take_chunk(rr_timeline *t) {
 }
 
 void rr_timeline_update(rr_timeline *timeline, int64_t deadline) {
-    for (rr_delivery delivery; rr_loader_take(timeline->loader, &delivery);)
-        rr_tile_tree_accept(timeline, &delivery);
+    for (rr_tile_result result; rr_loader_take(timeline->loader, &result);)
+        rr_tile_tree_accept(timeline, &result);
     while (rr_timeline_behind(timeline)) {
         take_chunk(timeline);
         if (rr_clock_monotonic_ns() >= deadline) break;
     }
     timeline->frame++;
     rr_tile_tree_trim(timeline);
-    timeline->orders->list.count = 0;
+    timeline->requests.count = 0;
     timeline->blurred = false;
     timeline->close_up_in_use = 0;
     timeline->merges_left = MERGES_A_FRAME;
@@ -55,17 +56,17 @@ void rr_timeline_reach(rr_timeline *timeline, int64_t time) {
     /* Only each process's own chunks are in time order. */
     size_t needed = trace->chunks.count;
     while (needed > 0 && trace->chunks.items[needed - 1].meta.begin > time) needed--;
-    for (size_t trimmed = timeline->tiers_bytes; timeline->taken < trace->forgotten + needed;) {
+    for (size_t trimmed = timeline->coarse_bytes; timeline->taken < trace->forgotten + needed;) {
         take_chunk(timeline);
-        if (timeline->tiers_bytes < trimmed + timeline->tiers_budget / 16) continue;
+        if (timeline->coarse_bytes < trimmed + timeline->coarse_budget / 16) continue;
         timeline->frame++;
         rr_tile_tree_trim(timeline);
-        trimmed = timeline->tiers_bytes;
+        trimmed = timeline->coarse_bytes;
     }
 }
 
-void rr_timeline_order(rr_timeline *timeline) {
-    rr_loader_order(timeline->loader, timeline->orders->list.items, timeline->orders->list.count);
+void rr_timeline_request_tiles(rr_timeline *timeline) {
+    rr_loader_request(timeline->loader, timeline->requests.items, timeline->requests.count);
 }
 
 bool rr_timeline_refresh(rr_timeline *timeline) {
@@ -86,6 +87,7 @@ void rr_timeline_fold(rr_timeline *timeline, unsigned fold) {
         rr_tile_tree_clear(timeline, &timeline->trees.items[i]);
     for (size_t track = 0; track < timeline->rows.count; track++) timeline->rows.items[track] = 0;
     timeline->shape++;
+    timeline->restarts++;
     timeline->holes.count = 0;
     timeline->fold = fold;
     timeline->taken = timeline->trace->forgotten;
@@ -94,11 +96,10 @@ void rr_timeline_fold(rr_timeline *timeline, unsigned fold) {
 rr_timeline *rr_timeline_new(rr_trace *trace, rr_wake wake) {
     rr_timeline *t = rr_alloc(sizeof *t);
     t->trace = trace;
-    t->tiers_budget = RR_TIERS_BUDGET;
+    t->coarse_budget = RR_COARSE_BUDGET;
     t->close_up_budget = RR_CLOSE_UP_BUDGET;
     t->builder = rr_builder_new(trace);
     t->loader = rr_loader_new(trace, wake);
-    t->orders = rr_alloc(sizeof *t->orders);
     return t;
 }
 
@@ -106,8 +107,7 @@ void rr_timeline_free(rr_timeline *timeline) {
     rr_loader_free(timeline->loader);
     rr_timeline_fold(timeline, 0);
     rr_builder_free(timeline->builder);
-    free(timeline->orders->list.items);
-    free(timeline->orders);
+    free(timeline->requests.items);
     free(timeline->trees.items);
     free(timeline->rows.items);
     free(timeline->holes.items);

@@ -1,5 +1,10 @@
 #include "ui/bindings.h"
 
+#include "timeline/fold.h"
+#include "ui/input.h"
+#include "ui/model/lanes.h"
+#include "ui/parts/overlay.h"
+
 /* docs/window.md lists these. */
 const rr_binding rr_bindings[] = {
     {"Wheel", "Zoom about the pointer; with Shift, scroll", 0, RR_DO_NOTHING, 0},

@@ -1,195 +1,391 @@
-/* One frame from start to finish, and the life of the UI. */
-#include <stdarg.h>
-#include <stdio.h>
+/* Puts the parts together: hands each what it needs, lays them out for a frame, and passes input to them. No
+ * other file knows of them all. */
+#include "ui/ui.h"
 
 #include "platform/clock.h"
-#include "ui/find.h"
-#include "ui/lanes.h"
-#include "ui/measure.h"
-#include "ui/parts.h"
-#include "ui/selection.h"
-#include "ui/style.h"
-#include "ui/viewport.h"
+#include "ui/bindings.h"
+#include "ui/mouse.h"
+#include "ui/parts/canvas.h"
+#include "ui/parts/overlay.h"
+#include "ui/parts/overview.h"
+#include "ui/parts/panel.h"
+#include "ui/parts/ruler.h"
+#include "ui/parts/status.h"
+#include "ui/parts/toolbar.h"
+#include "ui/parts/tooltip.h"
 
-static const int64_t LIVE_SPAN = 2000 * RR_MS;
 static const int64_t READING_SLICE = 10 * RR_MS;
 
-typedef struct {
-    rr_task *all[6]; /* NULL where there is none */
-} tasks;
+struct rr_ui {
+    rr_trace *trace;
+    rr_timeline *timeline;
+    rr_screen screen;
+    rr_mouse mouse;
 
-static tasks tasks_of(const rr_ui *ui) {
-    return (tasks){{(rr_task *)ui->search, (rr_task *)ui->inspection, (rr_task *)ui->totals,
-                    (rr_task *)ui->profile, (rr_task *)ui->reasons, (rr_task *)ui->save}};
+    rr_viewport view;
+    rr_lanes lanes;
+    rr_panel_layout panel_layout;
+    rr_selection selection;
+    rr_measure measure;
+    rr_find find;
+    rr_saving saving;
+    rr_messages messages;
+    rr_facts facts;
+
+    rr_styles styles;
+    rr_toolbar toolbar;
+    rr_overview overview;
+    rr_canvas canvas;
+    rr_panel panel;
+    rr_status_bar status;
+    rr_overlay overlay;
+
+    char *name;
+    rr_buffer title;
+    uint64_t revealed; /* the selection's `changes` when the lanes last scrolled to it */
+    bool stale;        /* there has been input since the last frame */
+    bool was_working;  /* a task was running during the last frame */
+    bool closing;
+};
+
+static void connect_model(rr_ui *ui, const rr_ui_options *options) {
+    rr_timeline *timeline = ui->timeline;
+    ui->view = rr_viewport_of(timeline);
+    ui->lanes = (rr_lanes){.timeline = timeline, .screen = &ui->screen};
+    ui->panel_layout = (rr_panel_layout){.height = 260};
+    ui->selection = (rr_selection){
+        .timeline = timeline, .view = &ui->view, .panel = &ui->panel_layout, .wake = options->wake};
+    ui->measure = (rr_measure){.timeline = timeline,
+                               .view = &ui->view,
+                               .panel = &ui->panel_layout,
+                               .messages = &ui->messages,
+                               .wake = options->wake};
+    ui->find = (rr_find){.trace = ui->trace, .view = &ui->view, .wake = options->wake};
+    ui->saving = (rr_saving){.timeline = timeline,
+                             .messages = &ui->messages,
+                             .wake = options->wake,
+                             .folder = rr_copy(options->save_folder, strlen(options->save_folder))};
+    ui->facts = (rr_facts){.timeline = timeline};
+    ui->mouse = (rr_mouse){.screen = &ui->screen,
+                           .view = &ui->view,
+                           .lanes = &ui->lanes,
+                           .panel = &ui->panel_layout,
+                           .measure = &ui->measure,
+                           .selection = &ui->selection};
+}
+
+static void connect_parts(rr_ui *ui) {
+    rr_timeline *timeline = ui->timeline;
+    rr_styles *styles = &ui->styles;
+    ui->styles = (rr_styles){.trace = ui->trace};
+    ui->toolbar = (rr_toolbar){timeline, &ui->view, &ui->measure, &ui->find, &ui->panel_layout, ui->name};
+    ui->overview = (rr_overview){.timeline = timeline,
+                                 .view = &ui->view,
+                                 .styles = styles,
+                                 .measure = &ui->measure,
+                                 .find = &ui->find};
+    ui->canvas = (rr_canvas){.timeline = timeline,
+                             .view = &ui->view,
+                             .lanes = &ui->lanes,
+                             .measure = &ui->measure,
+                             .find = &ui->find,
+                             .rows = {.view = &ui->view, .styles = styles}};
+    ui->panel = (rr_panel){
+        .layout = &ui->panel_layout,
+        .span = {.trace = ui->trace, .selection = &ui->selection, .styles = styles, .facts = &ui->facts},
+        .range = {.trace = ui->trace, .measure = &ui->measure, .styles = styles, .order = RR_BY_SELF}};
+    ui->status = (rr_status_bar){timeline, &ui->messages, &ui->saving, &ui->find, styles};
+    ui->overlay = (rr_overlay){.trace = ui->trace, .messages = &ui->messages, .bindings = rr_bindings};
 }
 
 rr_ui *rr_ui_new(rr_trace *trace, rr_font *font, const rr_ui_options *options) {
     rr_ui *ui = rr_alloc(sizeof *ui);
     ui->trace = trace;
     ui->timeline = rr_timeline_new(trace, options->wake);
-    ui->font = font;
-    ui->theme = options->light ? &rr_theme_light : &rr_theme_dark;
-    ui->wake = options->wake;
+    ui->screen = (rr_screen){
+        .font = font, .theme = options->light ? &rr_theme_light : &rr_theme_dark, .x = -1, .y = -1};
     ui->name = rr_copy(options->title, strlen(options->title));
-    ui->save_folder = rr_copy(options->save_folder, strlen(options->save_folder));
-    ui->span = (double)LIVE_SPAN;
-    ui->following = trace->recording;
-    ui->edge = trace->duration;
-    ui->x = ui->y = -1;
-    ui->panel_height = 260;
-    ui->order = RR_BY_SELF;
+    connect_model(ui, options);
+    connect_parts(ui);
     if (trace->warnings.count) rr_ui_say(ui, "%s", trace->warnings.items[0]);
     return ui;
 }
 
 void rr_ui_free(rr_ui *ui) {
-    while (rr_ui_saving(ui)) rr_clock_sleep(RR_MS);
-    tasks t = tasks_of(ui);
-    for (size_t i = 0; i < RR_COUNT(t.all); i++) rr_task_free(t.all[i]);
+    rr_saving_free(&ui->saving);
+    rr_find_free(&ui->find);
+    rr_measure_free(&ui->measure);
+    rr_selection_free(&ui->selection);
+    rr_lanes_free(&ui->lanes);
+    rr_messages_free(&ui->messages);
+    rr_styles_free(&ui->styles);
+    rr_overview_free(&ui->overview);
+    rr_canvas_free(&ui->canvas);
+    rr_screen_free(&ui->screen);
     rr_timeline_free(ui->timeline);
     rr_trace_close(ui->trace);
-    rr_interner_free(&ui->libraries);
-    rr_interner_free(&ui->notes);
-    rr_buffer *buffers[] = {&ui->text, &ui->title, &ui->labels, &ui->tip, &ui->find.text, &ui->source};
-    for (size_t i = 0; i < RR_COUNT(buffers); i++) rr_buffer_free(buffers[i]);
-    for (int type = 0; type < RR_LANE_TYPES; type++) free(ui->modes[type].items);
-    void *blocks[] = {ui->name,
-                      ui->save_folder,
-                      ui->list.quads.items,
-                      ui->lanes.items,
-                      ui->lane_of.items,
-                      ui->styles.items,
-                      ui->library_pixels.items,
-                      ui->library_colors.items,
-                      ui->tiles.items,
-                      ui->pieces.items,
-                      ui->bars.items,
-                      ui->peaks.items,
-                      ui->targets.items,
-                      ui};
-    for (size_t i = 0; i < RR_COUNT(blocks); i++) free(blocks[i]);
+    rr_buffer_free(&ui->title);
+    free(ui->name);
+    free(ui);
+}
+
+typedef struct {
+    rr_task *all[6]; /* NULL where there is none */
+} task_list;
+
+static task_list tasks_of(const rr_ui *ui) {
+    return (task_list){{(rr_task *)ui->find.search, (rr_task *)ui->selection.inspection,
+                        (rr_task *)ui->selection.totals, (rr_task *)ui->measure.profile,
+                        (rr_task *)ui->selection.explain, (rr_task *)ui->saving.save}};
 }
 
 static bool working(const rr_ui *ui) {
-    tasks t = tasks_of(ui);
+    task_list t = tasks_of(ui);
     for (size_t i = 0; i < RR_COUNT(t.all); i++)
         if (t.all[i] && !rr_task_done(t.all[i])) return true;
     return false;
 }
 
-/* Damage is found only when a chunk is read. */
-static void report_damage(rr_ui *ui, rr_error *problem) {
-    bool known = !problem->message[0];
-    for (size_t i = 0; i < ui->trace->warnings.count; i++)
-        known |= strcmp(ui->trace->warnings.items[i], problem->message) == 0;
-    if (!known) {
-        rr_timeline_warn(ui->timeline, problem->message);
-        rr_ui_say(ui, "%s", problem->message);
-    }
-    problem->message[0] = '\0';
-}
-
 static void take_results(rr_ui *ui) {
-    tasks t = tasks_of(ui);
-    report_damage(ui, &ui->timeline->problem);
+    task_list t = tasks_of(ui);
+    rr_messages_report_damage(&ui->messages, ui->timeline, &ui->timeline->problem);
     /* What has been forgotten since a task began may be gone from the disk, which is no damage. */
     for (size_t i = 0; i < RR_COUNT(t.all); i++)
         if (rr_task_done(t.all[i]) && t.all[i]->trace.forgotten == ui->trace->forgotten)
-            report_damage(ui, &t.all[i]->problem);
-    rr_take_save(ui);
-    rr_take_steps(ui);
-    rr_update_selection(ui);
+            rr_messages_report_damage(&ui->messages, ui->timeline, &t.all[i]->problem);
+    ui->closing &= rr_saving_update(&ui->saving);
+    if (rr_find_update(&ui->find)) rr_select_match(&ui->selection, ui->find.at, false);
+    rr_measure_update(&ui->measure);
+    rr_update_selection(&ui->selection);
 }
 
-static void begin_frame(rr_ui *ui, int width, int height, double scale) {
-    scale = fmax(0.5, fmin(scale, 4));
-    if (scale != ui->scale) rr_styles_reset(ui);
-    ui->scale = scale;
-    rr_draw_list *list = &ui->list;
-    list->width = RR_MAX(RR_MIN(width, RR_MAX_SIDE), 1);
-    list->height = RR_MAX(RR_MIN(height, RR_MAX_SIDE), 1);
-    list->clip = (rr_rect){0, 0, list->width, list->height};
-    list->quads.count = 0;
-    list->atlas = rr_font_begin(ui->font, rr_px(ui, 12));
-    ui->targets.count = ui->tip.size = 0;
-    ui->hovering = ui->stale = ui->unsettled = false;
-    /* Asked before the results are taken, so that a task that ends during this frame gets another. */
+static void update(rr_ui *ui) {
+    ui->stale = false;
+    ui->screen.pointer_busy = ui->overlay.page || rr_mouse_dragging(&ui->mouse);
+    /* Asked before the results are taken too, so that a task that ends during this frame gets another. */
     ui->was_working = working(ui);
     rr_timeline_update(ui->timeline, rr_clock_monotonic_ns() + READING_SLICE);
-    while (ui->notes_taken < ui->trace->notes.count)
-        rr_intern(&ui->notes, rr_bytes_of(ui->trace->notes.items[ui->notes_taken++].text));
-    rr_styles_update(ui);
-    rr_follow(ui);
+    rr_messages_take_notes(&ui->messages, ui->trace);
+    rr_styles_update(&ui->styles, &ui->screen, rr_buffer_terminated(&ui->find.text));
+    ui->view.width = ui->screen.list.width;
+    rr_follow(&ui->view);
+    take_results(ui);
+    ui->was_working |= working(ui);
+}
+
+static void draw(rr_ui *ui) {
+    rr_screen *screen = &ui->screen;
+    int width = screen->list.width;
+    rr_rect toolbar = {0, 0, width, rr_px(screen, 38)};
+    rr_rect overview = {0, toolbar.h, width, rr_px(screen, 40)};
+    rr_rect ruler = {0, overview.y + overview.h, width, rr_px(screen, 24)};
+    rr_rect status = {0, screen->list.height - rr_px(screen, 28), width, rr_px(screen, 28)};
+    int room = RR_MAX(status.y - ruler.y - ruler.h, 0);
+    int panel = ui->panel_layout.tab ? RR_MIN(rr_px(screen, ui->panel_layout.height), room * 3 / 4) : 0;
+    const rr_place *selected = ui->selection.active ? &ui->selection.place : NULL;
+    ui->lanes.area = (rr_rect){0, ruler.y + ruler.h, width, room - panel};
+    ui->lanes.room = room;
+    if (selected && ui->revealed != ui->selection.changes) rr_lanes_reveal(&ui->lanes, selected);
+    ui->revealed = ui->selection.changes;
+    rr_lanes_arrange(&ui->lanes);
+
+    rr_draw_overview(screen, &ui->overview, overview);
+    rr_draw_canvas(screen, &ui->canvas, selected);
+    rr_draw_ruler(screen, &ui->view, &ui->measure, ruler);
+    if (ui->panel_layout.tab) rr_draw_panel(screen, &ui->panel, (rr_rect){0, status.y - panel, width, panel});
+    rr_draw_status(screen, &ui->status, status);
+    rr_draw_toolbar(screen, &ui->toolbar, toolbar);
+    rr_draw_tooltip(screen, &ui->facts, rr_canvas_hovered(&ui->canvas));
+    rr_draw_overlay(screen, &ui->overlay);
 }
 
 const rr_draw_list *rr_ui_frame(rr_ui *ui, int width, int height, double scale) {
-    begin_frame(ui, width, height, scale);
-    width = ui->list.width;
-    rr_rect toolbar = {0, 0, width, rr_px(ui, 38)};
-    rr_rect status = {0, ui->list.height - rr_px(ui, 28), width, rr_px(ui, 28)};
-    ui->overview_area = (rr_rect){0, toolbar.h, width, rr_px(ui, 40)};
-    ui->ruler_area = (rr_rect){0, toolbar.h + ui->overview_area.h, width, rr_px(ui, 24)};
-    ui->lanes_area = (rr_rect){0, ui->ruler_area.y + ui->ruler_area.h, width, 0};
-    take_results(ui);
-    ui->was_working |= working(ui);
-    int room = RR_MAX(status.y - ui->lanes_area.y, 0);
-    int panel = ui->panel ? RR_MIN(rr_px(ui, ui->panel_height), room * 3 / 4) : 0;
-    ui->lanes_area.h = room - panel;
-    ui->lanes_room = room;
-    if (ui->owes_reveal && ui->selecting) rr_lanes_reveal(ui, &ui->selected);
-    ui->owes_reveal = false;
-    rr_lanes_arrange(ui);
-
-    rr_draw_overview(ui);
-    rr_draw_canvas(ui);
-    rr_draw_ruler(ui);
-    if (ui->panel) rr_draw_panel(ui, (rr_rect){0, status.y - panel, width, panel});
-    rr_draw_status(ui, status);
-    rr_draw_toolbar(ui, toolbar);
-    rr_draw_tooltip(ui);
-    rr_draw_overlay(ui);
-    rr_timeline_order(ui->timeline);
-    ui->unsettled |= ui->lanes_shape != ui->timeline->shape || ui->timeline->problem.message[0];
-    return &ui->list;
+    rr_screen_begin(&ui->screen, width, height, scale);
+    update(ui);
+    draw(ui);
+    rr_timeline_request_tiles(ui->timeline);
+    ui->screen.unsettled |= ui->lanes.shape != ui->timeline->shape || ui->timeline->problem.message[0];
+    return &ui->screen.list;
 }
 
-static int64_t patience_for_work(const rr_ui *ui) {
-    if (rr_timeline_behind(ui->timeline) || ui->unsettled || ui->stale) return 0;
+static int64_t delay_for_work(const rr_ui *ui) {
+    if (rr_timeline_behind(ui->timeline) || ui->screen.unsettled || ui->stale) return 0;
     if (ui->timeline->blurred) return 16 * RR_MS;
     return ui->was_working ? 100 * RR_MS : -1;
 }
 
-int64_t rr_ui_patience(const rr_ui *ui) {
-    int64_t patience = patience_for_work(ui);
-    return ui->following && (patience < 0 || patience > 33 * RR_MS) ? 33 * RR_MS : patience;
+int64_t rr_ui_frame_delay(const rr_ui *ui) {
+    int64_t delay = delay_for_work(ui);
+    return ui->view.following && (delay < 0 || delay > 33 * RR_MS) ? 33 * RR_MS : delay;
 }
 
 const rr_draw_list *rr_ui_settle(rr_ui *ui, int width, int height, double scale) {
     rr_timeline_reach(ui->timeline, INT64_MAX);
     for (;;) {
         const rr_draw_list *list = rr_ui_frame(ui, width, height, scale);
-        int64_t patience = patience_for_work(ui);
-        if (patience < 0) return list;
-        rr_clock_sleep(patience / 8);
+        int64_t delay = delay_for_work(ui);
+        if (delay < 0) return list;
+        rr_clock_sleep(delay / 8);
     }
 }
 
+/* A key can clear the selection between the press on a tab and its release. */
+static void show_panel(rr_ui *ui, rr_panel_tab tab) {
+    if (tab == RR_PANEL_RANGE)
+        rr_measure_show(&ui->measure);
+    else if (tab == RR_PANEL_NONE || ui->selection.active)
+        rr_panel_show(&ui->panel_layout, tab);
+}
+
+static void go_back(rr_ui *ui) {
+    if (ui->overlay.page)
+        rr_overlay_toggle(&ui->overlay, RR_OVERLAY_NONE);
+    else if (ui->selection.active && ui->panel_layout.tab != RR_PANEL_RANGE)
+        rr_select(&ui->selection, NULL);
+    else if (ui->panel_layout.tab || ui->measure.active)
+        rr_measure_clear(&ui->measure);
+    else
+        rr_find_set(&ui->find, "");
+}
+
+static void zoom_to_selection(rr_ui *ui) {
+    if (ui->measure.active && (ui->panel_layout.tab != RR_PANEL_SPAN || !ui->selection.active))
+        rr_frame_times(&ui->view, ui->measure.from, ui->measure.to, 0.02);
+    else if (ui->selection.active)
+        rr_frame_times(&ui->view, ui->selection.place.bar.start, ui->selection.place.bar.end, 0.05);
+}
+
+static void zoom(rr_ui *ui, double notches) {
+    bool on_lanes = rr_rect_holds(ui->lanes.area, ui->screen.x, ui->screen.y);
+    rr_zoom(&ui->view, notches, on_lanes ? ui->screen.x : ui->view.width / 2);
+}
+
+/* With nothing selected, the arrows pan and scroll. */
+static void move(rr_ui *ui, rr_move way) {
+    if (ui->selection.active)
+        rr_move_selection(&ui->selection, way);
+    else if (way == RR_TO_PREVIOUS || way == RR_TO_NEXT)
+        rr_pan(&ui->view, way == RR_TO_NEXT ? 0.125 : -0.125);
+    else
+        ui->lanes.scroll += (int64_t)(way == RR_TO_PARENT ? -1 : 1) * rr_px(&ui->screen, 54);
+}
+
+static void save(rr_ui *ui) {
+    int64_t from, to;
+    if (!ui->saving.save && rr_measure_times(&ui->measure, &from, &to))
+        rr_saving_start(&ui->saving, from, to);
+}
+
+static void act(rr_ui *ui, rr_action action, int64_t number) {
+    switch (action) {
+    case RR_DO_PAUSE: rr_toggle_pause(&ui->view); break;
+    case RR_DO_GO_LIVE: rr_go_live(&ui->view); break;
+    case RR_DO_SHOW_ALL: rr_show_all(&ui->view); break;
+    case RR_DO_ZOOM_TO_SELECTION: zoom_to_selection(ui); break;
+    case RR_DO_ZOOM: zoom(ui, (double)number); break;
+    case RR_DO_PAN: rr_pan(&ui->view, (double)number / 8); break;
+    case RR_DO_PAGE: ui->lanes.scroll += number * ui->lanes.area.h * 7 / 8; break;
+    case RR_DO_MOVE: move(ui, (rr_move)number); break;
+    case RR_DO_SEARCH:
+        ui->find.typing = true;
+        rr_overlay_toggle(&ui->overlay, RR_OVERLAY_NONE);
+        break;
+    case RR_DO_STEP: rr_find_step(&ui->find, (int)number); break;
+    case RR_DO_FOLD: rr_timeline_fold(ui->timeline, ui->timeline->fold ^ (unsigned)number); break;
+    case RR_DO_THIN_ROWS: ui->lanes.thin_rows = !ui->lanes.thin_rows; break;
+    case RR_DO_THEME:
+        ui->screen.theme = ui->screen.theme == &rr_theme_dark ? &rr_theme_light : &rr_theme_dark;
+        break;
+    case RR_DO_SAVE: save(ui); break;
+    case RR_DO_TABLE:
+        show_panel(ui, ui->panel_layout.tab == RR_PANEL_RANGE ? RR_PANEL_NONE : RR_PANEL_RANGE);
+        break;
+    case RR_DO_SLOWEST: rr_select_slowest_of_method(&ui->selection); break;
+    case RR_DO_EXPLAIN: rr_toggle_explanation(&ui->selection); break;
+    case RR_DO_PANEL: show_panel(ui, (rr_panel_tab)number); break;
+    case RR_DO_OVERLAY: rr_overlay_toggle(&ui->overlay, (rr_overlay_page)number); break;
+    case RR_DO_BACK: go_back(ui); break;
+    case RR_DO_TOGGLE_LANE: rr_lanes_toggle(&ui->lanes, (size_t)number); break;
+    case RR_DO_DEEPEN_LANE: rr_lanes_deepen(&ui->lanes, (size_t)number); break;
+    case RR_DO_ALL_LANES: rr_lanes_set_all(&ui->lanes, (rr_lane_mode)number); break;
+    case RR_DO_SORT: rr_range_panel_sort(&ui->panel.range, (rr_order_by)number); break;
+    case RR_DO_PICK_METHOD:
+        if (rr_task_done(ui->measure.profile))
+            rr_select_slowest(&ui->selection, ui->measure.profile, (uint32_t)number);
+        break;
+    case RR_DO_FOCUS_PATH: rr_range_panel_focus(&ui->panel.range, (size_t)number); break;
+    default: break;
+    }
+}
+
+/* False if the key is not for the search box. */
+static bool type_into(rr_find *find, uint32_t key) {
+    if (key == RR_KEY_BACKSPACE)
+        rr_find_erase(find);
+    else if (key == RR_KEY_ESCAPE)
+        rr_find_set(find, "");
+    else if (key >= ' ' && key < RR_KEY_LEFT)
+        rr_find_type(find, key);
+    else
+        return false;
+    find->typing = key != RR_KEY_ESCAPE;
+    return true;
+}
+
+static void on_key(rr_ui *ui, const rr_input *input) {
+    rr_messages_dismiss(&ui->messages);
+    if (input->control) {
+        if (input->key == 's') act(ui, RR_DO_SAVE, 0);
+        if (input->key == 'f') act(ui, RR_DO_SEARCH, 0);
+        ui->closing |= input->key == 'q' || input->key == 'w';
+        return;
+    }
+    if (input->key == RR_KEY_ENTER) act(ui, RR_DO_STEP, input->shift ? -1 : 1);
+    if (ui->find.typing && type_into(&ui->find, input->key)) return;
+    for (const rr_binding *binding = rr_bindings; binding->key || binding->help; binding++)
+        if (binding->key == input->key) act(ui, binding->action, binding->number);
+}
+
+static void on_press(rr_ui *ui) {
+    const rr_draw_list *list = &ui->screen.list;
+    rr_messages_dismiss(&ui->messages);
+    ui->find.typing = false;
+    /* Several inputs can come between frames, and a press must find what the ones before it led to. */
+    if (ui->stale && list->width) rr_ui_frame(ui, list->width, list->height, ui->screen.scale);
+    rr_mouse_press(&ui->mouse, rr_canvas_hovered(&ui->canvas));
+}
+
+void rr_ui_input(rr_ui *ui, const rr_input *input) {
+    switch (input->type) {
+    case RR_INPUT_MOVE: rr_mouse_move(&ui->mouse, (int)input->x, (int)input->y); break;
+    case RR_INPUT_PRESS: on_press(ui); break;
+    case RR_INPUT_RELEASE: {
+        rr_target clicked = rr_mouse_release(&ui->mouse);
+        act(ui, clicked.action, clicked.number);
+        break;
+    }
+    case RR_INPUT_WHEEL: rr_mouse_wheel(&ui->mouse, input, ui->overlay.page); break;
+    case RR_INPUT_KEY: on_key(ui, input); break;
+    case RR_INPUT_CLOSE: ui->closing = true; break;
+    default: break;
+    }
+    ui->stale = true;
+}
+
 void rr_ui_show_times(rr_ui *ui, int64_t from, int64_t to) {
-    ui->span = (double)(to - from);
-    rr_set_view(ui, (double)from, ui->span);
+    ui->view.span = (double)(to - from);
+    rr_set_view(&ui->view, (double)from, ui->view.span);
 }
 
 void rr_ui_find(rr_ui *ui, const char *text) {
-    ui->find.text.size = 0;
-    rr_buffer_string(&ui->find.text, text);
-    rr_search_changed(ui);
-    rr_step(ui, 1);
+    rr_find_set(&ui->find, text);
+    rr_find_step(&ui->find, 1);
 }
 
 void rr_ui_say(rr_ui *ui, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(ui->message, sizeof ui->message, format, arguments);
+    rr_messages_say_list(&ui->messages, format, arguments);
     va_end(arguments);
 }
 
@@ -197,10 +393,10 @@ const char *rr_ui_title(rr_ui *ui) {
     ui->title.size = 0;
     rr_buffer_string(&ui->title, *ui->name ? "rrtrace - " : "rrtrace");
     rr_text_terminal(&ui->title, rr_utf8_prefix(rr_bytes_of(ui->name), 200));
-    if (ui->trace->recording) rr_buffer_string(&ui->title, ui->following ? " (live)" : " (paused)");
-    if (ui->selecting) {
+    if (ui->trace->recording) rr_buffer_string(&ui->title, ui->view.following ? " (live)" : " (paused)");
+    if (ui->selection.active) {
         rr_buffer_string(&ui->title, " - ");
-        rr_describe_name(ui, &ui->title, ui->selected.bar.name);
+        rr_describe_name(&ui->title, ui->trace, ui->selection.place.bar.name);
     }
     return rr_buffer_terminated(&ui->title);
 }
@@ -210,10 +406,10 @@ rr_timeline *rr_ui_timeline(const rr_ui *ui) {
 }
 
 bool rr_ui_saving(const rr_ui *ui) {
-    return ui->save && !rr_task_done(ui->save);
+    return rr_saving_busy(&ui->saving);
 }
 
 bool rr_ui_closed(rr_ui *ui) {
-    if (ui->closing) rr_take_save(ui);
-    return ui->closing && !ui->save;
+    if (ui->closing) ui->closing = rr_saving_update(&ui->saving);
+    return ui->closing && !ui->saving.save;
 }

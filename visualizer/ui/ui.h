@@ -29,7 +29,7 @@ void rr_ui_input(rr_ui *ui, const rr_input *input);
 const rr_draw_list *rr_ui_frame(rr_ui *ui, int width, int height, double scale);
 
 /* How soon after the last frame another is needed if nothing happens, or -1 for never. */
-int64_t rr_ui_patience(const rr_ui *ui);
+int64_t rr_ui_frame_delay(const rr_ui *ui);
 
 /* Draws until the trace is read, the picture is sharp and all work is done. */
 const rr_draw_list *rr_ui_settle(rr_ui *ui, int width, int height, double scale);

@@ -46,7 +46,7 @@ struct rr_vulkan {
 static const VkSemaphoreCreateInfo semaphore_info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
 
 /* An integrated GPU is plenty, is usually the one that drives the screen, and spares the battery. */
-static int merit(VkPhysicalDevice device) {
+static int preference(VkPhysicalDevice device) {
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(device, &properties);
     if (properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) return 1;
@@ -93,7 +93,7 @@ rr_vulkan *rr_vulkan_new(const char **extensions, uint32_t count, bool allow_sof
         found = MOST;
         if (vkEnumeratePhysicalDevices(v->instance, &found, v->candidates) < 0) found = 0;
         for (uint32_t i = 0; i < found; i++)
-            if (allow_software || merit(v->candidates[i]) > 1)
+            if (allow_software || preference(v->candidates[i]) > 1)
                 v->candidates[v->candidate_count++] = v->candidates[i];
     }
     if (v->candidate_count > 0) return v;
@@ -106,7 +106,7 @@ rr_vulkan *rr_vulkan_new(const char **extensions, uint32_t count, bool allow_sof
 void rr_vulkan_describe(const rr_vulkan *vulkan, rr_buffer *out) {
     VkPhysicalDevice best = vulkan->candidates[0];
     for (uint32_t i = 1; i < vulkan->candidate_count; i++)
-        if (merit(vulkan->candidates[i]) > merit(best)) best = vulkan->candidates[i];
+        if (preference(vulkan->candidates[i]) > preference(best)) best = vulkan->candidates[i];
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(best, &properties);
     rr_buffer_string(out, properties.deviceName);
@@ -124,7 +124,7 @@ static void consider(rr_vulkan *v, VkPhysicalDevice device) {
         VkBool32 presents = VK_FALSE;
         vkGetPhysicalDeviceSurfaceSupportKHR(device, family, v->surface, &presents);
         if (!presents || !(families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT)) continue;
-        if (v->physical && merit(v->physical) >= merit(device)) return;
+        if (v->physical && preference(v->physical) >= preference(device)) return;
         v->physical = device;
         v->family = family;
     }

@@ -1,9 +1,10 @@
 #include "work/range.h"
 
 #include "base/map.h"
+#include "timeline/cover.h"
 
 static int by_chunk(const void *a, const void *b) {
-    uint64_t left = ((const rr_standing *)a)->chunk, right = ((const rr_standing *)b)->chunk;
+    uint64_t left = ((const rr_open_track *)a)->chunk, right = ((const rr_open_track *)b)->chunk;
     return (left > right) - (left < right);
 }
 
@@ -28,14 +29,14 @@ rr_range rr_range_of(rr_timeline *timeline, int64_t from, int64_t to) {
                  part++) {
                 if (rr_map_get(&seen, part->track)) continue;
                 rr_map_set(&seen, part->track, 1);
-                if (part->standing && part->last_chunk >= timeline->trace->forgotten)
-                    *RR_PUSH(range.standing) =
-                        (rr_standing){part->last_chunk - timeline->trace->forgotten, part->track};
+                if (part->has_open_spans && part->last_chunk >= timeline->trace->forgotten)
+                    *RR_PUSH(range.open_tracks) =
+                        (rr_open_track){part->last_chunk - timeline->trace->forgotten, part->track};
             }
         }
     }
-    if (range.standing.count)
-        qsort(range.standing.items, range.standing.count, sizeof(rr_standing), by_chunk);
+    if (range.open_tracks.count)
+        qsort(range.open_tracks.items, range.open_tracks.count, sizeof(rr_open_track), by_chunk);
     free(tiles.items);
     rr_map_free(&seen);
     return range;
@@ -52,39 +53,39 @@ typedef struct {
     rr_buffer details;
     bool paused, listed;
     int64_t paused_at, away_ns;
-} track_state;
+} range_track;
 
 typedef struct {
     enum { BEFORE, INSIDE, AFTER } phase;
     RR_ARRAY(uint32_t) tracks;
-} process_state;
+} range_process;
 
 typedef struct {
     const rr_trace *trace;
     const rr_range *range;
     const rr_visitor *visitor;
     void *context;
-    RR_ARRAY(track_state) tracks;
-    process_state *processes, *process;
+    RR_ARRAY(range_track) tracks;
+    range_process *processes, *process;
     bool muted;
 } clipper;
 
-static track_state *track_of(clipper *c, uint32_t track) {
-    track_state *t = RR_AT(c->tracks, track);
+static range_track *track_of(clipper *c, uint32_t track) {
+    range_track *t = RR_AT(c->tracks, track);
     if (RR_UNLIKELY(!t->listed)) *RR_PUSH(c->process->tracks) = track;
     t->listed = true;
     return t;
 }
 
-static int64_t away_until(const track_state *t, int64_t time) {
+static int64_t away_until(const range_track *t, int64_t time) {
     return t->away_ns + (t->paused ? time - t->paused_at : 0);
 }
 
-static size_t details_before(const track_state *t, size_t depth) {
+static size_t details_before(const range_track *t, size_t depth) {
     return depth ? t->frames.items[depth - 1].details_end : 0;
 }
 
-static rr_span *push(track_state *t, const rr_span *span) {
+static rr_span *push(range_track *t, const rr_span *span) {
     size_t depth = t->frames.count = t->spans.count;
     t->details.size = details_before(t, depth);
     if (span->details.size) rr_buffer_append(&t->details, span->details.data, span->details.size);
@@ -99,7 +100,7 @@ static rr_span *push(track_state *t, const rr_span *span) {
     return copy;
 }
 
-static void leave(clipper *c, track_state *t, int64_t time, uint32_t flags, rr_bytes details) {
+static void leave(clipper *c, range_track *t, int64_t time, uint32_t flags, rr_bytes details) {
     rr_span *span = &t->spans.items[--t->spans.count];
     span->end = RR_MAX(time, span->start);
     span->away_ns = away_until(t, span->end) - t->frames.items[span->depth].away_before;
@@ -116,7 +117,7 @@ static void open_range(clipper *c) {
     c->process->phase = INSIDE;
     for (size_t i = 0; i < c->process->tracks.count; i++) {
         uint32_t track = c->process->tracks.items[i];
-        track_state *t = &c->tracks.items[track];
+        range_track *t = &c->tracks.items[track];
         t->away_ns = 0;
         t->paused_at = c->range->from;
         for (size_t depth = 0; depth < t->spans.count; depth++) {
@@ -136,7 +137,7 @@ static void open_range(clipper *c) {
 static void close_range(clipper *c, int64_t time) {
     if (c->process->phase == BEFORE) open_range(c);
     for (size_t i = 0; c->process->phase == INSIDE && i < c->process->tracks.count; i++) {
-        track_state *t = &c->tracks.items[c->process->tracks.items[i]];
+        range_track *t = &c->tracks.items[c->process->tracks.items[i]];
         while (t->spans.count) leave(c, t, time, RR_SPAN_OPEN, (rr_bytes){0});
     }
     c->process->phase = AFTER;
@@ -156,7 +157,7 @@ static void on_enter(void *context, rr_span *span) {
     clipper *c = context;
     bool carried = span->flags & RR_SPAN_CARRIED;
     if (!reach(c, carried ? INT64_MIN : span->start)) return;
-    track_state *t = track_of(c, span->track);
+    range_track *t = track_of(c, span->track);
     if (span->depth < t->spans.count) return; /* known from an earlier chunk */
     rr_span *copy = push(t, span);
     if (c->process->phase != INSIDE) return;
@@ -168,7 +169,7 @@ static void on_enter(void *context, rr_span *span) {
 static void on_leave(void *context, rr_span *span) {
     clipper *c = context;
     if (!reach(c, span->end)) return;
-    track_state *t = track_of(c, span->track);
+    range_track *t = track_of(c, span->track);
     if (t->spans.count == 0) return;
     size_t depth = t->spans.count - 1;
     size_t known = t->frames.items[depth].details_end - details_before(t, depth);
@@ -190,7 +191,7 @@ static void on_instant(void *context, rr_span *span) {
 static void on_pause(void *context, uint32_t track, int64_t time, bool paused) {
     clipper *c = context;
     if (!reach(c, time)) return;
-    track_state *t = track_of(c, track);
+    range_track *t = track_of(c, track);
     if (t->paused == paused) return;
     t->away_ns = away_until(t, time);
     t->paused = paused;
@@ -206,20 +207,20 @@ static void note_pause(void *context, uint32_t track, int64_t time, bool paused)
 static void seed(clipper *c, rr_task *task) {
     rr_map paused = {0};
     rr_walker *walker = rr_walker_new(c->trace, &(rr_visitor){.pause = note_pause}, &paused);
-    for (size_t i = 0; i < c->range->standing.count; i++) {
-        const rr_standing *standing = &c->range->standing.items[i];
-        if (i == 0 || standing[-1].chunk != standing->chunk) {
+    for (size_t i = 0; i < c->range->open_tracks.count; i++) {
+        const rr_open_track *open = &c->range->open_tracks.items[i];
+        if (i == 0 || open[-1].chunk != open->chunk) {
             rr_walker_finish(walker);
             rr_map_free(&paused);
             paused = (rr_map){0};
-            if (!rr_task_walk(task, walker, standing->chunk, 0, 1)) break;
+            if (!rr_task_walk(task, walker, open->chunk, 0, 1)) break;
         }
-        c->process = &c->processes[rr_trace_thread_of(c->trace, standing->track)->process];
-        track_state *t = track_of(c, standing->track);
+        c->process = &c->processes[rr_trace_thread_of(c->trace, open->track)->process];
+        range_track *t = track_of(c, open->track);
         size_t depth = 0;
-        const rr_span *stack = rr_walker_stack(walker, standing->track, &depth);
+        const rr_span *stack = rr_walker_stack(walker, open->track, &depth);
         for (size_t level = 0; level < depth; level++) push(t, &stack[level]);
-        t->paused = rr_map_get(&paused, standing->track);
+        t->paused = rr_map_get(&paused, open->track);
     }
     rr_walker_free(walker);
     rr_map_free(&paused);

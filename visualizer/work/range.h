@@ -1,5 +1,5 @@
-/* Walks a stretch of time as if it were a whole trace: spans are cut to it, and those that began earlier are
- * entered at its start. It reads the stretch's own chunks, and one more for each track that sleeps into it.
+/* Walks a period of time as if it were a whole trace: spans are cut to it, and those that began earlier are
+ * entered at its start. It reads the period's own chunks, and one more for each track that sleeps into it.
  */
 #ifndef RR_WORK_RANGE_H
 #define RR_WORK_RANGE_H
@@ -10,14 +10,14 @@
 typedef struct {
     uint64_t chunk; /* the last before the range with events of the track */
     uint32_t track;
-} rr_standing;
+} rr_open_track;
 
 typedef struct {
     int64_t from, to;
-    RR_ARRAY(rr_standing) standing; /* tracks with spans open, by chunk */
+    RR_ARRAY(rr_open_track) open_tracks; /* tracks with spans open, by chunk */
 } rr_range;
 
-/* On the window's thread. Release `standing.items` with free(). */
+/* On the window's thread. Release `open_tracks.items` with free(). */
 rr_range rr_range_of(rr_timeline *timeline, int64_t from, int64_t to);
 
 /* Where a process leaves the range. One that is still running stays to the end, however silent it is. */

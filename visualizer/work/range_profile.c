@@ -8,7 +8,7 @@ static uint64_t find_path(rr_range_profile *p, const rr_span *span) {
     uint64_t caller = span->depth ? span[-1].user : 0;
     uint32_t parent = (uint32_t)caller;
     bool library = caller & IN_LIBRARY;
-    bool hidden = p->folder.fold && rr_folder_hides(&p->folder, &p->task.trace, span->name, &library);
+    bool hidden = p->folding.fold && rr_folding_hides(&p->folding, &p->task.trace, span->name, &library);
     uint64_t key = (uint64_t)parent << 32 | span->name, path = hidden ? 0 : rr_map_get(&p->path_of, key);
     if (!hidden && !path && p->paths.count < RR_MOST_PATHS) {
         rr_map_set(&p->path_of, key, path = p->paths.count);
@@ -37,10 +37,10 @@ typedef struct {
     int64_t figure;
     const char *text;
     uint32_t id;
-} ranked;
+} ranked_entry;
 
 static int by_rank(const void *a, const void *b) {
-    const ranked *left = a, *right = b;
+    const ranked_entry *left = a, *right = b;
     if (left->figure != right->figure) return left->figure < right->figure ? 1 : -1;
     return strcmp(left->text, right->text);
 }
@@ -48,8 +48,8 @@ static int by_rank(const void *a, const void *b) {
 static void link_paths(rr_range_profile *p) {
     rr_path *paths = p->paths.items;
     size_t count = p->paths.count - 1;
-    ranked *order = rr_alloc((count + 1) * sizeof *order);
-    for (uint32_t i = 0; i < count; i++) order[i] = (ranked){paths[i + 1].total_ns, "", i + 1};
+    ranked_entry *order = rr_alloc((count + 1) * sizeof *order);
+    for (uint32_t i = 0; i < count; i++) order[i] = (ranked_entry){paths[i + 1].total_ns, "", i + 1};
     qsort(order, count, sizeof *order, by_rank);
     for (size_t i = count; i-- > 0;) {
         rr_path *path = &paths[order[i].id];
@@ -74,10 +74,10 @@ static void release(rr_task *task) {
     rr_range_profile *p = (rr_range_profile *)task;
     rr_stats_free(&p->stats);
     rr_map_free(&p->path_of);
-    free(p->range.standing.items);
+    free(p->range.open_tracks.items);
     free(p->methods.items);
     free(p->paths.items);
-    free(p->folder.roles.items);
+    free(p->folding.roles.items);
 }
 
 rr_range_profile *rr_range_profile_start(rr_timeline *timeline, int64_t from, int64_t to, bool paths,
@@ -85,7 +85,7 @@ rr_range_profile *rr_range_profile_start(rr_timeline *timeline, int64_t from, in
     rr_range_profile *p = rr_alloc(sizeof *p);
     p->task = (rr_task){.run = run, .release = release, .doing = "Adding up"};
     p->range = rr_range_of(timeline, from, to);
-    p->folder.fold = timeline->fold;
+    p->folding.fold = timeline->fold;
     if (paths) *RR_PUSH(p->paths) = (rr_path){0};
     rr_task_start(&p->task, timeline->trace, wake);
     return p;
@@ -105,11 +105,11 @@ int64_t rr_range_profile_figure(const rr_range_profile *profile, uint32_t name, 
 
 void rr_range_profile_sort(rr_range_profile *profile, rr_order_by column, bool reversed) {
     size_t count = profile->methods.count;
-    ranked *order = rr_alloc((count + 1) * sizeof *order);
+    ranked_entry *order = rr_alloc((count + 1) * sizeof *order);
     for (size_t i = 0; i < count; i++) {
         uint32_t name = profile->methods.items[i];
-        order[i] = (ranked){rr_range_profile_figure(profile, name, column),
-                            profile->task.trace.names.items[name].text, name};
+        order[i] = (ranked_entry){rr_range_profile_figure(profile, name, column),
+                                  profile->task.trace.names.items[name].text, name};
     }
     qsort(order, count, sizeof *order, by_rank);
     for (size_t i = 0; i < count; i++) profile->methods.items[i] = order[reversed ? count - 1 - i : i].id;

@@ -24,7 +24,7 @@ typedef struct {
     RR_ARRAY(rr_path) paths;    /* empty unless asked for */
 
     rr_map path_of; /* private from here */
-    rr_folder folder;
+    rr_folding folding;
 } rr_range_profile;
 
 rr_range_profile *rr_range_profile_start(rr_timeline *timeline, int64_t from, int64_t to, bool paths,

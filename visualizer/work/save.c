@@ -233,7 +233,7 @@ static void run(rr_task *task) {
 }
 
 static void release(rr_task *task) {
-    free(((rr_save *)task)->range.standing.items);
+    free(((rr_save *)task)->range.open_tracks.items);
 }
 
 rr_save *rr_save_start(rr_timeline *timeline, int64_t from, int64_t to, const char *folder, rr_wake wake) {

@@ -7,8 +7,9 @@ enum { MOST_SAMPLED = 1 << 17 };
 bool rr_search_matches(const char *text, const rr_name *name) {
     char *(*find)(const char *, const char *) =
         strpbrk(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") ? strstr : strcasestr;
-    char label[32] = "";
-    if (name->kind == RR_KIND_GC) snprintf(label, sizeof label, RR_GC_LABEL "%s", name->text);
+    const char *prefix = rr_shown_prefix(name->kind);
+    char label[256] = "";
+    if (*prefix) snprintf(label, sizeof label, "%s%s", prefix, name->text);
     return find(name->text, text) || find(name->path, text) || find(label, text);
 }
 
@@ -103,7 +104,7 @@ static void consider(void *context, rr_span *span) {
     }
 }
 
-/* Reads only the chunks that can hold the answer. */
+/* Reads only the chunks that can hold the match. */
 static void step(stepping *s) {
     const rr_trace *trace = &s->search->task.trace;
     rr_walker *walker = rr_walker_new(trace, &(rr_visitor){.enter = consider, .instant = consider}, s);

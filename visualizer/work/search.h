@@ -22,8 +22,11 @@ typedef struct {
     int64_t spacing, latest;
 } rr_search;
 
-/* A pause is named "minor" or "major", and is shown and found with this before it. */
-#define RR_GC_LABEL "GC "
+/* What a name is shown and found with, such as the "GC " of "GC minor". An instant has its icon instead. */
+static inline const char *rr_shown_prefix(rr_kind kind) {
+    const rr_kind_info *info = &rr_kinds[kind];
+    return info->shape == RR_SHAPE_SPAN && info->export_prefix ? info->export_prefix : "";
+}
 
 /* Case is ignored unless the text has a capital. */
 bool rr_search_matches(const char *text, const rr_name *name);

@@ -31,13 +31,13 @@ enum { COMMON = 5, RARE = 5, LEAVES = 6, INSTANTS = 8, RUNNING = 11, READY = 12 
 typedef struct {
     rr_stack stack;
     int32_t top;
-} track;
+} made_up_track;
 
 typedef struct {
     rr_stream stream;
-    track *tracks; /* for each thread, its states and then its fibers */
+    made_up_track *tracks; /* for each thread, its states and then its fibers */
     unsigned *fiber_of, thread;
-} process;
+} made_up_process;
 
 typedef struct {
     made_up_plan plan;
@@ -47,7 +47,7 @@ typedef struct {
 
 void wake_nobody(void) {}
 
-static void enter(maker *m, process *p, track *t, uint32_t name) {
+static void enter(maker *m, made_up_process *p, made_up_track *t, uint32_t name) {
     bool instant = name >= INSTANTS && name < RUNNING;
     *RR_PUSH(m->made.spans) =
         (true_span){m->time, m->time, name, t->stack.track, (uint32_t)t->stack.open.count, t->top, instant};
@@ -63,7 +63,7 @@ static void enter(maker *m, process *p, track *t, uint32_t name) {
     t->top = (int32_t)m->made.spans.count - 1;
 }
 
-static void leave(maker *m, process *p, track *t) {
+static void leave(maker *m, made_up_process *p, made_up_track *t) {
     true_span *span = &m->made.spans.items[t->top];
     uint8_t room[64];
     rr_details details = RR_DETAILS_IN(room);
@@ -74,26 +74,26 @@ static void leave(maker *m, process *p, track *t) {
     t->top = span->parent;
 }
 
-static track *states_of(const maker *m, const process *p) {
+static made_up_track *states_of(const maker *m, const made_up_process *p) {
     return &p->tracks[p->thread * (m->plan.fibers + 1)];
 }
 
-static track *calls_of(const maker *m, const process *p) {
+static made_up_track *calls_of(const maker *m, const made_up_process *p) {
     return states_of(m, p) + 1 + p->fiber_of[p->thread];
 }
 
-static void set_state(maker *m, process *p, uint32_t name) {
+static void set_state(maker *m, made_up_process *p, uint32_t name) {
     if (states_of(m, p)->top >= 0) leave(m, p, states_of(m, p));
     enter(m, p, states_of(m, p), name);
 }
 
-static void set_paused(maker *m, process *p, bool paused) {
+static void set_paused(maker *m, made_up_process *p, bool paused) {
     rr_stream_use(&p->stream, &calls_of(m, p)->stack);
     rr_stream_pause(&p->stream, m->time, paused);
 }
 
-static void step(maker *m, process *p) {
-    track *t = calls_of(m, p);
+static void step(maker *m, made_up_process *p) {
+    made_up_track *t = calls_of(m, p);
     bool in_leaf = t->top >= 0 && m->made.spans.items[t->top].name >= LEAVES;
     size_t depth = t->stack.open.count;
     uint64_t roll = random_below(20000);
@@ -116,26 +116,26 @@ static void step(maker *m, process *p) {
     }
 }
 
-static void begin_process(maker *m, process *p, rr_writer *writer, uint32_t pid) {
+static void begin_process(maker *m, made_up_process *p, rr_writer *writer, uint32_t pid) {
     uint32_t id = rr_writer_process(writer, pid, (rr_bytes){0});
     rr_stream_init(&p->stream, writer, id, 0);
-    p->tracks = rr_alloc(sizeof(track) * m->plan.threads * (m->plan.fibers + 1));
+    p->tracks = rr_alloc(sizeof(made_up_track) * m->plan.threads * (m->plan.fibers + 1));
     p->fiber_of = rr_alloc(sizeof(unsigned) * m->plan.threads);
     for (unsigned n = 0; n < m->plan.threads; n++) {
         uint32_t thread = rr_writer_thread(writer, id, n + 1);
         p->thread = n;
         for (unsigned fiber = 0; fiber <= m->plan.fibers; fiber++)
             states_of(m, p)[fiber] =
-                (track){{.track = rr_writer_track(writer, thread, fiber == 0,
-                                                  fiber ? n * m->plan.fibers + fiber : 0)},
-                        -1};
+                (made_up_track){{.track = rr_writer_track(writer, thread, fiber == 0,
+                                                          fiber ? n * m->plan.fibers + fiber : 0)},
+                                -1};
     }
     set_state(m, p, RUNNING);
 }
 
-static void end_process(maker *m, process *p) {
+static void end_process(maker *m, made_up_process *p) {
     size_t tracks = (size_t)m->plan.threads * (m->plan.fibers + 1);
-    for (track *t = p->tracks; t < p->tracks + tracks; t++)
+    for (made_up_track *t = p->tracks; t < p->tracks + tracks; t++)
         for (; t->top >= 0; m->time++) leave(m, p, t);
     rr_stream_end(&p->stream, m->time);
     for (size_t i = 0; i < tracks; i++) rr_stack_free(&p->tracks[i].stack);
@@ -149,10 +149,10 @@ made_up made_up_trace(made_up_plan plan) {
     rr_writer *writer = rr_writer_new(fd, 0);
     for (size_t i = 0; i < RR_COUNT(NAMES); i++)
         rr_writer_name(writer, NAMES[i].kind, rr_bytes_of(NAMES[i].text), rr_bytes_of(NAMES[i].path), 1);
-    process *processes = rr_alloc(plan.processes * sizeof *processes);
+    made_up_process *processes = rr_alloc(plan.processes * sizeof *processes);
     for (unsigned i = 0; i < plan.processes; i++) begin_process(&m, &processes[i], writer, 100 + i);
     for (size_t event = 1; event <= plan.events; event++) {
-        process *p = &processes[random_below(plan.processes)];
+        made_up_process *p = &processes[random_below(plan.processes)];
         step(&m, p);
         p->stream.meta.records++;
         if (plan.flush_every && event % plan.flush_every == 0) rr_stream_flush(&p->stream);

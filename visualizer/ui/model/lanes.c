@@ -1,0 +1,184 @@
+#include "ui/model/lanes.h"
+
+#include "analysis/describe.h"
+#include "ui/model/facts.h"
+
+enum {
+    FEWEST_ROWS = 4,          /* that an open lane is cut to, so that the others fit on the screen */
+    ROWS_WHEN_SCROLLING = 16, /* if they do not fit even so */
+    MANY_FIBERS = 6,          /* a thread with more starts with them closed */
+};
+
+typedef struct {
+    uint32_t process, thread, track;
+    bool known_fiber;
+} listed_track;
+
+static int in_order(const void *a, const void *b) {
+    const listed_track *left = a, *right = b;
+    if (left->process != right->process) return left->process < right->process ? -1 : 1;
+    if (left->thread != right->thread) return left->thread < right->thread ? -1 : 1;
+    if (left->known_fiber != right->known_fiber) return left->known_fiber ? -1 : 1;
+    return left->track < right->track ? -1 : 1;
+}
+
+static size_t add_lane(rr_lanes *lanes, rr_lane_type type, uint32_t id, uint32_t process) {
+    *RR_PUSH(lanes->all) =
+        (rr_lane){.type = type, .id = id, .process = process, .calls = RR_NO_TRACK, .states = RR_NO_TRACK};
+    return lanes->all.count - 1;
+}
+
+static void list_lanes(rr_lanes *lanes) {
+    const rr_trace *trace = lanes->timeline->trace;
+    listed_track *entries = rr_alloc((lanes->timeline->rows.count + 1) * sizeof *entries);
+    size_t count = 0, thread = 0;
+    for (uint32_t track = 0; track < lanes->timeline->rows.count; track++)
+        if (lanes->timeline->rows.items[track] > 0)
+            entries[count++] =
+                (listed_track){rr_trace_thread_of(trace, track)->process, trace->tracks.items[track].thread,
+                               track, trace->tracks.items[track].fiber != 0};
+    qsort(entries, count, sizeof *entries, in_order);
+    lanes->all.count = 0;
+    for (size_t track = 0; track < lanes->lane_of.count; track++) lanes->lane_of.items[track] = 0;
+    for (const listed_track *e = entries; e < entries + count; e++) {
+        if (e == entries || e[-1].process != e->process)
+            add_lane(lanes, RR_LANE_PROCESS, e->process, e->process);
+        if (e == entries || e[-1].thread != e->thread)
+            thread = add_lane(lanes, RR_LANE_THREAD, e->thread, e->process);
+        size_t lane = thread;
+        bool states = trace->tracks.items[e->track].states;
+        if (!states && lanes->all.items[thread].calls != RR_NO_TRACK) {
+            lane = add_lane(lanes, RR_LANE_FIBER, e->track, e->process);
+            lanes->all.items[thread].more_fibers++;
+        }
+        *(states ? &lanes->all.items[lane].states : &lanes->all.items[lane].calls) = e->track;
+        *RR_AT(lanes->lane_of, e->track) = (uint32_t)lane + 1;
+    }
+    for (size_t i = 1; i < lanes->all.count; i++)
+        if (lanes->all.items[i].type == RR_LANE_FIBER)
+            lanes->all.items[i].more_fibers = lanes->all.items[i - 1].more_fibers;
+    free(entries);
+}
+
+static rr_lane_mode mode_of(const rr_lanes *lanes, const rr_lane *lane) {
+    return lane->id < lanes->modes[lane->type].count ? lanes->modes[lane->type].items[lane->id]
+                                                     : RR_LANE_AUTO;
+}
+
+/* Lays the lanes out with at most `most` rows each, and returns their height. */
+static int64_t stack_lanes(rr_lanes *lanes, uint32_t most) {
+    int64_t y = 0;
+    int header = rr_header_height(lanes), row = rr_row_height(lanes), footer = rr_px(lanes->screen, 16),
+        gap = rr_px(lanes->screen, 4);
+    rr_lane_type hidden_below = RR_LANE_TYPES;
+    for (rr_lane *lane = lanes->all.items; lane < lanes->all.items + lanes->all.count; lane++) {
+        rr_lane_mode mode = mode_of(lanes, lane);
+        bool lone_process = lane->type == RR_LANE_PROCESS && lanes->timeline->trace->processes.count == 1;
+        uint32_t rows = lane->calls == RR_NO_TRACK ? 0 : lanes->timeline->rows.items[lane->calls];
+        lane->y = y;
+        lane->height = lane->shown = 0;
+        lane->depth = rows > RR_ROW_CALLS ? rows - RR_ROW_CALLS : 0;
+        lane->closed = mode == RR_LANE_CLOSED || (mode == RR_LANE_AUTO && lane->type == RR_LANE_FIBER &&
+                                                  lane->more_fibers > MANY_FIBERS);
+        if (lane->type > hidden_below || lone_process) continue;
+        hidden_below = lane->closed ? lane->type : RR_LANE_TYPES;
+        if (!lane->closed) lane->shown = mode == RR_LANE_FULL || lane->depth <= most + 1 ? lane->depth : most;
+        lane->height = header + (int64_t)lane->shown * row;
+        if (lane->shown) lane->height += lane->shown < lane->depth ? footer : gap;
+        y += lane->height;
+    }
+    return y;
+}
+
+void rr_lanes_arrange(rr_lanes *lanes) {
+    if (lanes->shape != lanes->timeline->shape) list_lanes(lanes);
+    lanes->shape = lanes->timeline->shape;
+    /* Deep lanes share the screen. One alone has no need to. */
+    size_t deep = 0;
+    for (size_t i = 0; i < lanes->all.count; i++) deep += lanes->all.items[i].calls != RR_NO_TRACK;
+    bool fit = deep > 1 && stack_lanes(lanes, FEWEST_ROWS) <= lanes->room;
+    uint32_t low = fit ? FEWEST_ROWS : deep > 1 ? ROWS_WHEN_SCROLLING : UINT32_MAX / 2;
+    uint32_t high = fit ? (uint32_t)lanes->screen->list.height : low;
+    while (low < high) {
+        uint32_t middle = (low + high + 1) / 2;
+        if (stack_lanes(lanes, middle) <= lanes->room)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    lanes->height = stack_lanes(lanes, low);
+    lanes->scroll = RR_MAX(0, RR_MIN(lanes->scroll, lanes->height - lanes->area.h));
+}
+
+size_t rr_lane_at(const rr_lanes *lanes, int64_t y) {
+    size_t low = 0, high = lanes->all.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (lanes->all.items[middle].y + lanes->all.items[middle].height <= y)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void set_mode(rr_lanes *lanes, const rr_lane *lane, rr_lane_mode mode) {
+    *RR_AT(lanes->modes[lane->type], lane->id) = (uint8_t)mode;
+}
+
+void rr_lanes_toggle(rr_lanes *lanes, size_t lane) {
+    if (lane >= lanes->all.count) return;
+    const rr_lane *toggled = &lanes->all.items[lane];
+    set_mode(lanes, toggled, toggled->closed ? RR_LANE_OPEN : RR_LANE_CLOSED);
+    lanes->scroll = RR_MIN(lanes->scroll, toggled->y);
+}
+
+void rr_lanes_deepen(rr_lanes *lanes, size_t lane) {
+    if (lane < lanes->all.count) set_mode(lanes, &lanes->all.items[lane], RR_LANE_FULL);
+}
+
+void rr_lanes_set_all(rr_lanes *lanes, rr_lane_mode mode) {
+    for (const rr_lane *lane = lanes->all.items; lane < lanes->all.items + lanes->all.count; lane++)
+        set_mode(lanes, lane, lane->type == RR_LANE_PROCESS ? RR_LANE_OPEN : mode);
+}
+
+void rr_lanes_reveal(rr_lanes *lanes, const rr_place *place) {
+    rr_lanes_arrange(lanes);
+    if (place->track >= lanes->lane_of.count || !lanes->lane_of.items[place->track]) return;
+    rr_lane *lane = &lanes->all.items[lanes->lane_of.items[place->track] - 1];
+    rr_lane_type inner = RR_LANE_TYPES;
+    for (const rr_lane *group = lane; inner != RR_LANE_PROCESS; group--) {
+        if (group->type >= inner) continue;
+        inner = group->type;
+        if (group->closed) set_mode(lanes, group, RR_LANE_OPEN);
+    }
+    rr_lanes_arrange(lanes);
+    int64_t depth = place->track == lane->calls ? (int64_t)place->row - RR_ROW_CALLS : -1;
+    if (depth >= lane->shown) set_mode(lanes, lane, RR_LANE_FULL);
+    rr_lanes_arrange(lanes);
+    int64_t y = lane->y + rr_header_height(lanes) + RR_MAX(depth, 0) * rr_row_height(lanes);
+    int margin = RR_MIN(rr_px(lanes->screen, 100), lanes->area.h / 2);
+    if (y - rr_header_height(lanes) < lanes->scroll) lanes->scroll = y - margin;
+    if (y + margin > lanes->scroll + lanes->area.h) lanes->scroll = y + margin - lanes->area.h;
+}
+
+void rr_describe_lane(rr_buffer *out, const rr_trace *trace, const rr_lane *lane) {
+    const rr_process *process = &trace->processes.items[lane->process];
+    rr_detail command;
+    if (lane->type == RR_LANE_THREAD) {
+        rr_describe_thread(out, trace, lane->id);
+    } else if (lane->type == RR_LANE_FIBER) {
+        uint32_t fiber = trace->tracks.items[lane->id].fiber;
+        fiber ? rr_buffer_printf(out, "Fiber %u", fiber) : rr_buffer_string(out, "Outside any fiber");
+    } else {
+        rr_buffer_printf(out, "Process %u  ", process->pid);
+        if (rr_details_find(process->details, "command", RR_DETAIL_TEXT, &command))
+            rr_describe_value(out, trace, &command);
+    }
+}
+
+void rr_lanes_free(rr_lanes *lanes) {
+    free(lanes->all.items);
+    free(lanes->lane_of.items);
+    for (int type = 0; type < RR_LANE_TYPES; type++) free(lanes->modes[type].items);
+}

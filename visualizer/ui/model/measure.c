@@ -1,0 +1,48 @@
+#include "ui/model/measure.h"
+
+void rr_measure_between(rr_measure *measure, int64_t one, int64_t other) {
+    int64_t edge = measure->view->edge;
+    measure->from = RR_MIN(RR_MAX(RR_MIN(one, other), measure->timeline->begin), edge);
+    measure->to = RR_MAX(RR_MIN(RR_MAX(one, other), edge), measure->from);
+    measure->active = true;
+}
+
+static void start_profile(rr_measure *measure, int64_t from, int64_t to) {
+    rr_task_free(measure->profile);
+    measure->profile = rr_range_profile_start(measure->timeline, from, to, true, measure->wake);
+    measure->changes++;
+}
+
+bool rr_measure_times(const rr_measure *measure, int64_t *from, int64_t *to) {
+    int64_t first = measure->timeline->trace->forgotten ? measure->timeline->begin : 0;
+    *from = measure->active ? RR_MAX(measure->from, first) : first;
+    *to = measure->active ? measure->to : RR_MAX(measure->view->edge, measure->timeline->trace->duration);
+    if (*from > *to) rr_messages_say(measure->messages, "That range is no longer kept.");
+    return *from <= *to;
+}
+
+void rr_measure_show(rr_measure *measure) {
+    int64_t from, to;
+    if (!rr_measure_times(measure, &from, &to)) return;
+    if (!measure->profile || measure->profile->range.from != from || measure->profile->range.to != to)
+        start_profile(measure, from, to);
+    rr_panel_show(measure->panel, RR_PANEL_RANGE);
+}
+
+void rr_measure_clear(rr_measure *measure) {
+    rr_panel_hide(measure->panel, RR_PANEL_RANGE);
+    if (!measure->active) return;
+    measure->active = false;
+    rr_task_free(measure->profile);
+    measure->profile = NULL;
+}
+
+void rr_measure_update(rr_measure *measure) {
+    if (measure->restarts == measure->timeline->restarts || rr_timeline_behind(measure->timeline)) return;
+    measure->restarts = measure->timeline->restarts;
+    if (measure->profile) start_profile(measure, measure->profile->range.from, measure->profile->range.to);
+}
+
+void rr_measure_free(rr_measure *measure) {
+    rr_task_free(measure->profile);
+}

@@ -1,0 +1,39 @@
+/* The measured range, or else the whole trace, and where its time went. */
+#ifndef RR_UI_MODEL_MEASURE_H
+#define RR_UI_MODEL_MEASURE_H
+
+#include "ui/model/messages.h"
+#include "ui/model/panel_layout.h"
+#include "ui/model/viewport.h"
+#include "work/range_profile.h"
+
+typedef struct {
+    rr_timeline *timeline;
+    const rr_viewport *view;
+    rr_panel_layout *panel;
+    rr_messages *messages;
+    rr_wake wake;
+
+    bool active; /* there is a range */
+    int64_t from, to;
+    rr_range_profile *profile;
+    uint64_t changes;  /* how often a profile has been started */
+    uint64_t restarts; /* the timeline's, when it was last followed */
+} rr_measure;
+
+/* The two times may come in either order, and are cut to the trace. */
+void rr_measure_between(rr_measure *measure, int64_t one, int64_t other);
+
+/* The range, or else the whole trace. False, and says so, if none of it is left. */
+bool rr_measure_times(const rr_measure *measure, int64_t *from, int64_t *to);
+
+/* Shows its table and flame graph. */
+void rr_measure_show(rr_measure *measure);
+void rr_measure_clear(rr_measure *measure);
+
+/* Each frame: adds up again after a change of folding. */
+void rr_measure_update(rr_measure *measure);
+
+void rr_measure_free(rr_measure *measure);
+
+#endif

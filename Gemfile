@@ -16,12 +16,16 @@ group :test do
   gem "activerecord", "~> 7.2"
   gem "async"
   gem "bootsnap"
+  gem "fakefs"
   gem "prism"
+  gem "protocol-rack"
   gem "puma"
   gem "rack", "~> 3.0"
   gem "railties", "~> 7.2"
   gem "rspec"
   gem "sqlite3"
+  gem "timecop"
+  gem "webmock"
 end
 
 group :lint do

@@ -28,26 +28,23 @@ module Rrtrace
 
       # Dir.mktmpdir would activate gems, perhaps before Bundler has chosen their versions.
       def with_file
-        owner = Process.pid
+        owner = Native.pid
         folder = make_folder
-        file = File.join(folder, "ask.rrtrace")
+        file = "#{folder}/ask.rrtrace"
         begin
           yield file
         ensure
-          remove(folder, file) if Process.pid == owner
+          [file, folder].each { |path| Native.remove(path) } if Native.pid == owner
         end
       end
 
       def make_folder
-        base = [ENV.fetch("TMPDIR", ""), "/tmp"].find { |path| File.directory?(path) && File.writable?(path) } || "."
-        File.expand_path("rrtrace-#{Random.urandom(8).unpack1("H*")}", base).tap { |folder| Dir.mkdir(folder, 0o700) }
-      rescue SystemCallError => error
-        raise Error, "ask cannot make a temporary folder: #{error.message}"
-      end
-
-      def remove(folder, file)
-        File.delete(file) if File.exist?(file)
-        Dir.rmdir(folder)
+        problem = nil
+        [ENV.fetch("TMPDIR", ""), "/tmp", "."].reject(&:empty?).each do |base|
+          folder = Options.path(:TMPDIR, "#{base}/rrtrace-#{Native.unique}")
+          problem = Native.make_folder(folder) or return folder
+        end
+        raise Error, "ask cannot make a temporary folder: #{problem}"
       end
     end
 

@@ -40,7 +40,7 @@ module Rrtrace
 
       # With no output, the window keeps the trace in a file that has no name.
       def open_window(options, flags)
-        scratch = File.join(ENV.fetch("TMPDIR", "/var/tmp"), "rrtrace-#{Random.urandom(8).unpack1("H*")}") unless options.output
+        scratch = File.join(ENV.fetch("TMPDIR", "/var/tmp"), "rrtrace-#{Native.unique}") unless options.output
         flags += ["--renderer", options.renderer.to_s] if options.renderer
         flags += ["--scratch"] if scratch
         window = spawn([Programs::VISUALIZER, "record", *flags], scratch || options.output.to_s, options.output)
@@ -48,7 +48,7 @@ module Rrtrace
       rescue Error => error
         scratch ? "cannot open a window: #{error.message}" : raise
       ensure
-        File.delete(scratch) if scratch && File.exist?(scratch)
+        Native.remove(scratch) if scratch
       end
 
       # Returns the collector, or why it did not start.
@@ -62,9 +62,9 @@ module Rrtrace
       end
 
       def unused_path(title)
-        stem = "#{File.basename(title.scrub, ".*").gsub(/[^\w.]+/, "-").sub(/\A[-.]*/, "")[0, 60]}-#{Time.now.strftime("%Y%m%d-%H%M%S")}"
+        stem = "#{File.basename(title.scrub, ".*").gsub(/[^\w.]+/, "-").sub(/\A[-.]*/, "")[0, 60]}-#{Native.local_time}"
         path = File.absolute_path("#{stem}.rrtrace".delete_prefix("-"))
-        File.exist?(path) ? "#{path.delete_suffix(".rrtrace")}-#{Random.urandom(3).unpack1("H*")}.rrtrace" : path
+        Native.inode(path) ? "#{path.delete_suffix(".rrtrace")}-#{Native.unique}.rrtrace" : path
       end
     end
 

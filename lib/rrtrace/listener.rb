@@ -22,7 +22,7 @@ module Rrtrace
         return false if @server
         listen
         Process.singleton_class.prepend(Forks)
-        at_exit { Line.remove(Process.pid) }
+        at_exit { Line.remove(Native.pid) }
         true
       end
 
@@ -39,11 +39,11 @@ module Rrtrace
       private
 
       def listen
-        Line.remove(Process.pid)
-        server = @server = UNIXServer.new(Line.address(Process.pid))
+        Line.remove(Native.pid)
+        server = @server = UNIXServer.new(Line.address(Native.pid))
         in_thread { accept(server) }
       rescue SystemCallError => error
-        raise Error, "process #{Process.pid} cannot listen for `rrtrace attach`: #{error.message.b.split(" - ").first}"
+        raise Error, "process #{Native.pid} cannot listen for `rrtrace attach`: #{error.message.b.split(" - ").first}"
       end
 
       def accept(server)

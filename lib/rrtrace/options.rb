@@ -15,11 +15,20 @@ module Rrtrace
     # Reads what `dump` wrote.
     def self.load(text) = new(**Marshal.load(text.unpack1("m0").to_s))
 
+    # The path that was given for the option `key`, from the current folder.
+    def self.path(key, value)
+      File.absolute_path(value)
+    rescue TypeError, ArgumentError, EncodingError
+      raise UsageError, "#{key} must be a path, not #{value.inspect}"
+    rescue SystemCallError
+      raise Error, "#{key} is relative to a folder that has been deleted"
+    end
+
     def initialize(**given)
       unknown = given.keys - KEYS
       raise UsageError, "unknown option #{unknown.first}: the options are #{KEYS.join(", ")}" if unknown.any?
 
-      @output = given[:output] && path(given[:output])
+      @output = given[:output] && Options.path(:output, given[:output])
       @live = given[:live] ? true : false
       @only, @except, @target, @watch = %i[only except target watch].map { |key| strings(given[key]) }
       @engine = choice(:engine, given[:engine] || (probes_loaded? ? :probes : :hooks), %i[hooks probes])
@@ -59,12 +68,6 @@ module Rrtrace
     end
 
     def strings(value) = [*value].map { |item| String.new(item.to_s).freeze }.freeze
-
-    def path(value)
-      File.absolute_path(value)
-    rescue TypeError, ArgumentError => error
-      raise UsageError, "output is not a path: #{error.message}"
-    end
 
     def bytes(value)
       return value if value.is_a?(Integer) && BUFFER_RANGE.cover?(value)

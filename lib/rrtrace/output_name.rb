@@ -12,7 +12,7 @@ module Rrtrace
       name = File.basename(path)
       if name == "-"
         Native.say("a recording cannot go to stdout, so it goes to a file named -")
-      elsif Native.export_format(path)
+      elsif Native.export?(path)
         Native.say("#{name} will be in rrtrace's own format; for the one that its ending names, record to a .rrtrace file and use `rrtrace export`")
       end
     end

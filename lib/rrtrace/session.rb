@@ -21,7 +21,7 @@ module Rrtrace
         return false if @options
 
         @options = options
-        @pid = Process.pid
+        @pid = Native.pid
         Native.untraced do
           companions = companions_for(options)
           companions.each { |companion| companion.check(options) if companion.respond_to?(:check) }
@@ -56,7 +56,7 @@ module Rrtrace
       # A forked child must not save over its parent's file.
       def own_path(output)
         ending = File.extname(output)
-        (@pid == Process.pid) ? output : "#{output.delete_suffix(ending)}.#{Process.pid}#{ending}"
+        (@pid == Native.pid) ? output : "#{output.delete_suffix(ending)}.#{Native.pid}#{ending}"
       end
 
       def shut_down
@@ -100,7 +100,7 @@ module Rrtrace
       end
 
       def directory
-        Dir.pwd
+        File.absolute_path(".")
       rescue SystemCallError
         "" # it has been deleted
       end

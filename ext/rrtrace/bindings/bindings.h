@@ -5,11 +5,11 @@
 #include <ruby.h>
 
 void rr_define_ask(VALUE native);
-void rr_define_export(VALUE native);
 void rr_define_flight(VALUE native);
 void rr_define_launch(VALUE native);
 void rr_define_probe_loader(VALUE native);
 void rr_define_replacements(VALUE native);
 void rr_define_source_text(VALUE native);
+void rr_define_system(VALUE native);
 
 #endif

@@ -10,6 +10,8 @@
 #include "capture/context.h"
 #include "capture/emit.h"
 #include "capture/rings.h"
+#include "export/export.h"
+#include "save/save.h"
 #include "vm/errors.h"
 
 /* What Ruby holds, as a string of bytes. One from an earlier epoch means the start of this one. */
@@ -58,47 +60,59 @@ static rr_flight_start unpacked(VALUE bytes) {
     return from.epoch == rr_epoch ? from.start : (rr_flight_start){0};
 }
 
+/* Owns all that it needs, and holds no Ruby object. */
 typedef struct {
-    rr_flight *flight;
+    rr_save_plan plan;
     uint32_t epoch;
-    int fd, failure;
+    bool saved;
+    rr_error error;
 } saving;
 
-static void write_copy(void *data) {
-    saving *job = data;
-    job->failure = rr_flight_write(job->flight, job->fd);
-}
-
-static void *encode(void *data) {
+static void *write_file(void *data) {
     saving *job = data;
     const rr_region *region = rr_rings_acquire();
-    if (region && job->epoch == rr_epoch) rr_flight_look_back(job->flight, region);
+    if (region && job->epoch == rr_epoch) rr_flight_look_back(job->plan.flight, region);
     if (region) rr_rings_release();
-    if (!rr_survive_no_memory(write_copy, job)) job->failure = ENOMEM;
+    job->saved = rr_save(&job->plan, &job->error);
     return NULL;
 }
 
-static VALUE encode_without_gvl(VALUE job) {
-    rb_thread_call_without_gvl(encode, (void *)job, NULL, NULL);
+/* An interrupt is taken before the job or after it. */
+static VALUE write_without_gvl(VALUE job) {
+    rb_thread_call_without_gvl(write_file, (void *)job, NULL, NULL);
     return Qnil;
 }
 
-static VALUE free_copy(VALUE job) {
-    rr_flight_free(((saving *)job)->flight);
+static VALUE free_job(VALUE data) {
+    const saving *job = (saving *)data;
+    if (job->plan.flight) rr_flight_free(job->plan.flight);
+    free((void *)job->plan.path);
     return Qnil;
 }
 
-/* `from` is a position, or nil for the whole buffer. */
-static VALUE write_trace(VALUE self, VALUE from, VALUE fd) {
-    rr_error error = {"the flight recorder is not running"};
-    saving job = {.fd = NUM2INT(fd)};
+/* `from` is a position, or nil for the whole buffer, and `max_bytes` is nil for a folder with no cap. Returns
+ * nil, or why the file was not saved. */
+static VALUE save(VALUE self, VALUE path, VALUE from, VALUE max_bytes) {
+    (void)self;
+    saving job = {.error = {"the flight recorder is not running"}, .plan.capped = !NIL_P(max_bytes)};
+    if (job.plan.capped) job.plan.max_bytes = (uint64_t)RR_MIN(NUM2DBL(max_bytes), 0x1p63);
+    job.plan.path = strdup(StringValueCStr(path));
+    if (!job.plan.path) return rb_utf8_str_new_cstr(strerror(ENOMEM));
     const rr_region *region = rr_rings_current();
     job.epoch = rr_epoch;
-    if (region) job.flight = rr_flight_copy(region, unpacked(from), &error);
-    if (!job.flight) rr_raise(&error);
-    rb_ensure(encode_without_gvl, (VALUE)&job, free_copy, (VALUE)&job);
-    if (job.failure) rb_syserr_fail(job.failure, NULL);
-    return self;
+    if (region) job.plan.flight = rr_flight_copy(region, unpacked(from), &job.error);
+    if (job.plan.flight)
+        rb_ensure(write_without_gvl, (VALUE)&job, free_job, (VALUE)&job);
+    else
+        free_job((VALUE)&job);
+    return job.saved ? Qnil : rb_utf8_str_new_cstr(job.error.message);
+}
+
+/* Whether the ending of `path` stands for another tool's format. */
+static VALUE is_export(VALUE self, VALUE path) {
+    (void)self;
+    rr_export_format format;
+    return rr_export_format_for(StringValueCStr(path), &format) ? Qtrue : Qfalse;
 }
 
 static VALUE share(VALUE self, VALUE address) {
@@ -116,7 +130,8 @@ void rr_define_flight(VALUE native) {
     rb_define_singleton_method(rb_define_module("Rrtrace"), "reset", reset, 0);
     rb_define_singleton_method(native, "position", current_position, 0);
     rb_define_singleton_method(native, "reset_point", reset_point, 0);
-    rb_define_singleton_method(native, "write_trace", write_trace, 2);
+    rb_define_singleton_method(native, "save", save, 3);
+    rb_define_singleton_method(native, "export?", is_export, 1);
     rb_define_singleton_method(native, "share", share, 1);
     rb_define_singleton_method(native, "unshare", unshare_rings, 0);
 }

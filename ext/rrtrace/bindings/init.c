@@ -22,10 +22,10 @@ RUBY_FUNC_EXPORTED void Init_rrtrace(void) {
     rr_sources_define(native);
     rr_session_define(native);
     rr_define_ask(native);
-    rr_define_export(native);
     rr_define_flight(native);
     rr_define_launch(native);
     rr_define_probe_loader(native);
     rr_define_replacements(native);
     rr_define_source_text(native);
+    rr_define_system(native);
 }

@@ -14,6 +14,7 @@ typedef struct {
     rr_context context;
     rr_flight_start reset_point; /* all zero until it is set */
     unsigned untraced;           /* while not 0, rrtrace's own code is running and its calls are left out */
+    uint64_t announced;          /* stands for the ActiveSupport event whose span has just begun, or is 0 */
 } rr_fiber;
 
 /* The current one. Needs the GVL and may allocate. */

@@ -10,6 +10,8 @@
     X(threads)     \
     X(syscalls)    \
     X(spans)       \
+    X(requests)    \
+    X(notifications) \
     X(ractors)     \
     X(probes)      \
     X(gc)          \

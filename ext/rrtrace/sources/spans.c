@@ -1,6 +1,8 @@
 /* Rrtrace.span and Rrtrace.mark: the user's own events. Their names and arguments travel with each event,
  * because such text has no bound. Nothing here runs the user's code, apart from the block. */
-#include <ruby.h>
+#include "sources/spans.h"
+
+#include <ruby/encoding.h>
 
 #include "base/text.h"
 #include "capture/emit.h"
@@ -10,14 +12,19 @@
 #include "vm/values.h"
 
 /* In bytes. UTF-32 is the widest encoding. */
-enum { NAME_SIZE = 1024, VALUE_SIZE = 4096, ARGS_SIZE = 8192, FRAMING_SIZE = 64, WIDEST_CHARACTER = 4 };
+enum { FRAMING_SIZE = 64, WIDEST_CHARACTER = 4 };
 
 static uint32_t span_name, mark_name;
 
-/* Replaces the contents of `out`. */
-static rr_bytes text_of(rr_buffer *out, VALUE value, long limit) {
-    out->size = 0;
-    if (SYMBOL_P(value)) value = rb_sym2str(value);
+static rr_bytes cut(rr_buffer *text, long limit) {
+    if (text->size > (size_t)limit) {
+        text->size = rr_utf8_prefix(rr_buffer_bytes(text), limit).size;
+        rr_buffer_string(text, "…");
+    }
+    return rr_buffer_bytes(text);
+}
+
+static RR_NOINLINE rr_bytes converted(rr_buffer *out, VALUE value, long limit) {
     if (RB_TYPE_P(value, T_STRING)) {
         long enough = (limit + WIDEST_CHARACTER) * WIDEST_CHARACTER;
         rr_label_string(out, RSTRING_LEN(value) > enough ? rb_str_subseq(value, 0, enough) : value);
@@ -29,21 +36,32 @@ static rr_bytes text_of(rr_buffer *out, VALUE value, long limit) {
         rr_details_find(rr_details_bytes(&details), "", RR_DETAIL_TEXT, &described);
         rr_buffer_append(out, described.bytes.data, described.bytes.size);
     }
-    if (out->size > (size_t)limit) {
-        out->size = rr_utf8_prefix(rr_buffer_bytes(out), limit).size;
-        rr_buffer_string(out, "…");
-    }
-    return rr_buffer_bytes(out);
+    return cut(out, limit);
 }
 
-typedef struct {
-    rr_details entries;
-    rr_buffer key, text;
-} group;
+/* The string's own bytes where they will do, and otherwise those of `spare`, which is empty. */
+static rr_bytes text_of(rr_buffer *spare, VALUE value, long limit) {
+    if (SYMBOL_P(value)) value = rb_sym2str(value);
+    if (RB_TYPE_P(value, T_STRING) && RSTRING_LEN(value) <= limit) {
+        rr_bytes own = {(const uint8_t *)RSTRING_PTR(value), (size_t)RSTRING_LEN(value)};
+        if (rb_enc_str_asciionly_p(value) && !memchr(own.data, 0, own.size)) return own;
+    }
+    return converted(spare, value, limit);
+}
 
-static int add_argument(VALUE key, VALUE value, VALUE context) {
-    group *group = (void *)context;
-    rr_detail entry = {.label = text_of(&group->key, key, NAME_SIZE)};
+static bool add(rr_span_args *args, const rr_detail *entry) {
+    size_t before = args->entries.size;
+    rr_details_add(&args->entries, entry);
+    if (args->entries.size > before) return true;
+    rr_add_note("arguments_cut",
+                "Some arguments of spans and marks were left out: one event holds %d bytes of them.",
+                RR_SPAN_ARGS_SIZE);
+    return false;
+}
+
+static bool add_value(rr_span_args *args, rr_bytes label, VALUE value) {
+    rr_buffer spare = {0};
+    rr_detail entry = {.label = label};
     if (NIL_P(value)) {
         entry.type = RR_DETAIL_NIL;
     } else if (value == Qtrue || value == Qfalse) {
@@ -56,34 +74,64 @@ static int add_argument(VALUE key, VALUE value, VALUE context) {
         entry.real = RFLOAT_VALUE(value);
     } else {
         entry.type = RR_DETAIL_TEXT;
-        entry.bytes = text_of(&group->text, value, VALUE_SIZE);
+        entry.bytes = text_of(&spare, value, RR_SPAN_VALUE_SIZE);
     }
-    size_t before = group->entries.size;
-    rr_details_add(&group->entries, &entry);
-    if (group->entries.size > before) return ST_CONTINUE;
-    rr_add_note("arguments_cut",
-                "Some arguments of spans and marks were left out: one event holds %d bytes of them.",
-                ARGS_SIZE);
-    return ST_STOP;
+    bool added = add(args, &entry);
+    if (spare.data) rr_buffer_free(&spare);
+    return added;
 }
 
-/* Apart, so that its buffers are off the stack while the block runs. `args` is a Hash or nil. */
-static RR_NOINLINE void emit(rr_record_type type, uint32_t id, VALUE name, VALUE args) {
-    uint8_t entries[ARGS_SIZE], room[NAME_SIZE + ARGS_SIZE + FRAMING_SIZE];
+void rr_span_args_value(rr_span_args *args, const char *label, VALUE value) {
+    if (!NIL_P(value)) add_value(args, rr_bytes_of(label), value);
+}
+
+void rr_span_args_text(rr_span_args *args, const char *label, rr_bytes text) {
+    if (text.size) add(args, &(rr_detail){RR_DETAIL_TEXT, rr_bytes_of(label), .bytes = text});
+}
+
+static int add_pair(VALUE key, VALUE value, VALUE args) {
+    /* A copy, since describing the value may start a GC that moves the key. */
+    rr_buffer label = {0};
+    bool added =
+        add_value((rr_span_args *)args,
+                  converted(&label, SYMBOL_P(key) ? rb_sym2str(key) : key, RR_SPAN_NAME_SIZE), value);
+    rr_buffer_free(&label);
+    return added ? ST_CONTINUE : ST_STOP;
+}
+
+void rr_span_args_hash(rr_span_args *args, VALUE hash) {
+    rb_hash_foreach(hash, add_pair, (VALUE)args);
+}
+
+/* For a throw or a killed thread, rb_ensure sets it to nil. */
+void rr_span_args_error(rr_span_args *args) {
+    VALUE error = rb_errinfo();
+    if (RB_TYPE_P(error, T_OBJECT)) rr_span_args_value(args, "error", rb_obj_class(error));
+}
+
+RR_NOINLINE void rr_span_emit(rr_record_type type, VALUE name, const rr_span_args *args) {
+    uint8_t room[RR_SPAN_NAME_SIZE + RR_SPAN_ARGS_SIZE + FRAMING_SIZE];
     rr_details details = RR_DETAILS_IN(room);
-    group group = {.entries = RR_DETAILS_IN(entries)};
-    rr_details_text(&details, "name", text_of(&group.text, name, NAME_SIZE));
-    if (!NIL_P(args)) rb_hash_foreach(args, add_argument, (VALUE)&group);
-    if (group.entries.size)
+    rr_buffer spare = {0};
+    rr_details_add(&details, &(rr_detail){RR_DETAIL_TEXT, rr_bytes_of("name"),
+                                          .bytes = text_of(&spare, name, RR_SPAN_NAME_SIZE)});
+    if (spare.data) rr_buffer_free(&spare);
+    if (args && args->entries.size)
         rr_details_add(&details, &(rr_detail){RR_DETAIL_GROUP, rr_bytes_of("args"),
-                                              .bytes = rr_details_bytes(&group.entries)});
-    rr_buffer_free(&group.key);
-    rr_buffer_free(&group.text);
-    rr_emit(type, id, &details);
+                                              .bytes = rr_details_bytes(&args->entries)});
+    rr_emit(type, type == RR_RECORD_INSTANT ? mark_name : span_name, &details);
+}
+
+/* Apart, so that its buffer is off the stack while the block runs. `hash` may be nil. */
+static RR_NOINLINE void emit_with(rr_record_type type, VALUE name, VALUE hash) {
+    rr_span_args args;
+    rr_span_args_init(&args);
+    if (!NIL_P(hash)) rr_span_args_hash(&args, hash);
+    rr_span_emit(type, name, &args);
 }
 
 typedef struct {
-    VALUE name, late_args;
+    VALUE name;
     uint32_t epoch;
 } open_span;
 
@@ -94,18 +142,8 @@ static VALUE run_block(VALUE unused) {
 
 static VALUE end_span(VALUE context) {
     const open_span *span = (void *)context;
-    if (rr_is_recording() && span->epoch == rr_epoch)
-        emit(RR_RECORD_LEAVE, span_name, span->name, span->late_args);
+    if (rr_is_recording() && span->epoch == rr_epoch) rr_span_emit(RR_RECORD_LEAVE, span->name, NULL);
     return Qnil;
-}
-
-static VALUE run_span(VALUE name, VALUE args, VALUE late_args) {
-    if (!rb_block_given_p()) rb_raise(rb_eArgError, "a span needs a block; use Rrtrace.mark for an instant");
-    if (!rr_is_recording()) return run_block(Qnil);
-    /* The block may change the string. */
-    open_span span = {SYMBOL_P(name) ? name : rb_str_new_frozen(name), late_args, rr_epoch};
-    emit(RR_RECORD_ENTER, span_name, span.name, args);
-    return rb_ensure(run_block, Qnil, end_span, (VALUE)&span);
 }
 
 /* Gives the arguments' Hash, or nil. A mistake raises whether or not anything is being recorded. */
@@ -121,32 +159,31 @@ static VALUE check(int count, const VALUE *arguments) {
 
 static VALUE span(int count, VALUE *arguments, VALUE self) {
     (void)self;
-    VALUE args = check(count, arguments);
-    return run_span(arguments[0], args, Qnil);
-}
-
-/* The Hash is read when the span ends, so the block can add to it. */
-static VALUE span_with_late_args(int count, VALUE *arguments, VALUE self) {
-    (void)self;
-    VALUE args = check(count, arguments);
-    return run_span(arguments[0], Qnil, args);
+    VALUE args = check(count, arguments), name = arguments[0];
+    if (!rb_block_given_p()) rb_raise(rb_eArgError, "a span needs a block; use Rrtrace.mark for an instant");
+    if (!rr_is_recording()) return run_block(Qnil);
+    /* The block may change the string. */
+    open_span open = {SYMBOL_P(name) ? name : rb_str_new_frozen(name), 0};
+    emit_with(RR_RECORD_ENTER, open.name, args);
+    open.epoch = rr_epoch; /* a forked child's first event begins a new one */
+    return rb_ensure(run_block, Qnil, end_span, (VALUE)&open);
 }
 
 static VALUE mark(int count, VALUE *arguments, VALUE self) {
     (void)self;
     VALUE args = check(count, arguments);
-    if (rr_is_recording()) emit(RR_RECORD_INSTANT, mark_name, arguments[0], args);
+    if (rr_is_recording()) emit_with(RR_RECORD_INSTANT, arguments[0], args);
     return Qnil;
 }
 
 static void define(VALUE native) {
+    (void)native;
     span_name = rr_name_inline(RR_KIND_SPAN);
     mark_name = rr_name_inline(RR_KIND_MARK);
     VALUE rrtrace = rb_define_module("Rrtrace");
     rb_ext_ractor_safe(true);
     rb_define_singleton_method(rrtrace, "span", span, -1);
     rb_define_singleton_method(rrtrace, "mark", mark, -1);
-    rb_define_singleton_method(native, "span_with_late_args", span_with_late_args, -1);
     rb_ext_ractor_safe(false);
 }
 

@@ -12,7 +12,7 @@ module Rrtrace
 
       def initialize(socket)
         @socket = socket
-        @pid = Process.pid
+        @pid = Native.pid
       end
 
       def serve
@@ -87,7 +87,7 @@ module Rrtrace
       def tracing? = @options && Session.options.equal?(@options)
 
       def leave
-        return unless Process.pid == @pid
+        return unless Native.pid == @pid
         Session.stop if tracing?
         Native.unshare if @shared && Session.options.equal?(@shared)
         @shared = nil

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "socket"
+require_relative "../extension"
 
 module Rrtrace
   module Listener
@@ -14,10 +15,10 @@ module Rrtrace
         # sharing their pids, so it says whose pid it means.
         def address(pid)
           return "/tmp/rrtrace-#{pid}.socket" unless ABSTRACT
-          "\0rrtrace-listener-#{File.stat("/proc/self/ns/pid").ino if File.exist?("/proc/self/ns/pid")}-#{pid}"
+          "\0rrtrace-listener-#{Native.inode("/proc/self/ns/pid")}-#{pid}"
         end
 
-        def remove(pid) = (File.delete(address(pid)) if !ABSTRACT && File.socket?(address(pid)))
+        def remove(pid) = ABSTRACT || Native.remove(address(pid))
 
         def say(socket, *words) = socket.write([Marshal.dump(words)].pack("m0"), "\n")
 

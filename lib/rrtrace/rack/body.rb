@@ -12,11 +12,11 @@ module Rrtrace
         @closed = false
       end
 
-      def close
+      def close(...)
         return if @closed
         @closed = true
         begin
-          @body.close if @body.respond_to?(:close)
+          @body.close(...) if @body.respond_to?(:close)
         ensure
           @request.close
         end
@@ -36,11 +36,12 @@ module Rrtrace
 
       private
 
-      # Rack 3 has `to_ary` close the body. Rack::Lint calls `each` after it all the same.
+      # Rack 3 has `to_ary` close the body. Rack::Lint calls `each` after it all the same. Older Rails answers nil,
+      # and is then sent as any other.
       def to_array
         @parts = @body.to_ary
-      ensure
-        @request.close
+        @request.close if @parts
+        @parts
       end
     end
   end

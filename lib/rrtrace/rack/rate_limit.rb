@@ -11,7 +11,7 @@ module Rrtrace
         @lock = Mutex.new
       end
 
-      def allow?(now = Process.clock_gettime(Process::CLOCK_MONOTONIC))
+      def allow?(now = Native.now)
         @lock.synchronize do
           @times.shift while @times.any? && now - @times.first >= 60
           return false if @times.size + 1 > @per_minute

@@ -2,37 +2,35 @@
 
 module Rrtrace
   class Rack
-    # One request, from its arrival until its response is sent, and what the trace says of it.
+    # One request, from its arrival until its reply has been sent. It learns of that end from the server if it can,
+    # and otherwise from the body.
     class Request
-      TRACEPARENT = /\A\h{2}-\h{32}-\h{16}-\h{2}\z/
-      REQUEST_ID_SIZE = 255
-
-      # The block gets the request's seconds, and where its trace begins.
-      def initialize(env, &finished)
+      def initialize(env, saver)
         @env = env
-        @finished = finished
+        @saver = saver
         @position = Native.position
-        @began = now
-        # Routers rewrite these two as they go. Some servers leave a fragment or a proxy's query in the path.
-        path = "#{env["SCRIPT_NAME"].to_s.b}#{env["PATH_INFO"].to_s.b}"[/\A[^?#;]*/].to_s.force_encoding(Encoding::UTF_8)
-        method = env["REQUEST_METHOD"].to_s.dup.force_encoding(Encoding::UTF_8)
-        @name = "#{method} #{path}"
-        @args = {method:, path:}
-        # A server that offers these calls them once the client has its response, however the request ended.
-        @server_finishes = (env["rack.response_finished"] || env["rack.after_reply"])&.push(proc { finish })
+        @began = Native.now
+        @name = Native.request_name(env)
+        # A server that offers these calls them once the client has its reply. Pitchfork asks each for its arity.
+        callbacks = env["rack.response_finished"] || env["rack.after_reply"]
+        @server_finishes = Array === callbacks && !callbacks.frozen? && callbacks.push(proc { finish })
       end
 
-      def respond
-        responded = Native.span_with_late_args(@name, @args) do
-          response = yield
-        ensure
-          Native.untraced { describe(response, $!) }
-        end
+      def respond(app)
+        reply = Native.request_span(@name, @env) { app.call(@env) }
+        replied = true
+        Native.untraced { follow(reply) }
       ensure
-        close unless responded
+        # Falcon and Passenger call back after a StandardError, but not after other exceptions or a throw.
+        Native.untraced { (StandardError === $!) ? close : finish } unless replied
       end
 
-      def send_body(&block) = Rrtrace.span("#{@name} (body)", &block)
+      # A body is not always closed, so a request that is slow already does not wait for that.
+      def send_body(&block)
+        Rrtrace.span("#{@name} (body)", &block)
+      ensure
+        Native.untraced { finish if !@server_finishes && slow? }
+      end
 
       def close
         finish unless @server_finishes
@@ -40,23 +38,38 @@ module Rrtrace
 
       private
 
+      def seconds = Native.now - @began
+
+      def slow? = @saver&.slow?(seconds)
+
       def finish
-        finished = @finished
-        @finished = nil
-        Native.untraced { finished.call(now - @began, @position) } if finished
+        saver = @saver or return
+        @saver = nil
+        Native.untraced { saver.finished(seconds, @position) }
       end
 
-      def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+      # The reply to give the server: the application's own, unless its body can safely be timed.
+      def follow(reply)
+        return reply.tap { close } unless Array === reply && reply.size == 3
 
-      def describe(response, error)
-        status, headers = response
-        @args[:status] = status if status
-        @args[:error] = error.class if error && !response
-        id = @env["action_dispatch.request_id"] || @env["HTTP_X_REQUEST_ID"]
-        id ||= headers["x-request-id"] || headers["X-Request-Id"] if Hash === headers
-        @args[:request_id] = id.byteslice(0, REQUEST_ID_SIZE) if String === id
-        parent = @env["HTTP_TRACEPARENT"]
-        @args[:traceparent] = parent if String === parent && TRACEPARENT.match?(parent.b)
+        status, headers, body = reply
+        hijacked = @env["rack.hijack_io"]
+        hijacks = Hash === headers && headers.key?("rack.hijack")
+        # Passenger forgets its callbacks once the socket has been taken.
+        @server_finishes = false if (hijacked || hijacks) && Object.const_defined?(:PhusionPassenger)
+        return reply.tap { close } if hijacked || status == -1 || (hijacks ? @server_finishes || slow? : told_by_class?(body))
+
+        [status, headers, Body.new(body, self)]
+      end
+
+      # Servers go by these bodies' classes, for which nothing can stand in: to count an Array's bytes, to send a
+      # File without reading it, or, in Falcon, to use the body as it is.
+      def told_by_class?(body)
+        case body
+        when Array, String, nil then true
+        when IO then @server_finishes
+        else defined?(::Protocol::HTTP::Body::Readable) && ::Protocol::HTTP::Body::Readable === body # steep:ignore UnknownConstant
+        end
       end
     end
   end

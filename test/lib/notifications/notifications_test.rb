@@ -40,6 +40,41 @@ class NotificationsTest < TestCase
     assert_empty trace.rows.map(&:to_s).grep(/secret ?\d/)
   end
 
+  def test_sql_is_read_in_its_connections_dialect_and_any_encoding
+    api(<<~'RUBY', env: BUNDLE)
+      Rrtrace::Notifications.subscribe
+      connection = Struct.new(:adapter_name)
+      broken = Class.new { def adapter_name = raise("no name") }.new
+      Rrtrace.trace(output: "t.rrtrace") do
+        [*%w[SQLite Mysql2 SQLite].map { |name| ["[o'b] = 'c'", connection.new(name)] }, ["[o'b] = 'c'", broken], ["'\xFF' = \xFF".b],
+         ["é = 'b'".encode("UTF-16LE")], ["'表' = a".encode("Shift_JIS")], ["SELECT '#{"secret" * 100_000}'"], ["é" * 4000]].each do |sql, connection|
+          ActiveSupport::Notifications.instrument("sql.active_record", sql:, connection:) {}
+        end
+      end
+    RUBY
+    assert_equal ["[o'b] = ?", "[o?c?", "[o'b] = ?", "?", "? = \\xFF", "é = ?", "? = a", "SELECT ?…", "#{"é" * 2048}…"],
+      read("t.rrtrace").of("span").map { |row| row["args"]["sql"] }
+  end
+
+  def test_each_event_is_recorded_once_and_minor_ones_can_be_left_out
+    api(<<~RUBY, env: BUNDLE)
+      events = nil
+      [true, false].each do |all|
+        Rrtrace::Notifications.subscribe(all:)
+        events ||= ActiveSupport::Notifications.tap { |events| events.subscribe(/heard/) {} }
+        Rrtrace.trace(output: "\#{all}.rrtrace") do
+          payload = {}
+          events.instrument("heard.app", payload) { events.instrumenter.instrument("heard.app", payload) {} }
+          %w[minor.app render_partial.action_view !private.action_view].each { |name| events.instrument(name) {} }
+          catch(:away) { events.instrument(:"sql.active_record") { throw :away } }
+        end
+        Rrtrace::Notifications.unsubscribe
+      end
+    RUBY
+    names = %w[heard.app heard.app minor.app render_partial.action_view sql.active_record]
+    assert_equal [names, names - ["minor.app"]], %w[true false].map { |all| read("#{all}.rrtrace").of("span").map { |row| row["name"] } }
+  end
+
   def test_an_exception_that_is_no_standard_error_is_named_too
     api(<<~RUBY, env: BUNDLE)
       class RequestTimeout < Exception; end

@@ -2,59 +2,15 @@
 #include "export/export.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/near.h"
 #include "cli/command.h"
+#include "cli/output_file.h"
 #include "platform/clock.h"
 
 #define FORMAT_LIST "perfetto, chrome, speedscope, firefox, pprof or folded"
-
-/* A file is written under this name and renamed when it is whole, so a failure leaves the old one alone. */
-static char unfinished[PATH_MAX + 32];
-
-static void remove_unfinished(int signal) {
-    unlink(unfinished);
-    raise(signal);
-}
-
-static int open_unfinished(const char *path) {
-    const char *slash = strrchr(path, '/');
-    int folder_size = slash ? (int)(slash - path) + 1 : 0;
-    snprintf(unfinished, sizeof unfinished, "%.*s.rrtrace-export-XXXXXX", folder_size, path);
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t at = 0; at < RR_COUNT(fatal); at++) {
-        struct sigaction action = {.sa_handler = remove_unfinished, .sa_flags = (int)SA_RESETHAND}, before;
-        if (sigaction(fatal[at], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(fatal[at], &action, NULL);
-    }
-    int fd = mkostemp(unfinished, O_CLOEXEC);
-    if (fd < 0) unfinished[0] = '\0';
-    return fd;
-}
-
-static bool is_open_as(const struct stat *file, int fd) {
-    struct stat other;
-    return fstat(fd, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
-}
-
-/* Renaming would replace a link, a pipe or a device instead of writing to what it stands for. */
-static int open_output(const char *path, char target[PATH_MAX]) {
-    struct stat file;
-    if (stat(path, &file) != 0) {
-        if (errno != ENOENT) return -1;
-        snprintf(target, PATH_MAX, "%s", path);
-        return open_unfinished(target);
-    }
-    if (is_open_as(&file, STDOUT_FILENO)) return STDOUT_FILENO;
-    if (!S_ISREG(file.st_mode)) return open(path, O_WRONLY | O_CLOEXEC);
-    return access(path, W_OK) == 0 && realpath(path, target) ? open_unfinished(target) : -1;
-}
 
 static bool progress_shown;
 
@@ -69,16 +25,12 @@ static void show_progress(size_t done, size_t total) {
 
 static bool export_to(rr_reading *reading, const rr_export_options *options, const char *path,
                       rr_error *error) {
-    char target[PATH_MAX];
-    int fd = strcmp(path, "-") == 0 ? STDOUT_FILENO : open_output(path, target);
-    if (fd < 0) return rr_fail_errno(error, "cannot write %s", path);
+    int fd = strcmp(path, "-") == 0 ? STDOUT_FILENO : rr_output_file_open(path, 0600, error);
+    if (fd < 0) return false;
     bool done = rr_export(reading, options, fd, error);
     if (!done && errno == EPIPE) exit(RR_EXIT_OK);
     if (progress_shown) fprintf(stderr, "\r%*s\r", (int)sizeof "rrtrace: exporting, 100%", "");
-    if (done && (close(fd) != 0 || (unfinished[0] && rename(unfinished, target) != 0)))
-        done = rr_fail_errno(error, "cannot write %s", path);
-    if (!done && unfinished[0]) unlink(unfinished);
-    return done;
+    return rr_output_file_close(fd, path, done, error);
 }
 
 static rr_export_format choose_format(const rr_command *command, const char *word, const char *path) {
@@ -124,8 +76,7 @@ static int run(const rr_command *command, char **arguments) {
 
     rr_reading *reading = rr_command_open(arguments[0]);
     const rr_trace *trace = reading->trace;
-    struct stat file;
-    if (stat(output, &file) == 0 && is_open_as(&file, trace->fd))
+    if (rr_output_file_is(output, trace->fd))
         rr_command_misuse(command, "%s is the trace itself: choose another output", output);
     rr_error error;
     bool done = export_to(reading, &options, output, &error);

@@ -14,7 +14,7 @@ programs = [Program.new("rrtrace-core", BuildSettings.sources("core/cli/*.c"), [
 
 window = WindowLibraries.new(compiler)
 if window.missing.empty?
-  programs << Program.new("rrtrace", BuildSettings.sources("visualizer/**/*.c", "core/cli/command.c"),
+  programs << Program.new("rrtrace", BuildSettings.sources("visualizer/**/*.c", "core/cli/{command,output_file}.c"),
     ["-Iroot/visualizer", *window.flags], window.libraries)
   note = %(rm -f "$(LIBEXEC)/visualizer-missing.txt")
 else

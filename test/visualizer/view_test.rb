@@ -57,6 +57,15 @@ class ViewTest < TestCase
     assert_equal 800, screenshot("--from", "50ms", "--to", "0.0501", "--keys", "r").own_code_in_row(FIRST_ROW - 7)
   end
 
+  def test_a_screenshot_that_fails_leaves_the_older_one
+    screenshot
+    assert_equal 0o666 & ~File.umask, File.stat(path("shot.png")).mode & 0o777
+    before = [File.binread(path("shot.png")), Dir.children(dir).sort]
+    result = execute("sh", "-c", 'trap "" XFSZ; exec "$@"', "sh", VIEWER, "view", "t.rrtrace", "--screenshot", "shot.png", rlimit_fsize: 1000)
+    assert_equal [1, "rrtrace: cannot write shot.png: File too large\n"], [result.code, result.err]
+    assert before == [File.binread(path("shot.png")), Dir.children(dir).sort], "the folder changed"
+  end
+
   def test_bad_input_gets_one_line_and_the_right_status
     write("text.rrtrace", "not a trace")
     {

@@ -1,7 +1,8 @@
 /* rrtrace view: a saved trace in a window, or as a PNG. */
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "app/viewer.h"
+#include "cli/output_file.h"
 #include "draw/raster.h"
 #include "trace/read/open.h"
 
@@ -33,9 +34,13 @@ static rr_viewer_options parse_looks(const rr_command *command, const words *giv
 
 static void no_window_to_wake(void) {}
 
-static bool same_file(const char *one, const char *other) {
-    struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+static bool write_screenshot(const rr_draw_list *list, const char *path, rr_error *error) {
+    int fd = rr_output_file_open(path, 0666, error);
+    if (fd < 0) return false;
+    FILE *file = fdopen(dup(fd), "wb");
+    bool written = (file && rr_raster_png(list, file)) || rr_fail_errno(error, "cannot write %s", path);
+    if (file) fclose(file);
+    return rr_output_file_close(fd, path, written, error);
 }
 
 static void open_window(const rr_viewer_options *options) {
@@ -65,13 +70,13 @@ static int view(const rr_command *command, char **arguments) {
     int64_t from = rr_command_time(command, "--from", given.from);
     int64_t to = given.to ? rr_command_time(command, "--to", given.to) : RR_MAX_TIME;
     if (to <= from) rr_command_misuse(command, "--to must be later than --from");
-    if (given.screenshot && same_file(path, given.screenshot))
-        rr_command_misuse(command, "the screenshot would overwrite the trace %s", path);
 
     rr_error error;
     rr_error unopened;
     rr_trace *trace = rr_trace_open(path, &unopened);
     if (!trace) rr_command_fail(&unopened);
+    if (given.screenshot && rr_output_file_is(given.screenshot, trace->fd))
+        rr_command_misuse(command, "the screenshot would overwrite the trace %s", path);
     rr_font *font = given.screenshot ? rr_font_new(&error) : NULL;
     if (given.screenshot && !font) rr_command_fail(&error);
     if (!given.screenshot) open_window(&options);
@@ -84,9 +89,9 @@ static int view(const rr_command *command, char **arguments) {
         rr_ui_settle(ui, options.width, options.height, scale);
         rr_ui_input(ui, &(rr_input){.type = RR_INPUT_KEY, .key = (uint8_t)*key});
     }
-    if (font
-            ? !rr_raster_png(rr_ui_settle(ui, options.width, options.height, scale), given.screenshot, &error)
-            : !rr_viewer_run(&error))
+    if (font ? !write_screenshot(rr_ui_settle(ui, options.width, options.height, scale), given.screenshot,
+                                 &error)
+             : !rr_viewer_run(&error))
         rr_command_fail(&error);
     if (!font) return RR_EXIT_OK;
     for (size_t i = 0; i < trace->warnings.count; i++)

@@ -1,7 +1,6 @@
 #include "draw/raster.h"
 
 #include <png.h>
-#include <stdio.h>
 #include <string.h>
 
 static inline unsigned share_of(unsigned alpha) {
@@ -52,9 +51,7 @@ void rr_raster(const rr_draw_list *list, rr_color *pixels, size_t stride) {
     }
 }
 
-bool rr_raster_png(const rr_draw_list *list, const char *path, rr_error *error) {
-    FILE *file = fopen(path, "wb");
-    if (!file) return rr_fail_errno(error, "cannot write %s", path);
+bool rr_raster_png(const rr_draw_list *list, FILE *file) {
     size_t count = (size_t)list->width * (size_t)list->height;
     rr_color *pixels = rr_alloc(count * sizeof *pixels);
     rr_raster(list, pixels, (size_t)list->width);
@@ -66,5 +63,5 @@ bool rr_raster_png(const rr_draw_list *list, const char *path, rr_error *error) 
                        .format = PNG_FORMAT_BGR};
     bool written = png_image_write_to_stdio(&image, file, 0, pixels, 0, NULL);
     free(pixels);
-    return (fclose(file) == 0 && written) || rr_fail_errno(error, "cannot write %s", path);
+    return written && fflush(file) == 0;
 }

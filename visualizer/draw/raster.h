@@ -2,12 +2,14 @@
 #ifndef RR_DRAW_RASTER_H
 #define RR_DRAW_RASTER_H
 
-#include "base/error.h"
+#include <stdio.h>
+
 #include "draw/list.h"
 
 /* `pixels` holds list->height rows that are `stride` pixels apart. */
 void rr_raster(const rr_draw_list *list, rr_color *pixels, size_t stride);
 
-bool rr_raster_png(const rr_draw_list *list, const char *path, rr_error *error);
+/* False, with errno, on failure. */
+bool rr_raster_png(const rr_draw_list *list, FILE *file);
 
 #endif

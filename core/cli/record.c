@@ -14,6 +14,7 @@ static int run(const rr_command *command, char **arguments) {
     rr_collector_options options = {.listener = RR_FD_LISTENER,
                                     .output = RR_FD_OUTPUT,
                                     .anchor = (int)rr_command_number(command, "--anchor", anchor),
+                                    .anchor_stderr = RR_FD_STDERR,
                                     .flush_ns = 250 * RR_MS};
     if (!rr_file_write(RR_FD_STATUS, rr_bytes_of("ok")))
         rr_command_misuse(command, "record is for rrtrace's own use");

@@ -53,7 +53,7 @@ module Rrtrace
 
       # Returns the collector, or why it did not start.
       def spawn(command, file, output)
-        status, address, hold = Native.launch(command, file)
+        status, address, hold = Native.launch(command, file, command[2] == "--anchor")
         collector = new(address, output, IO.for_fd(hold))
         return collector if status == "ok"
 
@@ -75,6 +75,9 @@ module Rrtrace
     end
 
     def release = @hold.close
+
+    # For a command that could not be run, so that the collector does not also say that it started no Ruby.
+    def cancel = Native.cancel_launch(@hold.fileno)
 
     # Turns readable when the collector has ended.
     def to_io = @hold

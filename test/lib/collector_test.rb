@@ -132,6 +132,32 @@ class CollectorTest < TestCase
     assert_equal %w[program.rb ready t.rrtrace], Dir.children(dir).sort
   end
 
+  def in_a_container(*command) = execute("unshare", "--map-root-user", "--pid", "--fork", "--mount-proc", *command, rlimit_core: 0)
+
+  def test_a_container_that_ends_keeps_the_last_calls_or_says_why_not
+    # The collector is stopped, or it might win its race with the kernel.
+    write("program.rb", <<~RUBY)
+      def work = nil
+      1000.times { work }
+      system(#{CORE.dump}, "report", "t.rrtrace", %i[out err] => File::NULL)
+      collector = Dir["/proc/[0-9]*/fd/4"].find { |link| File.identical?(link, "t.rrtrace") }[/\\d+/].to_i
+      Process.kill(:STOP, collector) if ARGV[1]
+      10.times { work }
+      eval(ARGV[0])
+    RUBY
+    traced = [RUBY, EXE, "-o", "t.rrtrace", "program.rb"]
+    ["exit!(3)", "Process.kill(:SEGV, $$); sleep"].each do |ending|
+      refute_predicate in_a_container(*traced, ending, "stop").status, :success?
+      trace = read("t.rrtrace")
+      assert_equal 1000, trace.stats("Object#work")["calls"]
+      assert_match(/collector never finished.*PID 1/, trace.of("gap").last["name"])
+    end
+    [[*traced, "exit"], ["sh", "-c", '"$@"; "$0" report t.rrtrace', CORE, *traced, "exit!(3)"]].each do |command|
+      succeed(in_a_container(*command))
+      assert_equal [1010, []], read("t.rrtrace").then { |trace| [trace.stats("Object#work")["calls"], trace.of("gap")] }
+    end
+  end
+
   def test_a_subreaper_does_not_inherit_the_collector
     result = api(<<~RUBY)
       require "fiddle"

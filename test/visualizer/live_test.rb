@@ -89,6 +89,21 @@ class LiveTest < TestCase
     assert_equal ticks, calls(report("t.rrtrace"), "Object#tick")
   end
 
+  def test_an_existing_file_is_replaced_only_by_a_trace
+    before = File.binread(trace("def older = nil\n100_000.times { older }").file)
+    command = launch(RUBY, EXE, "--live", "-o", "t.rrtrace", "--", "sh", "-c", "until [ -e stop ]; do sleep 0.02; done; false", env: display)
+    pid = pid_of(window("\\(live\\)$"))
+    write("stop", "")
+    assert_equal 1, command.finish.code
+    wait_until("the window to end") { !running?(pid) }
+    assert_match(/started no Ruby.*left as it was/, command.err)
+    assert before == File.binread(path("t.rrtrace")), "the trace changed"
+
+    succeed(start("def newer = nil\nnewer", "--live", "-o", "t.rrtrace").finish)
+    saved = report(save_and_close(window("program.rb$")))
+    assert_equal [nil, 1], [calls(saved, "Object#older"), calls(saved, "Object#newer")]
+  end
+
   def test_past_the_disk_cap_the_oldest_part_goes
     program = start(<<~RUBY, env: {"RRTRACE_DISK_CAP" => "1"})
       def first = nil

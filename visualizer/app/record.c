@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "app/viewer.h"
@@ -19,19 +20,20 @@ static struct {
     rr_collector_options options;
     pthread_t thread;
     atomic_bool abandon;
-    bool scratch;
+    bool scratch, began;
     int scratch_fd;
     uint64_t cap;
 } live;
 
 static void wrote(void *context) {
     (void)context;
+    live.began = true;
     rr_viewer_grown();
 }
 
 static void *run_recorder(void *context) {
     rr_collector_run(context);
-    rr_viewer_grown();
+    if (!live.began) _exit(RR_EXIT_OK); /* no Ruby came, and what the file holds is not this run's to show */
     return NULL;
 }
 
@@ -87,6 +89,12 @@ static bool read_cap(rr_error *error) {
            rr_fail(error, "RRTRACE_DISK_CAP is a number of MiB, not \"%s\"", value);
 }
 
+static bool can_follow(rr_error *error) {
+    struct stat file;
+    return (fstat(RR_FD_FOLLOW, &file) == 0 && S_ISREG(file.st_mode)) ||
+           rr_fail(error, "cannot follow the output: it is not a regular file");
+}
+
 static int record(const rr_command *command, char **arguments) {
     const char *anchor = "0", *renderer = NULL, *scratch = NULL, *title = "";
     const rr_option known[] = {
@@ -96,13 +104,15 @@ static int record(const rr_command *command, char **arguments) {
         {"--title", "TEXT", "what is being traced", &title},
         {0}};
     rr_command_parse(command, arguments, known, 0, 0);
-    for (int fd = RR_FD_LISTENER; fd <= RR_FD_STATUS; fd++)
+    int anchor_pid = (int)rr_command_number(command, "--anchor", anchor);
+    for (int fd = RR_FD_LISTENER; fd <= (anchor_pid ? RR_FD_STDERR : RR_FD_STATUS); fd++)
         if (fcntl(fd, F_SETFD, FD_CLOEXEC) != 0)
             rr_command_misuse(command, "only rrtrace itself can start a collector");
     live.scratch = scratch != NULL;
     live.options = (rr_collector_options){.listener = RR_FD_LISTENER,
                                           .output = RR_FD_OUTPUT,
-                                          .anchor = (int)rr_command_number(command, "--anchor", anchor),
+                                          .anchor = anchor_pid,
+                                          .anchor_stderr = RR_FD_STDERR,
                                           .flush_ns = 50 * RR_MS,
                                           .abandon = &live.abandon,
                                           .wrote = wrote};
@@ -110,21 +120,16 @@ static int record(const rr_command *command, char **arguments) {
     options.recorded_here = true;
     options.after_growth = hold_to_limits;
     rr_error error;
-    if (!read_cap(&error) || !rr_viewer_open(&options, &error)) {
+    if (!read_cap(&error) || !can_follow(&error) || !rr_viewer_open(&options, &error)) {
         dprintf(RR_FD_STATUS, "%s", error.message);
         return RR_EXIT_FAILURE;
     }
-    /* What the file held before is not this trace. A device cannot be emptied, nor followed. */
-    rr_trace *trace = ftruncate(RR_FD_OUTPUT, 0) == 0 || rr_fail_errno(&error, "cannot follow the output")
-                          ? rr_trace_follow(RR_FD_FOLLOW, "the trace", &error)
-                          : NULL;
-    dprintf(RR_FD_STATUS, "%s", trace ? "ok" : error.message);
+    dprintf(RR_FD_STATUS, "ok");
     close(RR_FD_STATUS);
-    if (!trace) return RR_EXIT_FAILURE;
     if (live.scratch) live.scratch_fd = fcntl(RR_FD_OUTPUT, F_DUPFD_CLOEXEC, 0);
     live.thread = rr_thread_start(run_recorder, &live.options);
     atexit(finish_recording);
-    rr_viewer_show(trace, title);
+    rr_viewer_show(rr_trace_expect(RR_FD_FOLLOW, "the trace"), title);
     return rr_viewer_run(&error) ? RR_EXIT_OK : RR_EXIT_FAILURE;
 }
 

@@ -41,11 +41,19 @@ int rr_file_claim(const char *path, rr_error *error) {
     } else if (!lock_patiently(fd)) {
         rr_fail(error, "cannot write %s: another rrtrace is recording to it", path);
     } else {
-        if (file.st_mode & 077) fchmod(fd, 0600); /* fails on file systems without modes, which is harmless */
         return fd;
     }
     if (fd >= 0) close(fd);
     return -1;
+}
+
+void rr_file_empty(int fd) {
+    struct stat file;
+    /* A pipe or a device has nothing to empty, and its mode is not ours. */
+    if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode)) return;
+    if (file.st_mode & 077) fchmod(fd, 0600); /* fails on file systems without modes, which is harmless */
+    int emptied = ftruncate(fd, 0);
+    (void)emptied;
 }
 
 bool rr_file_is_claimed(int fd) {
@@ -86,8 +94,8 @@ void rr_file_set_version(int fd, int64_t wall_origin, uint32_t version) {
     rewrite_part(fd, &header, sizeof header, offsetof(rr_file_start, header));
 }
 
-void rr_file_set_status(int fd, int64_t complete_at) {
-    rr_file_status status = {.complete_at = complete_at};
+void rr_file_set_status(int fd, int64_t complete_at, uint32_t flags) {
+    rr_file_status status = {.complete_at = complete_at, .flags = flags};
     rewrite_part(fd, &status, sizeof status, offsetof(rr_file_start, status));
 }
 

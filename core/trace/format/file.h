@@ -16,9 +16,11 @@ typedef struct {
 /* Writes all of `bytes`. False, with errno, on failure. */
 bool rr_file_write(int fd, rr_bytes bytes);
 
-/* Opens and locks the file that a collector will write, readable by this user alone. What it holds stays
- * until the collector empties it. -1 on failure. */
+/* Opens and locks the file that a collector will write, and changes nothing in it. -1 on failure. */
 int rr_file_claim(const char *path, rr_error *error);
+
+/* Once there is a trace to write: empties the file, and makes it readable by this user alone. */
+void rr_file_empty(int fd);
 
 bool rr_file_is_claimed(int fd);
 
@@ -28,7 +30,7 @@ rr_file_start rr_file_start_new(int64_t wall_origin);
 void rr_file_set_version(int fd, int64_t wall_origin, uint32_t version);
 
 /* Tells commands that wait to read the file how far it is complete. */
-void rr_file_set_status(int fd, int64_t complete_at);
+void rr_file_set_status(int fd, int64_t complete_at, uint32_t flags);
 
 /* Adds to the records that the file says it lacks at its end. */
 void rr_file_add_loss(int fd, uint64_t records, uint32_t cause);

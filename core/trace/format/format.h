@@ -34,10 +34,12 @@ typedef struct {
     uint32_t checksum;
 } rr_file_header;
 
+enum { RR_STATUS_UNFINISHED = 1 }; /* set until the collector closes the file */
+
 /* Rewritten in place while recording. */
 typedef struct {
     int64_t complete_at; /* CLOCK_MONOTONIC ns: all that happened before this is in the file */
-    uint32_t reserved;
+    uint32_t flags;
     uint32_t checksum;
 } rr_file_status;
 

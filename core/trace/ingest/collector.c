@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -32,11 +33,18 @@ typedef struct {
     RR_ARRAY(struct pollfd) polled;
 } collector;
 
+/* Whoever reads the command's stderr would otherwise wait for the collector's end too. */
+static void release_stderr(collector *collector) {
+    if (collector->options.anchor_stderr >= 0) close(collector->options.anchor_stderr);
+    collector->options.anchor_stderr = -1;
+}
+
 static void begin_file(collector *collector, int64_t origin, int64_t wall_origin) {
-    int emptied = ftruncate(collector->options.output, 0); /* a pipe or a device has nothing to empty */
-    (void)emptied;
+    release_stderr(collector);
+    rr_file_empty(collector->options.output);
     collector->origin = origin;
     collector->writer = rr_writer_new(collector->options.output, wall_origin);
+    rr_file_set_status(collector->options.output, 0, RR_STATUS_UNFINISHED);
 }
 
 static void take_rings(collector *collector, connection *connection) {
@@ -109,6 +117,8 @@ static bool listen_to(collector *collector, connection *connection) {
         finish(collector, connection);
         if (event == RR_CHANNEL_CLOSED) return false;
         if (event == RR_CHANNEL_DONE) {
+            release_stderr(
+                collector); /* with no rings before it, this means that the command could not be run */
             rr_channel_send_done(connection->channel);
         } else {
             connection->memory = memory;
@@ -196,7 +206,7 @@ static void record(collector *collector) {
         if (!flush) continue;
         flushed_at = now;
         if (!collector->writer) continue;
-        rr_file_set_status(collector->options.output, now);
+        rr_file_set_status(collector->options.output, now, RR_STATUS_UNFINISHED);
         if (size != rr_writer_size(collector->writer)) tell_wrote(collector);
         size = rr_writer_size(collector->writer);
     }
@@ -208,6 +218,18 @@ static void write_empty_trace(collector *collector) {
     rr_writer_note(collector->writer, process, "no_ruby",
                    rr_bytes_of("The command started no Ruby that could be traced."));
     rr_writer_process_end(collector->writer, process, 0);
+}
+
+/* An older file stays. A new one must still be a trace, since a window or a script is about to read it. */
+static void end_without_ruby(collector *collector) {
+    struct stat file;
+    bool empty = fstat(collector->options.output, &file) == 0 && file.st_size == 0;
+    if (collector->options.anchor_stderr >= 0 && !collector->options.anchor)
+        dprintf(collector->options.anchor_stderr,
+                "rrtrace: the command started no Ruby that could be traced%s\n",
+                empty ? "" : "; the output file is left as it was");
+    release_stderr(collector);
+    if (empty) write_empty_trace(collector);
 }
 
 /* A server with many workers can bring more connections than the usual soft limit. */
@@ -224,6 +246,7 @@ bool rr_collector_run(const rr_collector_options *options) {
     allow_many_files();
     collector collector = {*options,
                            .anchor_watch = options->anchor ? rr_process_watch(options->anchor) : -1};
+    if (!options->anchor) collector.options.anchor_stderr = -1;
     record(&collector);
 
     rr_channel_close_listener(options->listener);
@@ -233,15 +256,14 @@ bool rr_collector_run(const rr_collector_options *options) {
         finish(&collector, connection);
         if (connection->channel >= 0) close(connection->channel);
     }
-    struct stat file;
-    if (!collector.writer && fstat(options->output, &file) == 0 && file.st_size == 0)
-        write_empty_trace(&collector);
-    bool written = !collector.writer || rr_writer_close(collector.writer) == 0;
+    if (!collector.writer) end_without_ruby(&collector);
+    bool began = collector.writer != NULL, written = !began || rr_writer_close(collector.writer) == 0;
+    if (began) rr_file_set_status(options->output, rr_clock_monotonic_ns(), 0);
     flock(options->output, LOCK_UN);
     close(options->output);
     if (collector.anchor_watch >= 0) close(collector.anchor_watch);
     free(collector.connections.items);
     free(collector.polled.items);
-    tell_wrote(&collector);
+    if (began) tell_wrote(&collector);
     return written;
 }

@@ -14,15 +14,18 @@ enum {
     RR_FD_OUTPUT = 4,   /* the trace file, locked, not yet emptied */
     RR_FD_FOLLOW = 5,   /* the same file, opened again for reading: see rr_trace_follow */
     RR_FD_STATUS = 6,   /* write "ok", or one line on why the collector cannot work, and close it */
+    RR_FD_STDERR = 7,   /* with --anchor only: the command's stderr */
 };
 
 typedef struct {
     int listener, output; /* taken over, and closed when the collector ends */
     int anchor;           /* a pid: wait for more processes while it lives. Or 0 */
+    int anchor_stderr;    /* with an anchor: taken over, to say there that it started no Ruby */
     int64_t flush_ns;     /* the longest that an event stays out of the file */
     /* Set by another thread to end the recording early. The traced processes then stop tracing, quietly. */
     const atomic_bool *abandon;
-    /* Called on the collector's thread after the file has grown, and once more at the end. May be NULL. */
+    /* Called on the collector's thread after the file has grown, and once more at the end; but never while
+     * the file still holds what it held before. May be NULL. */
     void (*wrote)(void *context);
     void *context;
 } rr_collector_options;

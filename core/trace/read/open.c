@@ -182,6 +182,10 @@ static void settle(rr_trace *trace, uint64_t file_size) {
         snprintf(why, sizeof why, "the file could not be written: %s", strerror((int)start.loss.cause));
     else if (start.loss.records)
         snprintf(why, sizeof why, "the collector died");
+    else if (rr_file_part_intact(&start.status, sizeof start.status) &&
+             (start.status.flags & RR_STATUS_UNFINISHED))
+        snprintf(why, sizeof why,
+                 "the collector never finished, as when PID 1 ends and takes its container with it");
     trace->ends_in_gap = true;
     trace->gap_name = rr_catalog_invent(trace, RR_KIND_GAP, why);
     trace->lost = start.loss.records & (((uint64_t)1 << 56) - 1);
@@ -217,10 +221,16 @@ bool rr_trace_refresh(rr_trace *trace) {
     return trace->settled || trace->scanned != scanned;
 }
 
-rr_trace *rr_trace_follow(int fd, const char *path, rr_error *error) {
+rr_trace *rr_trace_expect(int fd, const char *path) {
     rr_trace *trace = rr_alloc(sizeof *trace);
     trace->fd = fd;
     trace->path = rr_copy(path, strlen(path));
+    trace->recording = true;
+    return trace;
+}
+
+rr_trace *rr_trace_follow(int fd, const char *path, rr_error *error) {
+    rr_trace *trace = rr_trace_expect(fd, path);
     if (update(trace, error)) return trace;
     rr_trace_close(trace);
     return NULL;

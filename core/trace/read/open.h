@@ -13,6 +13,9 @@ rr_trace *rr_trace_open(const char *path, rr_error *error);
  * being recorded is an empty trace. `path` is for messages. */
 rr_trace *rr_trace_follow(int fd, const char *path, rr_error *error);
 
+/* The same, but reads nothing before the first refresh: the file may still hold an older trace. */
+rr_trace *rr_trace_expect(int fd, const char *path);
+
 /* Takes in the blocks that were added since the last look. True if anything changed. */
 bool rr_trace_refresh(rr_trace *trace);
 

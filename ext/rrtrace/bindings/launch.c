@@ -27,6 +27,11 @@ static bool open_descriptors(int fds[FDS], const char *output, rr_address *addre
     return fds[HOLD] >= 0;
 }
 
+static bool start(char *const argv[], const int fds[FDS], bool anchored, rr_error *error) {
+    const int passed[] = {fds[LISTENER], fds[OUTPUT], fds[FOLLOW], fds[STATUS_WRITE], STDERR_FILENO};
+    return rr_process_launch(argv, passed, anchored ? PASSED + 1 : PASSED, error);
+}
+
 static void close_all(int *fds, size_t count) {
     for (size_t at = 0; at < count; at++) {
         if (fds[at] >= 0) close(fds[at]);
@@ -44,8 +49,8 @@ static VALUE read_status(int fd) {
 }
 
 /* Returns the collector's status ("ok", why not, or "" if it died), its address, and the descriptor of a
- * connection that keeps it waiting until the caller closes it. */
-static VALUE launch(VALUE self, VALUE command, VALUE output) {
+ * connection that keeps it waiting until the caller closes it. An `anchored` one also gets our stderr. */
+static VALUE launch(VALUE self, VALUE command, VALUE output, VALUE anchored) {
     (void)self;
     Check_Type(command, T_ARRAY);
     char *argv[MOST_ARGUMENTS + 1] = {0};
@@ -59,7 +64,7 @@ static VALUE launch(VALUE self, VALUE command, VALUE output) {
     int fds[FDS] = {-1, -1, -1, -1, -1, -1};
     rr_address address;
     rr_error error;
-    if (!open_descriptors(fds, path, &address, &error) || !rr_process_launch(argv, fds, PASSED, &error)) {
+    if (!open_descriptors(fds, path, &address, &error) || !start(argv, fds, RTEST(anchored), &error)) {
         close_all(fds, FDS);
         rr_raise(&error);
     }
@@ -69,6 +74,13 @@ static VALUE launch(VALUE self, VALUE command, VALUE output) {
     return rb_ary_new_from_args(3, status, rb_utf8_str_new_cstr(address.text), INT2FIX(fds[HOLD]));
 }
 
+/* Tells the collector, over the connection that holds it, that no process will come. */
+static VALUE cancel_launch(VALUE self, VALUE hold) {
+    rr_channel_send_done(NUM2INT(hold));
+    return self;
+}
+
 void rr_define_launch(VALUE native) {
-    rb_define_singleton_method(native, "launch", launch, 2);
+    rb_define_singleton_method(native, "launch", launch, 3);
+    rb_define_singleton_method(native, "cancel_launch", cancel_launch, 1);
 }

@@ -42,8 +42,10 @@ module Rrtrace
           raise UsageError, "no such script: #{path}#{other_meaning(path)}" unless File.exist?(path)
           raise UsageError, "#{path} is a folder, not a script" if File.directory?(path)
           raise UsageError, "cannot read #{path}" unless File.readable?(path)
-          raise UsageError, "#{path} is a trace: `rrtrace view #{path}` opens it" if File.file?(path) && File.binread(path, 8) == MAGIC
+          raise UsageError, "#{path} is a trace: `rrtrace view #{path}` opens it" if trace?(path)
         end
+
+        def trace?(path) = File.file?(path) && File.binread(path, 8) == MAGIC
 
         def other_meaning(word)
           return "; to trace the command, use `rrtrace -- #{word}`" if command?(word)
@@ -60,6 +62,13 @@ module Rrtrace
           system(RbConfig.ruby, "-c", "--", script, out: File::NULL) or raise Error, "#{script} did not start; #{output} is left as it was"
         end
 
+        # `-o app.rb -- ruby app.rb` would replace the script before Ruby has read it.
+        def protect_arguments(output, argv)
+          return unless File.size?(output) && argv.any? { |word| File.identical?(output, word) } && !trace?(output)
+
+          raise UsageError, "the output #{output} is one of the command's own files"
+        end
+
         def compiles?(script)
           $VERBOSE = nil
           RubyVM::InstructionSequence.compile_file(script) # steep:ignore NoMethod
@@ -71,8 +80,8 @@ module Rrtrace
         def command(options, argv)
           program = argv.first or raise UsageError, "name a command after -- (see `rrtrace --help`)"
           require_relative "../collector"
-          collector = Collector.launch(options, anchor: Process.pid, title: program)
-          collector.release
+          options.output&.then { |output| protect_arguments(output, argv) }
+          collector = Collector.launch(options, anchor: Process.pid, title: program) # the exec releases it
           OutputName.remark_on(options)
           # RUBYOPT cannot hold a path with a space in it, so the preload is found through RUBYLIB.
           env = {"RRTRACE_OPTIONS" => options.dump, "RRTRACE_COLLECTOR" => collector.address, "RRTRACE_OUTPUT" => collector.output,
@@ -82,6 +91,7 @@ module Rrtrace
         rescue LoadError
           raise Error, "rrtrace is not built for Ruby #{RUBY_VERSION} (`rrtrace doctor` says what it takes)"
         rescue Errno::ENOENT, Errno::EACCES => error
+          collector&.cancel
           raise UsageError, "cannot run #{program}: #{error.class.new.message}" # steep:ignore InsufficientPositionalArguments
         end
       end

@@ -73,6 +73,48 @@ class CitizenTest < TestCase
     assert_includes rrtrace("-o", "t.rrtrace", "broken.rb").err, ruby("-c", "broken.rb").err
   end
 
+  def test_a_command_that_starts_no_ruby_is_told_so_and_is_otherwise_unchanged
+    old = write("old.rrtrace", "an older file").tap { |file| File.chmod(0o644, file) }
+    script = ["sh", "-c", "echo $$; ls /proc/$$/fd; echo own >&2; exit 7"]
+    descriptors = execute(*script).out.lines.drop(1).join
+    {"new.rrtrace" => "", "old.rrtrace" => "; the output file is left as it was"}.each do |output, more|
+      IO.pipe do |said, err|
+        command = launch(RUBY, EXE, "-o", output, "--", *script, err: err)
+        err.close
+        assert_equal "own\nrrtrace: the command started no Ruby that could be traced#{more}\n", said.read
+        assert_equal [7, "#{command.pid}\n#{descriptors}"], [command.finish.code, command.out]
+      end
+    end
+    assert_match(/started no Ruby/, read("new.rrtrace").notes.join)
+    assert_equal ["an older file", 0o644], [File.read(old), File.stat(old).mode & 0o777]
+  end
+
+  def test_no_ruby_is_not_said_of_a_command_that_has_one_or_cannot_be_run
+    {%w[ruby -e1] => /\A\z/, %w[no-such-command] => /\Arrtrace: cannot run .*\n\z/}.each do |command, expected|
+      IO.pipe do |said, err|
+        rrtrace("-o", "t.rrtrace", "--", *command, err: err)
+        err.close
+        assert_match expected, said.read
+      end
+    end
+  end
+
+  def test_the_collector_does_not_keep_a_commands_stderr_open
+    IO.pipe do |said, err|
+      command = launch(RUBY, EXE, "-o", "t.rrtrace", "--", "ruby", "-e", "STDERR.reopen(File::NULL); sleep", err: err)
+      err.close
+      wait_until("the end of stderr") { said.read_nonblock(1, exception: false).nil? }
+      assert_predicate command.waiter, :alive?
+    end
+  end
+
+  def test_the_output_cannot_be_the_script
+    write("app.rb", "p 1")
+    assert_misuse(/is the script itself/, "-o", "./app.rb", "app.rb")
+    assert_misuse(/one of the command's own files/, "-o", "./app.rb", "--", "ruby", "app.rb")
+    assert_equal "p 1", File.read(path("app.rb"))
+  end
+
   def test_a_call_without_its_block_starts_nothing
     before = File.binread(trace("").file)
     out = api(<<~RUBY).out

@@ -33,8 +33,8 @@ class Comparison
     @fib = workload.name == "fib"
     commands = ->(tools) { ["untraced", *tools].to_h { |tool| [tool, workload.under(tool, ruby)] } }
     @reports = Bench::Samples.new([])
-    @close = Bench.interleave(commands[CLOSE], rounds: 3) { @reports.list << Bench.command(Bench::CORE, "report", "t.rrtrace", "--json").call }
-    @others = Bench.interleave(commands[others(workload, ruby)], rounds: 1)
+    @close = Bench.side_by_side(commands[CLOSE], rounds: 3) { @reports.list << Bench.command(Bench::CORE, "report", "t.rrtrace", "--json").call }
+    @others = Bench.side_by_side(commands[others(workload, ruby)], rounds: 1)
     abort "#{label}: the tools changed the output" unless @close.agree? && @others.agree?
     @counts = @reports.values(:out).map { |json| JSON.parse(json) }
     @bytes = File.size(Bench.path("t.rrtrace"))

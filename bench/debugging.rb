@@ -50,17 +50,17 @@ File.write(Bench.path("ask.rb"), <<~RUBY)
   load "./ledger.rb"
 RUBY
 
-def interleave(ruby, yjit, variants, rounds)
+def side_by_side(ruby, yjit, variants, rounds)
   env = {"ROUNDS" => Bench.size(rounds, 2).to_s}
-  Bench.interleave(["untraced", *variants].to_h { |name| [name, Bench.ruby("ask.rb", name, on: ruby, yjit: yjit, env: env)] }, rounds: 3)
+  Bench.side_by_side(["untraced", *variants].to_h { |name| [name, Bench.ruby("ask.rb", name, on: ruby, yjit: yjit, env: env)] }, rounds: 3)
 end
 
 rows = Bench.rubies.flat_map do |ruby|
   yjit = ruby.series >= "3.3"
   label = "Ruby #{ruby.series}#{" with YJIT" if yjit}"
   questions = ["raises", "a cold target", "watch"]
-  light = interleave(ruby, yjit, questions, 300)
-  heavy = interleave(ruby, yjit, ["watch", LINES], 50)
+  light = side_by_side(ruby, yjit, questions, 300)
+  heavy = side_by_side(ruby, yjit, ["watch", LINES], 50)
   ratios = questions.to_h { |name| [name, light.ratio(name, "untraced")] }.merge(LINES => heavy.ratio(LINES, "untraced"))
   questions.first(2).each { |name| Bench.target("#{label}: #{name}, times untraced", ratios[name], at_most: 1.05) } if yjit
   share = heavy.median { |seconds| (seconds["watch"] - seconds["untraced"]) / (seconds[LINES] - seconds["untraced"]) }

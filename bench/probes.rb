@@ -24,21 +24,21 @@ def run(setup, script, env = {})
     env: {"RRTRACE_CACHE" => Bench.path("cache"), **env})
 end
 
-def interleave(commands, **options) = Bench.interleave(commands, **options).tap { |runs| abort "The variants printed different results" unless runs.agree? }
+def side_by_side(commands, **options) = Bench.side_by_side(commands, **options).tap { |runs| abort "The variants printed different results" unless runs.agree? }
 
 def geometric_mean(ratios) = ratios.reduce(:*)**(1.0 / ratios.size)
 
 fib = Bench.workload("fib")
 size = {"ROUNDS" => FIB_ROUNDS.to_s}
 floors = ["empty hooks", "clock only"].to_h { |tool| [tool, Bench.under(tool, fib, on: RUBY, yjit: true, env: {"C_CALLS" => "0", **size})] }
-fibs = interleave({**SETUPS.except("tiny leaves skipped").transform_values { |setup| run(setup, fib, size) }, **floors}, rounds: 5)
+fibs = side_by_side({**SETUPS.except("tiny leaves skipped").transform_values { |setup| run(setup, fib, size) }, **floors}, rounds: 5)
 added = ["probes", "stopped", *floors.keys].to_h { |name| [name, fibs.median { |seconds| seconds[name] - seconds["untraced"] } / FIB_CALLS] }
 Bench.table("fib on Ruby #{RUBY.version} with YJIT", ["variant", "added to a call"], added.map { |name, seconds| [name, Bench.duration(seconds)] })
 Bench.target("fib: time that probes add, over what empty hooks add", added["probes"] / added["empty hooks"], at_most: 0.25)
 
 # The first round, which does not count, fills the cache of probed code.
 ratios = WORKLOADS.to_h do |name|
-  runs = interleave(SETUPS.transform_values { |setup| run(setup, Bench.workload(name), "ROUNDS" => Bench.size(nil, "1")) }, rounds: 5)
+  runs = side_by_side(SETUPS.transform_values { |setup| run(setup, Bench.workload(name), "ROUNDS" => Bench.size(nil, "1")) }, rounds: 5)
   [name, SETUPS.except("untraced").to_h { |variant, _| [variant, runs.ratio(variant, "untraced")] }]
 end
 limits = {"probes" => 1.10, "tiny leaves skipped" => 1.05, "stopped" => 1.03}

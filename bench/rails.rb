@@ -57,7 +57,7 @@ end
 
 plain = Bench.interleave({boot: boot("")}, rounds: 2)[:boot].min
 cold = boot(FLIGHT).call[:seconds] / plain
-warm = Bench.interleave(SETUPS.slice("untraced", "probes").transform_values { |setup| boot(setup) }, rounds: 3).ratio("probes", "untraced")
+warm = Bench.side_by_side(SETUPS.slice("untraced", "probes").transform_values { |setup| boot(setup) }, rounds: 3).ratio("probes", "untraced")
 Bench.table("Booting Rails on Ruby #{RUBY.version}", ["untraced", "probes, warm cache", "probes, empty cache"], [[Bench.duration(plain), warm, cold]])
 Bench.target("warm boot with probes", warm, at_most: 1.1)
 

@@ -7,8 +7,8 @@ require "shellwords"
 require "tmpdir"
 require_relative "../../setup/rubies"
 require_relative "equipment"
-require_relative "interleaving"
 require_relative "runs"
+require_relative "side_by_side"
 require_relative "tables"
 
 # What the benchmarks share. Variants run in fresh processes, in turn, and are compared as ratios:
@@ -80,7 +80,7 @@ module Bench
     end
 
     # For close comparisons of commands that use Measure.time.
-    def interleave(commands, rounds:, &after_round) = Interleaving.new(commands, rounds: repeats(rounds), &after_round)
+    def side_by_side(commands, rounds:, &after_round) = SideBySide.new(commands, rounds: repeats(rounds), &after_round)
 
     def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 

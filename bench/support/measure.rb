@@ -7,14 +7,14 @@ module Measure
   # The number becomes `sample[name]` in the benchmark.
   def self.record(name, number) = File.write(ENV.fetch("BENCH_VALUES"), "#{name} #{number}\n", mode: "a")
 
-  # Under its default name, the block's time replaces the whole process's, and the block is what interleaved runs time.
+  # Under its default name, the block's time replaces the whole process's, and the block is what Bench.side_by_side times.
   def self.time(name = :seconds, &work)
-    return interleave(&work) if name == :seconds && ENV["BENCH_RACE"]
+    return between_stops(&work) if name == :seconds && ENV["BENCH_SIDE_BY_SIDE"]
     began = now
     work.call.tap { record(name, now - began) }
   end
 
-  def self.interleaved
+  def self.between_stops
     Process.kill(:STOP, Process.pid)
     began = now
     result = yield

@@ -4,13 +4,13 @@ module Bench
   # Times several programs against each other on a machine whose speed swings. They all start, and then take
   # turns of some milliseconds while the rest are stopped, so each meets the same swings. A program's time is the
   # wall time of its turns. Whatever it has started, such as a collector, stops and goes on with it. Linux only.
-  class Interleaving
+  class SideBySide
     MEAN_TURN = 0.025
 
     # One program, which stops itself on both sides of its Measure.time.
     class Runner
       def initialize(command, name)
-        @run = command.start(name, "BENCH_RACE" => "1")
+        @run = command.start(name, "BENCH_SIDE_BY_SIDE" => "1")
         @turns = []
         await_stop
         @pids = @run.pids
@@ -40,7 +40,7 @@ module Bench
       private
 
       def await_stop
-        abort "an interleaved program did not use Measure.time" if @run.finish(Process::WUNTRACED)
+        abort "a program that runs side by side must use Measure.time" if @run.finish(Process::WUNTRACED)
       end
 
       def signal(name)

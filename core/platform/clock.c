@@ -1,6 +1,6 @@
 #include "platform/clock.h"
 
-#include <stdbool.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -71,4 +71,47 @@ rr_clock_anchor rr_clock_anchor_now(rr_clock clock) {
         best = (rr_clock_anchor){clock == RR_CLOCK_COUNTER ? before + spread / 2 : (uint64_t)ns, ns};
     }
     return best;
+}
+
+static uint64_t ns_between(rr_clock_anchor from, rr_clock_anchor to) {
+    return (uint64_t)to.ns - (uint64_t)from.ns;
+}
+
+static uint64_t rate_between(rr_clock_anchor from, rr_clock_anchor to) {
+    return (uint64_t)(((unsigned __int128)ns_between(from, to) << 32) / RR_MAX(to.ticks - from.ticks, 1));
+}
+
+/* The slower the clocks are to read, the longer it takes, so that the error stays the same. */
+static uint64_t measure_rate(rr_clock clock) {
+    enum { READINGS = 500, SHORTEST_NS = 150000 };
+    rr_clock_anchor from = rr_clock_anchor_now(clock), to = from;
+    for (int count = 0; count < READINGS || ns_between(from, to) < SHORTEST_NS; count++)
+        to = rr_clock_anchor_now(clock);
+    return rate_between(from, to);
+}
+
+/* The middle one of three, in case the machine was suspended during one. */
+uint64_t rr_clock_rough_rate(rr_clock clock) {
+    static _Atomic uint64_t known;
+    if (clock != RR_CLOCK_COUNTER) return (uint64_t)1 << 32;
+    if (known) return known;
+    uint64_t first = measure_rate(clock), second = measure_rate(clock), third = measure_rate(clock);
+    return known = RR_MAX(RR_MIN(first, second), RR_MIN(RR_MAX(first, second), third));
+}
+
+/* The share allows for the rough rate's error, and for a time service that speeds CLOCK_MONOTONIC up. */
+static bool agree(rr_clock clock, rr_clock_anchor from, rr_clock_anchor to, uint64_t slack) {
+    enum { SHARE = 256 };
+    uint64_t passed = ns_between(from, to);
+    uint64_t counted = rr_clock_ns_of(to.ticks - from.ticks, rr_clock_rough_rate(clock));
+    return RR_MAX(passed, counted) - RR_MIN(passed, counted) <= slack + passed / SHARE;
+}
+
+bool rr_clock_in_step(rr_clock clock, rr_clock_anchor from, rr_clock_anchor to) {
+    return agree(clock, from, to, RR_MS);
+}
+
+uint64_t rr_clock_rate(rr_clock clock, rr_clock_anchor from, rr_clock_anchor to) {
+    return to.ticks != from.ticks && agree(clock, from, to, 0) ? rate_between(from, to)
+                                                               : rr_clock_rough_rate(clock);
 }

@@ -3,6 +3,7 @@
 #ifndef RR_PLATFORM_CLOCK_H
 #define RR_PLATFORM_CLOCK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/compiler.h"
@@ -46,5 +47,24 @@ typedef struct {
 } rr_clock_anchor;
 
 rr_clock_anchor rr_clock_anchor_now(rr_clock clock);
+
+/* Whether both clocks went equally far between two moments. They do not across a suspension of the machine:
+ * CLOCK_MONOTONIC stands still, and the counter runs on or starts again from 0. */
+bool rr_clock_in_step(rr_clock clock, rr_clock_anchor from, rr_clock_anchor to);
+
+/* Nanoseconds for each tick, times 2^32. It is measured between the two moments if the clocks were in step,
+ * and is otherwise the rough rate. */
+uint64_t rr_clock_rate(rr_clock clock, rr_clock_anchor from, rr_clock_anchor to);
+
+/* Within a thousandth or so. The first call in a process spends half a millisecond on measuring it. */
+uint64_t rr_clock_rough_rate(rr_clock clock);
+
+RR_INLINE uint64_t rr_clock_ns_of(uint64_t ticks, uint64_t rate) {
+    return (uint64_t)(((unsigned __int128)ticks * rate) >> 32);
+}
+
+RR_INLINE uint64_t rr_clock_ticks_of(uint64_t ns, uint64_t rate) {
+    return (uint64_t)(((unsigned __int128)ns << 32) / RR_MAX(rate, 1));
+}
 
 #endif

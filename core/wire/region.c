@@ -45,6 +45,21 @@ bool rr_region_log(const rr_region *region, rr_log_type type, uint32_t id, rr_by
     return true;
 }
 
+/* The fence keeps the reading of the records before that of the head. It pairs with the one that the writer
+ * passes as it begins a block. */
+uint64_t rr_region_oldest_call(const rr_region *region) {
+    atomic_thread_fence(memory_order_acquire);
+    uint64_t head = atomic_load_explicit(&region->header->call_head, memory_order_relaxed);
+    uint64_t claimed = (head / RR_CALL_BLOCK + 1) * RR_CALL_BLOCK;
+    return claimed > region->sizes.calls ? claimed - region->sizes.calls : 0;
+}
+
+bool rr_region_copy_calls(const rr_region *region, uint64_t from, size_t count, rr_record *to) {
+    const rr_record *records = region->calls + from % region->sizes.calls;
+    for (size_t at = 0; at < count; at++) to[at] = rr_region_peek_call(&records[at]);
+    return from >= rr_region_oldest_call(region);
+}
+
 uint64_t rr_region_produced(const rr_region *region) {
     const rr_region_header *header = region->header;
     return header->call_head + header->side_head + header->calls_dropped + header->side_dropped;

@@ -4,7 +4,10 @@
  *
  * The call ring has one writer at a time and the side ring (wire/side_ring.h) has many. Heads and tails count
  * records and never wrap. The log only grows, and holds what must outlive the rings' contents: names,
- * threads' names and notes. With no collector, the rings overwrite their oldest records. */
+ * threads' names and notes.
+ *
+ * A flight recorder's rings overwrite their oldest records, whether or not a collector follows them. Whoever
+ * reads such a ring copies the records first, and then asks whether they were still there. */
 #ifndef RR_WIRE_REGION_H
 #define RR_WIRE_REGION_H
 
@@ -51,6 +54,7 @@ typedef struct {
     rr_region_sizes sizes;
     rr_clock_anchor origin;
     int64_t wall_origin;
+    uint32_t overwrites; /* the flight recorder's do, and its writers never look at the tails */
 
     alignas(128) _Atomic uint64_t call_head;
     alignas(128) _Atomic uint64_t side_head;
@@ -86,6 +90,19 @@ bool rr_region_open(rr_region *region, void *memory, size_t size);
 
 /* One writer at a time. False if it is full. */
 bool rr_region_log(const rr_region *region, rr_log_type type, uint32_t id, rr_bytes fields);
+
+/* The oldest call record that its writer cannot have begun to overwrite. A block starts there. Records from
+ * there on that were read before this call were read whole. */
+uint64_t rr_region_oldest_call(const rr_region *region);
+
+/* Reads a call record that its writer may be overwriting. */
+RR_INLINE rr_record rr_region_peek_call(const rr_record *record) {
+    return (rr_record){__atomic_load_n(&record->ticks, __ATOMIC_RELAXED),
+                       __atomic_load_n(&record->word, __ATOMIC_RELAXED)};
+}
+
+/* Copies call records that do not go round the ring's end. False if some were overwritten meanwhile. */
+bool rr_region_copy_calls(const rr_region *region, uint64_t from, size_t count, rr_record *to);
 
 /* All records that were written or dropped. */
 uint64_t rr_region_produced(const rr_region *region);

@@ -22,12 +22,13 @@ static inline rr_record load(const rr_record *from) {
 
 static bool reserve(const rr_region *region, uint64_t count, uint64_t *position) {
     rr_region_header *header = region->header;
-    bool overwrites = atomic_load_explicit(&header->collector, memory_order_acquire) == RR_COLLECTOR_NONE;
+    bool overwrites = header->overwrites;
     *position = atomic_load_explicit(&header->side_head, memory_order_relaxed);
     do {
         uint64_t tail = atomic_load_explicit(&header->side_tail, memory_order_acquire);
         if (!overwrites && *position + count > tail + region->sizes.side) return false;
     } while (!atomic_compare_exchange_weak(&header->side_head, position, *position + count));
+    atomic_thread_fence(memory_order_release); /* for rr_side_oldest */
     return true;
 }
 
@@ -72,10 +73,17 @@ uint64_t rr_side_get(const rr_region *region, uint64_t position, rr_message *mes
                             .details = {room, size}};
     for (uint64_t at = 0, next = position + 2; at < size; at += 15, next++) {
         rr_record piece = load(slot(region, next));
-        piece.word >>= 8;
-        memcpy(room + at, &piece, 15);
+        uint64_t rest = piece.word >> 8;
+        memcpy(room + at, &piece.ticks, 8);
+        memcpy(room + at + 8, &rest, 8);
     }
     return rr_message_records(size);
+}
+
+uint64_t rr_side_oldest(const rr_region *region) {
+    atomic_thread_fence(memory_order_acquire);
+    uint64_t head = atomic_load_explicit(&region->header->side_head, memory_order_relaxed);
+    return head > region->sizes.side ? head - region->sizes.side : 0;
 }
 
 /* In rising order, so that a message whose first record arrives finished has all the rest too. */

@@ -32,6 +32,10 @@ bool rr_side_put(const rr_region *region, const rr_message *message);
 uint64_t rr_side_get(const rr_region *region, uint64_t position, rr_message *message,
                      uint8_t room[RR_MAX_DETAILS + 15]);
 
+/* The oldest record that no writer can have begun to overwrite. Messages from there on that were read before
+ * this call were read whole. */
+uint64_t rr_side_oldest(const rr_region *region);
+
 /* Copies records to the same places in a ring of the same size, while writers go on. */
 void rr_side_copy(const rr_region *to, const rr_region *from, uint64_t begin, uint64_t end);
 

@@ -37,7 +37,10 @@ uint64_t producer_ticks(void) {
 static void store(producer *producer, rr_record record) {
     const rr_region *region = &producer->region;
     uint64_t head = atomic_load_explicit(&region->header->call_head, memory_order_relaxed);
-    region->calls[head % region->sizes.calls] = record;
+    rr_record *to = &region->calls[head % region->sizes.calls];
+    if (head % RR_CALL_BLOCK == 0) atomic_thread_fence(memory_order_release);
+    __atomic_store_n(&to->ticks, record.ticks, __ATOMIC_RELAXED);
+    __atomic_store_n(&to->word, record.word, __ATOMIC_RELAXED);
     atomic_store_explicit(&region->header->call_head, head + 1, memory_order_release);
 }
 

@@ -22,7 +22,8 @@ rr_drain *rr_drain_new(const rr_region *region, rr_writer *writer, int64_t origi
     drain->region = *region;
     drain->clock = header->clock == RR_CLOCK_COUNTER ? RR_CLOCK_COUNTER : RR_CLOCK_MONOTONIC;
     drain->origin = origin;
-    drain->older = drain->newer = header->origin;
+    drain->older = drain->newer = drain->last = header->origin;
+    if (header->overwrites) drain->copied = rr_alloc(BATCH * sizeof(rr_record));
     drain->calls = header->call_tail;
     drain->side = header->side_tail;
     rr_replay_init(&drain->replay, writer, process,
@@ -30,15 +31,32 @@ rr_drain *rr_drain_new(const rr_region *region, rr_writer *writer, int64_t origi
     return drain;
 }
 
-void rr_drain_set_clock(rr_drain *drain, rr_clock_anchor now) {
+static void note_suspension(rr_drain *drain, rr_clock_anchor now) {
+    uint64_t rate = rr_clock_rate(drain->clock, drain->older, drain->last);
+    uint64_t awake = rr_clock_ticks_of((uint64_t)since(drain->last.ns, now.ns), rate);
+    drain->suspension.pending = true;
+    drain->suspension.time = since(drain->origin, drain->last.ns);
+    drain->suspension.scale = (rr_timescale){drain->last.ticks + awake, since(drain->origin, now.ns), rate};
+    drain->older = drain->newer = now;
+}
+
+static void set_clock(rr_drain *drain, rr_clock_anchor now) {
+    if (!rr_clock_in_step(drain->clock, drain->last, now)) note_suspension(drain, now);
     if (since(drain->newer.ns, now.ns) > RATE_WINDOW) {
         drain->older = drain->newer;
         drain->newer = now;
     }
-    uint64_t ticks = now.ticks - drain->older.ticks;
-    unsigned __int128 ns = (uint64_t)since(drain->older.ns, now.ns);
-    drain->scale =
-        (rr_timescale){now.ticks, since(drain->origin, now.ns), (uint64_t)((ns << 32) / RR_MAX(ticks, 1))};
+    drain->last = now;
+    drain->scale = (rr_timescale){now.ticks, since(drain->origin, now.ns),
+                                  rr_clock_rate(drain->clock, drain->older, now)};
+}
+
+/* Counting back from now puts a record from before a suspension too early, or in the future. */
+static rr_timescale scale_for(const rr_drain *drain, uint64_t ticks) {
+    bool before =
+        drain->suspension.pending &&
+        (ticks > drain->scale.ticks || rr_timescale_time(drain->scale, ticks) <= drain->suspension.time);
+    return before ? drain->suspension.scale : drain->scale;
 }
 
 /* The entries are copied first, so that they cannot change between being checked and being used. */
@@ -51,15 +69,25 @@ void rr_drain_log(rr_drain *drain) {
     rr_replay_log(&drain->replay, rr_buffer_bytes(&drain->entries));
 }
 
-void rr_drain_calls(rr_drain *drain, uint64_t end) {
+static void replay_calls(rr_drain *drain, const rr_record *records, size_t count) {
+    if (!drain->suspension.pending)
+        rr_replay_calls(&drain->replay, records, count, drain->scale);
+    else
+        for (size_t at = 0; at < count; at++)
+            rr_replay_calls(&drain->replay, records + at, 1, scale_for(drain, records[at].ticks));
+}
+
+bool rr_drain_calls(rr_drain *drain, uint64_t end) {
     const rr_region *region = &drain->region;
     while (drain->calls < end) {
         uint64_t at = drain->calls % region->sizes.calls;
         uint64_t count = RR_MIN(RR_MIN(end - drain->calls, region->sizes.calls - at), BATCH);
-        rr_replay_calls(&drain->replay, region->calls + at, count, drain->scale);
+        if (drain->copied && !rr_region_copy_calls(region, drain->calls, count, drain->copied)) return false;
+        replay_calls(drain, drain->copied ? drain->copied : region->calls + at, count);
         drain->calls += count;
         atomic_store_explicit(&region->header->call_tail, drain->calls, memory_order_release);
     }
+    return true;
 }
 
 uint64_t rr_drain_peek(rr_drain *drain, uint64_t end, rr_message *message) {
@@ -76,30 +104,66 @@ static uint64_t head_within(const _Atomic uint64_t *head, uint64_t tail, uint64_
     return value >= tail && value - tail <= capacity ? value : tail;
 }
 
-void rr_drain_message(rr_drain *drain, const rr_message *message) {
-    const rr_region *region = &drain->region;
-    if (message->after > drain->calls && message->after - drain->calls <= region->sizes.calls)
-        rr_drain_calls(drain, message->after);
-    rr_replay_message(&drain->replay, message, rr_timescale_time(drain->scale, message->ticks));
-    drain->side += rr_message_records(message->details.size);
+static bool side_was_overwritten(const rr_drain *drain, uint64_t position) {
+    return drain->copied && position < rr_side_oldest(&drain->region);
 }
 
-/* False if it had to stop at a message that is still being written. */
+bool rr_drain_message(rr_drain *drain, const rr_message *message) {
+    const rr_region *region = &drain->region;
+    if (message->after > drain->calls && message->after - drain->calls <= region->sizes.calls &&
+        !rr_drain_calls(drain, message->after))
+        return false;
+    rr_replay_message(&drain->replay, message,
+                      rr_timescale_time(scale_for(drain, message->ticks), message->ticks));
+    drain->side += rr_message_records(message->details.size);
+    return true;
+}
+
+/* False if it had to stop: at a message that is still being written, or at records that were overwritten. */
 static bool drain_messages(rr_drain *drain, uint64_t end, bool last, int64_t now) {
     for (rr_message message; drain->side < end;) {
-        if (!rr_side_get(&drain->region, drain->side, &message, drain->details)) {
+        bool finished = rr_side_get(&drain->region, drain->side, &message, drain->details);
+        if (side_was_overwritten(drain, drain->side)) return false;
+        if (!finished) {
             if (!drain->stuck_since) drain->stuck_since = now;
             if (!last && now - drain->stuck_since < PATIENCE) return false;
             uint64_t skipped = rr_drain_peek(drain, end, &message);
             if (skipped)
                 rr_replay_gap(&drain->replay, drain->replay.stream.time, "a record was left unfinished",
                               skipped);
+            if (side_was_overwritten(drain, drain->side)) return false;
         }
         drain->stuck_since = 0;
-        if (message.type) rr_drain_message(drain, &message);
+        if (message.type && !rr_drain_message(drain, &message)) return false;
         atomic_store_explicit(&drain->region.header->side_tail, drain->side, memory_order_release);
     }
     return true;
+}
+
+/* Goes on from the newer half of both rings, which the writers will not reach at once, at a place where the
+ * two agree. */
+static void skip_overwritten(rr_drain *drain) {
+    const rr_region *region = &drain->region;
+    uint64_t calls = drain->calls, side = drain->side;
+    if (calls >= rr_region_oldest_call(region) && !side_was_overwritten(drain, side)) return;
+    uint64_t call_head = region->header->call_head, side_head = region->header->side_head;
+    uint64_t newer_calls = call_head - RR_MIN(call_head, region->sizes.calls / 2);
+    uint64_t newer_side = side_head - RR_MIN(side_head, region->sizes.side / 2);
+    rr_message message;
+    if (newer_side > side) {
+        drain->side = newer_side;
+        rr_drain_peek(drain, side_head, &message);
+        if (message.type) newer_calls = RR_MAX(newer_calls, RR_MIN(message.after, call_head));
+    }
+    drain->calls = RR_MAX(calls, newer_calls / RR_CALL_BLOCK * RR_CALL_BLOCK);
+    while (rr_drain_peek(drain, side_head, &message), message.type && message.after < drain->calls)
+        drain->side += rr_message_records(message.details.size);
+
+    rr_replay *replay = &drain->replay;
+    rr_thread_table_cut(&replay->thread_table, replay->stream.time, drain->side > side);
+    rr_replay_gap(replay, replay->stream.time, "the collector fell behind",
+                  drain->calls - calls + drain->side - side);
+    drain->stuck_since = 0;
 }
 
 /* The order of the readings matters. Every message that precedes one of these calls was reserved before the
@@ -108,14 +172,18 @@ static bool drain_messages(rr_drain *drain, uint64_t end, bool last, int64_t now
 uint64_t rr_drain_step(rr_drain *drain, bool last) {
     const rr_region *region = &drain->region;
     uint64_t before = drain->calls + drain->side;
+    if (drain->copied) skip_overwritten(drain);
     uint64_t side_dropped = region->header->side_dropped;
     uint64_t call_head = head_within(&region->header->call_head, drain->calls, region->sizes.calls);
     uint64_t side_head = head_within(&region->header->side_head, drain->side, region->sizes.side);
     rr_drain_log(drain);
     rr_clock_anchor now = rr_clock_anchor_now(drain->clock);
-    rr_drain_set_clock(drain, now);
+    set_clock(drain, now);
 
-    if (drain_messages(drain, side_head, last, now.ns)) rr_drain_calls(drain, call_head);
+    if (!side_was_overwritten(drain, drain->side) && drain_messages(drain, side_head, last, now.ns) &&
+        rr_drain_calls(drain, call_head))
+        drain->suspension.pending = false;
+    if (drain->copied) skip_overwritten(drain);
     if (side_dropped > drain->side_dropped) {
         rr_replay_gap(&drain->replay, drain->replay.stream.time, "the side ring was full",
                       side_dropped - drain->side_dropped);
@@ -128,5 +196,6 @@ uint64_t rr_drain_step(rr_drain *drain, bool last) {
 void rr_drain_end(rr_drain *drain) {
     rr_replay_end(&drain->replay, drain->scale.time);
     rr_buffer_free(&drain->entries);
+    free(drain->copied);
     free(drain);
 }

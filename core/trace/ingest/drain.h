@@ -10,7 +10,14 @@ typedef struct {
     rr_clock clock;
     int64_t origin;               /* CLOCK_MONOTONIC at the trace's time 0 */
     rr_clock_anchor older, newer; /* the rate of the ticks is measured from `older` */
+    rr_clock_anchor last;         /* of the last step */
     rr_timescale scale;
+    struct {
+        bool pending;       /* records from before it may be left */
+        int64_t time;       /* of the last step before it */
+        rr_timescale scale; /* for those records */
+    } suspension;
+    rr_record *copied;         /* room for a batch of calls, if the rings overwrite */
     uint64_t calls, side, log; /* how far each has been read */
     uint64_t side_dropped;     /* as far as gaps have shown */
     int64_t stuck_since;       /* on an unfinished message, or 0 */
@@ -29,15 +36,14 @@ uint64_t rr_drain_step(rr_drain *drain, bool last);
 void rr_drain_end(rr_drain *drain);
 
 /* The parts of a step, for the flight recorder. */
-void rr_drain_set_clock(rr_drain *drain, rr_clock_anchor now);
 void rr_drain_log(rr_drain *drain);
-void rr_drain_calls(rr_drain *drain, uint64_t end);
+bool rr_drain_calls(rr_drain *drain, uint64_t end);
 
 /* Finds the next finished message before `end`, without taking it. Returns how many records it skipped. If
  * there is none, `message->type` is 0. */
 uint64_t rr_drain_peek(rr_drain *drain, uint64_t end, rr_message *message);
 
 /* Takes the calls before the message that was peeked at, and then the message. */
-void rr_drain_message(rr_drain *drain, const rr_message *message);
+bool rr_drain_message(rr_drain *drain, const rr_message *message);
 
 #endif

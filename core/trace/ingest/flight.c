@@ -14,6 +14,7 @@ struct rr_flight {
     rr_region region; /* as big as the real one, with only the needed parts filled in */
     rr_flight_start start;
     rr_clock_anchor now;
+    int64_t wall_now;
     uint64_t calls_from, side_from; /* the oldest records copied */
 };
 
@@ -53,7 +54,7 @@ static void copy_side(rr_flight *flight, const rr_region *region) {
         RR_MAX(back_from(flight->start.side, SIDE_LOOKED_BACK), back_from(head, region->sizes.side));
     rr_side_copy(&flight->region, region, from, head);
     /* Other threads may have overwritten the oldest ones meanwhile. */
-    uint64_t oldest = back_from(region->header->side_head, region->sizes.side);
+    uint64_t oldest = rr_side_oldest(region);
     flight->side_from = RR_MIN(RR_MAX(from, oldest), head);
 }
 
@@ -64,6 +65,7 @@ rr_flight *rr_flight_copy(const rr_region *region, rr_flight_start start, rr_err
     header.call_head = region->header->call_head;
     header.side_head = region->header->side_head;
     header.log_size = header.sizes.log = region->header->log_size;
+    header.overwrites = false;
     size_t size = rr_region_size(header.sizes);
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) {
@@ -75,6 +77,7 @@ rr_flight *rr_flight_copy(const rr_region *region, rr_flight_start start, rr_err
     rr_region_open(&flight->region, memory, size);
     flight->start = start;
     flight->now = rr_clock_anchor_now(header.clock);
+    flight->wall_now = rr_clock_wall_ns();
     memcpy(flight->region.log, region->log, header.sizes.log);
     copy_side(flight, region);
     flight->calls_from = block_from(region, start.calls);
@@ -204,14 +207,13 @@ int rr_flight_write(rr_flight *flight, int fd) {
     uint64_t first_message = flight->side_from;
     uint64_t ticks = first_ticks(flight, &first_message);
     flight->side_from = first_message;
-    double share =
-        (double)(ticks - header->origin.ticks) / (double)RR_MAX(flight->now.ticks - header->origin.ticks, 1);
-    int64_t skipped_ns = (int64_t)(RR_MIN(share, 1) * (double)(flight->now.ns - header->origin.ns));
+    uint64_t rate = rr_clock_rate(header->clock, header->origin, flight->now);
+    int64_t age = (int64_t)rr_clock_ns_of(flight->now.ticks - RR_MIN(ticks, flight->now.ticks), rate);
 
-    rr_writer *writer = rr_writer_new(fd, header->wall_origin + skipped_ns);
-    rr_drain *drain = rr_drain_new(&flight->region, writer, header->origin.ns + skipped_ns);
+    rr_writer *writer = rr_writer_new(fd, flight->wall_now - age);
+    rr_drain *drain = rr_drain_new(&flight->region, writer, flight->now.ns - age);
     rr_replay *replay = &drain->replay;
-    rr_drain_set_clock(drain, flight->now);
+    drain->scale = (rr_timescale){flight->now.ticks, age, rate};
     rr_drain_log(drain);
     replay->stream.muted = true;
 

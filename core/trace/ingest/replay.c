@@ -51,12 +51,8 @@ void rr_replay_gap(rr_replay *replay, int64_t time, const char *why, uint64_t dr
 
 void rr_replay_calls_dropped(rr_replay *replay, uint64_t total) {
     if (total <= replay->calls_dropped) return;
-    int64_t time = replay->stream.time;
-    for (size_t at = 0; at < replay->thread_table.threads.count; at++)
-        for (rr_live_fiber *fiber = replay->thread_table.threads.items[at]->fibers; fiber;
-             fiber = fiber->next)
-            rr_thread_table_unwind(&replay->thread_table, &fiber->stack, time, 0, RR_SPAN_CUT);
-    rr_replay_gap(replay, time, "the collector stalled", total - replay->calls_dropped);
+    rr_thread_table_cut(&replay->thread_table, replay->stream.time, false);
+    rr_replay_gap(replay, replay->stream.time, "the collector stalled", total - replay->calls_dropped);
     replay->calls_dropped = total;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 
 RR_INLINE int64_t rr_timescale_time(rr_timescale scale, uint64_t ticks) {
     int64_t age = (int64_t)(scale.ticks - ticks);
-    uint64_t ago = (uint64_t)(((unsigned __int128)(uint64_t)RR_MAX(age, 0) * scale.ns_per_tick) >> 32);
+    uint64_t ago = rr_clock_ns_of((uint64_t)RR_MAX(age, 0), scale.ns_per_tick);
     return scale.time - (int64_t)RR_MIN(ago, (uint64_t)scale.time);
 }
 

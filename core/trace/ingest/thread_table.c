@@ -110,6 +110,15 @@ void rr_thread_table_unwind(rr_thread_table *table, rr_stack *stack, int64_t tim
     }
 }
 
+void rr_thread_table_cut(rr_thread_table *table, int64_t time, bool states) {
+    for (size_t at = 0; at < table->threads.count; at++) {
+        rr_live_thread *thread = table->threads.items[at];
+        for (rr_live_fiber *fiber = thread->fibers; fiber; fiber = fiber->next)
+            rr_thread_table_unwind(table, &fiber->stack, time, 0, RR_SPAN_CUT);
+        if (states) rr_thread_table_unwind(table, &thread->states, time, 0, RR_SPAN_CUT);
+    }
+}
+
 static void free_fiber(rr_thread_table *table, rr_live_thread *thread, rr_live_fiber *fiber) {
     if (table->stream->stack == &fiber->stack) table->stream->stack = NULL;
     if (thread->current == fiber) thread->current = NULL;

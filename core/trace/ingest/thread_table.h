@@ -54,6 +54,9 @@ void rr_thread_table_end_fiber(rr_thread_table *table, int64_t time, uint32_t th
 void rr_thread_table_unwind(rr_thread_table *table, rr_stack *stack, int64_t time, size_t depth,
                             uint32_t flags);
 
+/* Cuts the open spans of all fibers, and the threads' states too if `states`. */
+void rr_thread_table_cut(rr_thread_table *table, int64_t time, bool states);
+
 /* Marks a thread that was already running when the trace began. */
 void rr_thread_table_announce(rr_thread_table *table, int64_t time, rr_live_thread *thread);
 

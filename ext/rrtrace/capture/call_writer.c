@@ -18,8 +18,11 @@ void rr_calls_on_turn(void (*handler)(uint32_t thread)) {
 static bool claim_block(const rr_region *region, void *unused) {
     (void)unused;
     uint64_t end = (rr_calls.head / RR_CALL_BLOCK + 1) * RR_CALL_BLOCK;
-    uint64_t tail = atomic_load_explicit(&region->header->call_tail, memory_order_acquire);
-    if (region->header->collector != RR_COLLECTOR_NONE && end > tail + region->sizes.calls) return false;
+    if (region->header->overwrites)
+        atomic_thread_fence(memory_order_release); /* for rr_region_oldest_call */
+    else if (end >
+             atomic_load_explicit(&region->header->call_tail, memory_order_acquire) + region->sizes.calls)
+        return false;
     rr_calls.limit = end;
     /* On the first lap, one system call saves 64 page faults. The collector has mostly had the pages made by
      * then. */

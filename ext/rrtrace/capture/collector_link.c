@@ -30,6 +30,12 @@ void rr_link_drop(void) {
     rr_kept_fd_close(&channel);
 }
 
+void rr_link_leave(void) {
+    int fd = rr_kept_fd_get(&channel);
+    if (fd >= 0) rr_channel_send_done(fd);
+    rr_link_drop();
+}
+
 static uint64_t progress_of(const rr_region *region) {
     return region->header->heartbeat + region->header->call_tail + region->header->side_tail;
 }

@@ -21,6 +21,9 @@ typedef enum { RR_LINK_FINISHED, RR_LINK_STALLED, RR_LINK_DEAD } rr_link_ending;
 /* Says that nothing more will come, waits until all is in the file, and closes. */
 rr_link_ending rr_link_finish(const rr_region *region);
 
+/* Says that nothing more is to be read, and closes without waiting. */
+void rr_link_leave(void);
+
 /* Closes without a word. Safe in a forked child. */
 void rr_link_drop(void);
 

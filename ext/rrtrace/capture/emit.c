@@ -8,8 +8,7 @@ static bool has_room(const rr_region *region, void *message) {
     const rr_region_header *header = region->header;
     uint64_t needed =
         rr_message_records(((const rr_message *)message)->details.size) + region->sizes.side / 8;
-    return header->collector == RR_COLLECTOR_NONE ||
-           header->side_head + needed <= header->side_tail + region->sizes.side;
+    return header->overwrites || header->side_head + needed <= header->side_tail + region->sizes.side;
 }
 
 /* It waits while an eighth of the ring is still free, which leaves room for those who cannot wait. */

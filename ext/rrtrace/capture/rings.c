@@ -26,6 +26,7 @@ static rr_kept_fd memory_fd = {.fd = -1}; /* the flight recorder's, for sharing 
 static rr_region region;
 static _Atomic(const rr_region *) published;
 static atomic_uint users;
+static bool followed;        /* a collector has the flight recorder's rings */
 static uint32_t forked_from; /* the parent's pid, in a child that has no region of its own yet */
 
 static void describe_process(rr_region_header *header, uint32_t parent) {
@@ -41,6 +42,7 @@ static bool create(uint32_t parent, rr_error *error) {
     if (!rr_shared_create(&memory, rr_region_size(plan.sizes), error)) return false;
     region = rr_region_init(memory.base, plan.sizes, plan.clock);
     region.header->collector = plan.address ? RR_COLLECTOR_EXPECTED : RR_COLLECTOR_NONE;
+    region.header->overwrites = !plan.address;
     describe_process(region.header, parent);
     bool linked = !plan.address || rr_link_open(plan.address, &memory, error);
     if (memory.fd >= 0) memory_fd = rr_keep_fd(memory.fd);
@@ -78,6 +80,7 @@ static void adopt_child(void *unused) {
 static void after_fork_in_child(void) {
     rr_names_unlock();
     users = 0;
+    followed = false;
     if (published) {
         forked_from = region.header->pid;
         published = NULL;
@@ -133,34 +136,30 @@ void rr_rings_release(void) {
 }
 
 bool rr_rings_wait(const rr_region *current, int64_t *since) {
-    bool left = current->header->collector == RR_COLLECTOR_LEFT;
-    if (!left && rr_link_wait(current, since)) return true;
-    if (!plan.address) current->header->collector = RR_COLLECTOR_NONE; /* back to overwriting */
-    if (plan.address && left) rr_recording = false;
-    return !plan.address;
+    if (current->header->collector != RR_COLLECTOR_LEFT) return rr_link_wait(current, since);
+    rr_recording = false;
+    return false;
 }
 
 bool rr_rings_share(const char *address, rr_error *error) {
     const rr_region *current = rr_rings_current();
     if (!current || plan.address) return rr_fail(error, "only the flight recorder can be shared");
     rr_region_header *header = current->header;
-    if (header->collector != RR_COLLECTOR_NONE) return rr_fail(error, "another collector is attached");
+    if (followed) return rr_fail(error, "another collector is attached");
     header->call_tail = header->call_head;
     header->side_tail = header->side_head;
-    header->calls_dropped = header->side_dropped = 0;
     header->collector = RR_COLLECTOR_EXPECTED;
+    /* CLOCK_MONOTONIC has fallen behind the time of day by however long the machine was suspended. */
+    header->wall_origin = rr_clock_wall_ns() - (rr_clock_monotonic_ns() - header->origin.ns);
     rr_calls_attach(current);
     memory.fd = rr_kept_fd_get(&memory_fd);
-    if (rr_link_open(address, &memory, error)) return true;
-    header->collector = RR_COLLECTOR_NONE;
-    return false;
+    followed = rr_link_open(address, &memory, error);
+    return followed;
 }
 
 void rr_rings_unshare(void) {
-    const rr_region *current = rr_rings_current();
-    if (!current || plan.address) return;
-    rr_link_finish(current);
-    current->header->collector = RR_COLLECTOR_NONE;
+    if (followed) rr_link_leave();
+    followed = false;
 }
 
 /* A writer needs nanoseconds, unless it has been preempted, or a signal handler has jumped out of it. */
@@ -177,10 +176,8 @@ void rr_rings_close(void) {
     if (atomic_exchange(&published, NULL)) {
         rr_names_publish_to(NULL, false);
         bool quiet = writers_gone();
-        if (plan.address)
-            rr_losses_tell(&region, rr_link_finish(&region), plan.output);
-        else if (region.header->collector != RR_COLLECTOR_NONE)
-            rr_link_finish(&region);
+        if (plan.address) rr_losses_tell(&region, rr_link_finish(&region), plan.output);
+        rr_rings_unshare();
         if (quiet) rr_shared_unmap(&memory);
         rr_kept_fd_close(&memory_fd);
     }

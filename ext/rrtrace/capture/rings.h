@@ -28,7 +28,8 @@ void rr_rings_release(void);
 /* For a full ring: sleeps a moment and returns true if it is worth looking again. `*since` starts at 0. */
 bool rr_rings_wait(const rr_region *region, int64_t *since);
 
-/* Lets a collector follow the flight recorder from now on, and ends that. The rings keep what they hold. */
+/* Lets a collector follow the flight recorder from now on, and ends that. The recorder never waits for it.
+ */
 bool rr_rings_share(const char *address, rr_error *error);
 void rr_rings_unshare(void);
 

@@ -49,7 +49,9 @@ static void *write_calls(void *context) {
     race *race = context;
     const rr_region *region = &race->producer->region;
     for (int call = 0; call < CALLS; call++) {
-        while (region->header->call_head + 3 > region->header->call_tail + region->sizes.calls) sched_yield();
+        while (!region->header->overwrites &&
+               region->header->call_head + 3 > region->header->call_tail + region->sizes.calls)
+            sched_yield();
         producer_play(race->producer, ">a10 <a10");
     }
     race->running--;
@@ -71,13 +73,14 @@ static void check_mark(void *context, rr_span *span) {
 }
 
 static void check_call(void *context, rr_span *span) {
-    CHECK(span->depth == 0 && span->flags == 0);
+    CHECK(span->depth == 0 && (span->flags == 0 || ((race *)context)->trace->dropped));
     ((race *)context)->calls++;
 }
 
 /* Returns how many marks arrived, each whole and in its writer's order. */
-static uint64_t run(bool persistent) {
+static uint64_t run(bool persistent, bool overwrites) {
     race race = {producer_new(), .next_thread = 2, .running = WRITERS + 1, .persistent = persistent};
+    race.producer->region.header->overwrites = overwrites;
     producer_drain(race.producer);
     pthread_t threads[WRITERS + 1];
     for (size_t at = 0; at < RR_COUNT(threads); at++)
@@ -93,17 +96,21 @@ static uint64_t run(bool persistent) {
     rr_trace *trace = producer_finish(race.producer);
     race.trace = trace;
     walk_trace(trace, &(rr_visitor){.leave = check_call, .instant = check_mark}, &race);
-    CHECK_EQ(race.calls, CALLS);
+    CHECK(race.calls == CALLS || (overwrites && trace->dropped));
     CHECK_EQ(trace->records + trace->dropped, produced);
-    CHECK_EQ(trace->dropped == 0, race.marks == (uint64_t)WRITERS * MESSAGES);
+    if (!overwrites) CHECK_EQ(trace->dropped == 0, race.marks == (uint64_t)WRITERS * MESSAGES);
     rr_trace_close(trace);
     return race.marks;
 }
 
 TEST(writers_that_wait_for_room_lose_nothing) {
-    CHECK_EQ(run(true), WRITERS * MESSAGES);
+    CHECK_EQ(run(true, false), WRITERS * MESSAGES);
 }
 
 TEST(writers_that_never_wait_tear_nothing_and_their_loss_is_counted) {
-    CHECK(run(false) > 0);
+    CHECK(run(false, false) > 0);
+}
+
+TEST(a_collector_that_follows_a_flight_recorder_reads_nothing_torn) {
+    CHECK(run(false, true) > 0);
 }

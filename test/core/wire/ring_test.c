@@ -91,6 +91,55 @@ TEST(ticks_become_the_time_since_the_start) {
     rr_trace_close(trace);
 }
 
+static void check_two_milliseconds(void *context, rr_span *span) {
+    CHECK(llabs(span->end - span->start - 2 * RR_MS) < RR_MS / 100);
+    ++*(int *)context;
+}
+
+/* The drain's last look at the clocks is forged, so that the counter seems to have leapt by `leap` since. */
+static void check_suspension(int64_t leap) {
+    producer *producer = producer_new();
+    producer_drain(producer);
+    uint64_t looked = producer->drain->last.ticks;
+    producer->drain->last.ticks -= (uint64_t)leap;
+    rr_clock_sleep(10 * RR_MS);
+    producer_play(producer, ">a10 <a10 >b10 <b10");
+    for (uint64_t at = 0; at < 4; at++)
+        producer->region.calls[1 + at].ticks = looked + (1 + 2 * at) * RR_MS - (at < 2 ? (uint64_t)leap : 0);
+    rr_trace *trace = producer_finish(producer);
+    int spans = 0;
+    walk_trace(trace, &(rr_visitor){.leave = check_two_milliseconds}, &spans);
+    CHECK_EQ(spans, 2);
+    rr_trace_close(trace);
+}
+
+TEST(calls_on_both_sides_of_a_suspension_keep_their_durations) {
+    check_suspension((int64_t)producer_ticks() / 2);
+    check_suspension(-3600000 * RR_MS);
+}
+
+TEST(a_collector_that_a_flight_recorder_overtakes_counts_what_it_missed) {
+    for (int round = 0; round < 40; round++) {
+        producer *producer = producer_new();
+        producer->region.header->overwrites = true;
+        producer_play(producer, ">a10 /");
+        for (int burst = 0; burst < 5; burst++) {
+            const char *script = (const char *[]){">b20 <b20", "*M", ">b20 [S ]S <b20"}[random_below(3)];
+            for (uint64_t count = random_below(5000); count--;) producer_play(producer, script);
+            producer_drain(producer);
+        }
+        play_calls(producer, 3000);
+        producer_play(producer, ">c20 *M <c20");
+        uint64_t produced = rr_region_produced(&producer->region);
+        rr_trace *trace = producer_finish(producer);
+        audit(trace);
+        CHECK(trace->dropped && trace->records + trace->dropped == produced);
+        const char *text = outline(trace);
+        CHECK(strstr(text, "*the collector fell behind") && strstr(text, " b c(*M)"));
+        rr_trace_close(trace);
+    }
+}
+
 TEST(a_region_that_lies_about_its_size_is_refused) {
     producer *producer = producer_new();
     rr_region_header *header = producer->region.header;
@@ -122,7 +171,7 @@ TEST(a_full_log_refuses_and_keeps_what_it_has) {
 
 TEST(a_wrapped_flight_recorder_keeps_the_newest_calls_under_their_caller) {
     producer *producer = producer_new();
-    producer->region.header->collector = RR_COLLECTOR_NONE;
+    producer->region.header->overwrites = true;
     producer_play(producer, ">a10");
     play_calls(producer, 10000);
     producer_play(producer, ">c20 *M <c20 <a10");

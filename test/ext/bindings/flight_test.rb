@@ -54,6 +54,31 @@ class FlightTest < TestCase
     assert_operator trace.report["events"] + trace.report["dropped"], :>=, 300_000
   end
 
+  def test_a_stopped_collector_costs_the_recorder_nothing_and_counts_what_it_missed
+    api(<<~RUBY)
+      def step = nil
+      def newest = nil
+      def holds_trace?(link) = (File.readlink(link) == File.expand_path("live.rrtrace") rescue false)
+      Rrtrace.start(mode: :flight, buffer: 256 << 10)
+      follower = Rrtrace::Collector.launch(Rrtrace::Options.new(output: "live.rrtrace"))
+      pid = Dir["/proc/[0-9]*/fd/*"].find { |link| holds_trace?(link) }[/\\d+/].to_i
+      Process.kill(:STOP, pid)
+      Rrtrace::Native.share(follower.address)
+      20_000.times { Rrtrace.span("busy") { step } }
+      newest
+      Rrtrace.save("t.rrtrace")
+      Rrtrace::Native.unshare
+      Rrtrace.stop
+      Process.kill(:CONT, pid)
+      follower.release
+      File.open("live.rrtrace") { |file| file.flock(File::LOCK_EX) }
+    RUBY
+    saved, live = read("t.rrtrace"), read("live.rrtrace")
+    assert_equal [[1, []]] * 2, [saved, live].map { |trace| [trace.named("Object#newest").size, trace.of("stall")] }
+    assert_equal ["the collector fell behind"], live.of("gap").map { |row| row["name"] }
+    assert_operator live.report["events"] + live.report["dropped"], :>=, 80_000
+  end
+
   def test_each_process_saves_its_own_output_and_a_signal_handler_may_save
     result = api(<<~RUBY)
       def parent = nil

@@ -1,6 +1,9 @@
 # frozen_string_literal: true
 
-# Writes a Makefile that builds the collector programs into libexec/. They do not link against Ruby.
+# Writes a Makefile that builds the collector programs into a folder, LIBEXEC. They do not link against Ruby.
+#
+# In an installed gem, that folder is beside the extension, because Bundler's cache and some packagers keep only what
+# a build puts in `sitearchdir`. Older RubyGems sets that in RbConfig, and newer on make's command line.
 require_relative "../build_settings"
 require_relative "../zstd_library"
 require_relative "window_libraries"
@@ -36,7 +39,8 @@ end
 names = programs.map(&:name).join(" ")
 BuildSettings.link_root
 File.write("Makefile", <<~MAKE)
-  LIBEXEC = #{BuildSettings.root}/libexec
+  sitearchdir = #{RbConfig::CONFIG["sitearchdir"]}
+  LIBEXEC = $(sitearchdir)/rrtrace/libexec
   all: #{names}
   install: all
   \t@mkdir -p "$(LIBEXEC)" && for name in #{names}; do cmp -s $$name "$(LIBEXEC)/$$name" || install -m 755 $$name "$(LIBEXEC)"; done

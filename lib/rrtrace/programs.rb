@@ -5,7 +5,9 @@ require_relative "error"
 module Rrtrace
   # Where the collector programs are.
   module Programs
-    LIBEXEC = File.expand_path("../../libexec", __dir__.to_s)
+    # A checkout has them at its root. RubyGems installs them beside this file or in a folder of its own on the load path.
+    places = [File.expand_path("../../libexec", __dir__.to_s), "#{__dir__}/libexec", *$LOAD_PATH.map { |folder| "#{folder}/rrtrace/libexec" }]
+    LIBEXEC = File.expand_path(places.find { |place| File.directory?(place) } || places.fetch(0))
     CORE = File.join(LIBEXEC, "rrtrace-core")
     VISUALIZER = File.join(LIBEXEC, "rrtrace")
 

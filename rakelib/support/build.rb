@@ -52,7 +52,7 @@ module Build
 
     def programs
       configure(programs_dir, "ext/programs/extconf.rb", Rubies.current)
-      make(programs_dir, "install")
+      make(programs_dir, "install", "LIBEXEC=root/libexec")
     end
 
     def make(dir, *arguments, ruby: Rubies.current) = run(ruby, dir, "make", *arguments)

@@ -32,7 +32,7 @@ class ServerTest < TestCase
     [%w[init -q -b main], %w[add .], %w[commit -qm rrtrace]].each { |step| succeed(execute(*git, *step, chdir: source)) }
     write("my app/Gemfile", "gem \"rrtrace\", git: \"file://#{source}\", branch: \"main\"\n")
     write("my app/vendor/cache/#{ZSTD_GEM.file_name}", File.binread(ZSTD_GEM.cache_file))
-    @place = {chdir: path("my app"), env: {"BUNDLE_PATH" => "vendor/bundle", "HOME" => dir, **QUICK_BUILD}}
+    @place = {chdir: path("my app"), env: {"BUNDLE_PATH" => "vendor/bundle", "BUNDLE_GLOBAL_GEM_CACHE" => "true", "HOME" => dir, **QUICK_BUILD}}
   end
 
   def test_recording_reports_and_exports_work
@@ -42,6 +42,7 @@ class ServerTest < TestCase
     assert_says_what_is_missing(rrtrace)
     assert_traces_travel(rrtrace)
     assert_runs_beside_zstd_ruby
+    assert_works_from_bundlers_cache
   end
 
   private
@@ -67,6 +68,16 @@ class ServerTest < TestCase
       assert_equal 1973, there.scan('"name":"Object#fib"').size
       assert_equal succeed(run_there(CORE, "dump", trace)).out, there
     end
+  end
+
+  # Bundler copies what the first application built, so the second has no need of make.
+  def assert_works_from_bundlers_cache
+    app = path("second app")
+    FileUtils.cp_r(path("my app"), app)
+    FileUtils.rm_r([Dir["#{app}/vendor/bundle/ruby/*/bundler"].fetch(0), *Dir["#{app}/*.rrtrace"]]) # all but zstd-ruby
+    @place = {chdir: app, env: @place[:env].merge("MAKE" => "false")}
+    succeed(run_there("bundle", "install"))
+    assert_main_job(app, "bundle", "exec", "rrtrace")
   end
 
   def assert_runs_beside_zstd_ruby

@@ -17,7 +17,7 @@ class PortableTest < TestCase
   def test_a_program_is_traced_through_the_portable_fallbacks
     source = copy_sources("source")
     build(source, "rrtrace", "sitearchdir=#{source}/lib")
-    build(source, "programs")
+    build(source, "programs", "sitearchdir=#{source}/lib")
     rrtrace = [RUBY, File.join(source, "exe/rrtrace")]
     @place = {chdir: dir}
     assert_main_job(dir, *rrtrace)

@@ -111,6 +111,8 @@ static rr_method describe(rb_trace_arg_t *event, const identity *identity) {
     if (!rr_filter_keeps(rr_buffer_terminated(&path)) ||
         (!identity->code && is_rrtraces_own(rr_buffer_terminated(&label))))
         method.flags |= RR_METHOD_SKIPPED;
+    else if (!identity->code && name && rb_is_attrset_id(name) && name != rb_intern("[]="))
+        method.flags |= RR_METHOD_WRITER;
     method.name = rr_name_intern(identity->kind, rr_buffer_bytes(&label), rr_buffer_bytes(&path),
                                  (uint32_t)RR_MAX(line, 0));
     return method;
@@ -127,6 +129,19 @@ rr_method rr_method_of(rb_trace_arg_t *event) {
     if (rr_label_is_final(rb_tracearg_defined_class(event))) method.flags &= ~(uint32_t)RR_METHOD_UNNAMED;
     if (identity.key) rr_method_cache_add(identity.key, identity.qualifier, identity.other, method);
     return method;
+}
+
+bool rr_method_is_refused(rb_trace_arg_t *event, rr_method method) {
+    if (!(method.flags & RR_METHOD_WRITER) || rb_tracearg_event_flag(event) != RUBY_EVENT_C_CALL ||
+        !RB_OBJ_FROZEN(rb_tracearg_self(event)))
+        return false;
+    VALUE owner = rb_tracearg_defined_class(event);
+    VALUE name = rb_tracearg_callee_id(event);
+    if (!rr_is_module(owner)) return false;
+    if (RTEST(rb_class_inherited_p(owner, rb_cStruct))) return true;
+    /* Of the methods that are reported as C calls, only attributes have a place in the source. */
+    return !rb_thread_interrupted(rb_thread_current()) && defines(owner, name) &&
+           !is_written_in_c(owner, name);
 }
 
 void rr_methods_init(void) {

@@ -28,8 +28,7 @@ RR_INLINE uint64_t word_for(const rb_trace_arg_t *event, rb_event_flag_t flag, u
     return rr_record_word(RR_RECORD_CALL, level, name) | silent << RR_SILENT_SHIFT;
 }
 
-static void put(rb_trace_arg_t *event, uint32_t name) {
-    rb_event_flag_t flag = rb_tracearg_event_flag(event);
+static void put(rb_trace_arg_t *event, rb_event_flag_t flag, uint32_t name) {
     if (!RR_VM_LAYOUT_KNOWN)
         rr_calls_put(&rr_native_context,
                      rr_record_word(flag & RETURNS ? RR_RECORD_LEAVE : RR_RECORD_ENTER, 0, name));
@@ -56,9 +55,15 @@ static RR_NOINLINE void on_any_event(rb_trace_arg_t *event) {
     if (settling) settling = rr_context_fiber()->untraced || finishes_loading(event);
     if (settling) return;
     rr_method method = rr_method_of(event);
-    if (!(method.flags & RR_METHOD_SKIPPED)) put(event, method.name);
+    bool refused = rr_method_is_refused(event, method);
+    if (!(method.flags & RR_METHOD_SKIPPED)) put(event, rb_tracearg_event_flag(event), method.name);
+    if (refused) put(event, RUBY_EVENT_C_RETURN, method.name);
     if (method.flags & RR_METHOD_NAMES_THREAD && rb_tracearg_event_flag(event) == RUBY_EVENT_C_RETURN)
         rr_threads_named(rb_tracearg_self(event), rb_tracearg_return_value(event));
+}
+
+RR_INLINE bool is_plain_write(const rb_trace_arg_t *event, rr_method method) {
+    return method.flags == RR_METHOD_WRITER && !RB_OBJ_FROZEN(rr_vm_raw(event)->self);
 }
 
 /* Reading the counter is most of what a hook adds. Done `eagerly`, it hides the wait for the method's slot,
@@ -69,7 +74,8 @@ RR_INLINE bool take_call(const rb_trace_arg_t *event, rb_event_flag_t flag, bool
     const rr_method_slot *slot = rr_method_slot_for(key, qualifier);
     uint64_t ticks = eagerly ? rr_clock_counter_while_fetching(slot) : 0;
     if (RR_UNLIKELY(slot->key != key || slot->qualifier != qualifier)) return false;
-    if (RR_UNLIKELY(slot->method.flags)) return slot->method.flags == RR_METHOD_SKIPPED;
+    if (RR_UNLIKELY(slot->method.flags) && !(flag & C_CALLS && is_plain_write(event, slot->method)))
+        return slot->method.flags == RR_METHOD_SKIPPED;
     if (RR_UNLIKELY(!rr_calls_ready(rr_vm_event_fiber(event)))) return false;
     uint64_t word = word_for(event, flag, slot->method.name);
     rr_calls_store_record((rr_record){eagerly ? ticks : rr_clock_ticks(rr_calls.clock), word});

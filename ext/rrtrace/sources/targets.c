@@ -46,7 +46,9 @@ static void record(VALUE tracepoint, void *name) {
     uint8_t room[1100];
     rr_details details = RR_DETAILS_IN(room);
     rr_details_frames(&details, "callers", site.frames + skipped, site.count - RR_MIN(skipped, site.count));
+    bool refused = rr_method_is_refused(event, method);
     rr_emit(RR_RECORD_ENTER, method.name, &details);
+    if (refused) rr_emit(RR_RECORD_LEAVE, method.name, NULL);
 }
 
 /* Native.target_tracepoint(original_name, in_c) */

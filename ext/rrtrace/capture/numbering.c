@@ -1,6 +1,7 @@
 #include "capture/numbering.h"
 
 #include "capture/call_ring.h"
+#include "capture/living_threads.h"
 #include "vm/threads.h"
 
 static _Atomic uint32_t threads_numbered, fibers_numbered;
@@ -32,15 +33,28 @@ static uint32_t untagged(uint64_t tag) {
 }
 
 uint32_t rr_context_number_of(VALUE thread) {
-    uint32_t number = untagged(rr_vm_thread_tag(thread));
+    uint32_t number = rr_living_thread_number(thread);
+    return number ? number : untagged(rr_vm_thread_tag(thread));
+}
+
+uint32_t rr_context_number_living(VALUE thread) {
+    uint32_t number = rr_living_thread_number(thread);
     if (number || !RR_VM_THREAD_DATA) return number;
     number = ++threads_numbered;
-    rr_vm_set_thread_tag(thread, tagged(number));
+    rr_living_thread_add(thread, number);
     return number;
 }
 
-/* Where the VM keeps no data for us, a Ruby thread keeps to one native thread, whose own storage holds the
- * number. Native threads are reused, and Ruby 3.1 has no event that says so in every Ractor. */
+/* The tag outlasts the thread's run, for a name that comes later. */
+static uint32_t number_by_thread(VALUE thread) {
+    uint32_t number = rr_context_number_living(thread);
+    if (rr_vm_thread_tag(thread) != tagged(number)) rr_vm_set_thread_tag(thread, tagged(number));
+    return number;
+}
+
+/* Where the VM's events do not say of which thread, a Ruby thread keeps to one native thread, whose own
+ * storage holds the number. Native threads are reused, and Ruby 3.1 has no event that says so in every
+ * Ractor. */
 static uint32_t number_by_native_thread(VALUE thread) {
     static __thread uint64_t taken; /* the number that a Ruby thread here has already had */
     uint32_t number = rr_context_native().thread;
@@ -53,6 +67,6 @@ static uint32_t number_by_native_thread(VALUE thread) {
 
 rr_context rr_context_new_fiber(void) {
     VALUE thread = rb_thread_current();
-    uint32_t number = RR_VM_THREAD_DATA ? rr_context_number_of(thread) : number_by_native_thread(thread);
+    uint32_t number = RR_VM_THREAD_DATA ? number_by_thread(thread) : number_by_native_thread(thread);
     return (rr_context){rr_epoch, number, ++fibers_numbered};
 }

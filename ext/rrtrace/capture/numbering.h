@@ -14,8 +14,12 @@ rr_context rr_context_native(void);
 /* This native thread now runs that Ruby thread, or a new one if `thread` is 0. */
 void rr_context_enter_thread(uint32_t thread);
 
-/* A Ruby thread's number. Before Ruby 3.3 it is 0 until the thread has been seen to run. */
+/* The number of any Ruby thread, even one that is dead or not yet started, or 0 if it has none. Needs the
+ * GVL. */
 uint32_t rr_context_number_of(VALUE thread);
+
+/* Numbers a thread that has started and not exited. Needs no GVL. Always 0 without RR_VM_THREAD_DATA. */
+uint32_t rr_context_number_living(VALUE thread);
 
 /* Numbers the running fiber. Needs the GVL and may allocate. */
 rr_context rr_context_new_fiber(void);

@@ -3,6 +3,7 @@
 #include "capture/call_writer.h"
 #include "capture/context.h"
 #include "capture/emit.h"
+#include "capture/living_threads.h"
 #include "capture/names.h"
 #include "sources/source.h"
 #include "vm/hooks.h"
@@ -29,6 +30,7 @@ void rr_threads_named(VALUE thread, VALUE name) {
 
 /* The VM has no event for naming and no C function for reading a name. */
 static VALUE read_name(VALUE thread) {
+    if (!rr_context_number_of(thread)) rr_context_number_living(thread);
     rr_threads_named(thread, rb_funcall(name_getter, rb_intern("bind_call"), 1, thread));
     return Qnil;
 }
@@ -58,8 +60,10 @@ static void on_state(rr_thread_state state, VALUE thread) {
         return;
     }
     /* STARTED and READY can come on another native thread, and under M:N many Ruby threads share one. */
-    uint32_t number = rr_context_number_of(thread);
+    if (state == RR_STATE_STARTED) rr_living_thread_remove(thread); /* a dead one may have had its address */
+    uint32_t number = rr_context_number_living(thread);
     if (state == RR_STATE_RUNNING) rr_context_enter_thread(number);
+    if (state == RR_STATE_EXITED) rr_living_thread_remove(thread);
     set_state(number, state);
 }
 
@@ -118,10 +122,10 @@ static void start(VALUE options) {
     states_wanted = rr_setting_has(options, "events", "threads");
     names_hooked = RTEST(rr_setting(options, "call_hooks")) && rr_setting_has(options, "events", "c_calls");
 
+    rr_vm_watch_states(on_state);
     show_current_thread();
     read_names();
     rr_hooks_want(on_event, RUBY_EVENT_THREAD_BEGIN | RUBY_EVENT_THREAD_END | RUBY_EVENT_FIBER_SWITCH);
-    rr_vm_watch_states(on_state);
     if (states_wanted && !RR_VM_THREAD_EVENTS)
         rr_add_note(
             "states_inferred",

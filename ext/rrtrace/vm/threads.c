@@ -14,28 +14,7 @@ void rr_vm_main_ractor_memory(uintptr_t *start, uintptr_t *size) {
     *size = RTYPEDDATA_TYPE(ractor)->function.dsize(RTYPEDDATA_DATA(ractor));
 }
 
-#if RR_VM_THREAD_DATA
-static rb_internal_thread_specific_key_t tag_key;
-
-static void make_tag_key(void) {
-    tag_key = rb_internal_thread_specific_key_create();
-}
-
-uint64_t rr_vm_thread_tag(VALUE thread) {
-    return (uintptr_t)rb_internal_thread_specific_get(thread, tag_key);
-}
-
-void rr_vm_set_thread_tag(VALUE thread, uint64_t tag) {
-    rb_internal_thread_specific_set(thread, tag_key, (void *)(uintptr_t)tag);
-}
-
-#define THREAD_OF(data) ((data)->thread)
-#else
 static ID tag_key; /* without an "@", an instance variable cannot be seen from Ruby */
-
-static void make_tag_key(void) {
-    tag_key = rb_intern("rrtrace");
-}
 
 uint64_t rr_vm_thread_tag(VALUE thread) {
     VALUE tag = rb_attr_get(thread, tag_key);
@@ -43,9 +22,12 @@ uint64_t rr_vm_thread_tag(VALUE thread) {
 }
 
 void rr_vm_set_thread_tag(VALUE thread, uint64_t tag) {
-    rb_ivar_set(thread, tag_key, ULL2NUM(tag));
+    if (!RB_OBJ_FROZEN(thread)) rb_ivar_set(thread, tag_key, ULL2NUM(tag));
 }
 
+#if RR_VM_THREAD_DATA
+#define THREAD_OF(data) ((data)->thread)
+#else
 #define THREAD_OF(data) ((void)(data), Qnil)
 #endif
 
@@ -53,7 +35,7 @@ void rr_vm_threads_init(void) {
     static const struct rb_ractor_local_storage_type unowned = {0};
     main_ractor_key = rb_ractor_local_storage_ptr_newkey(&unowned);
     rb_ractor_local_storage_ptr_set(main_ractor_key, &main_ractor_key);
-    make_tag_key();
+    tag_key = rb_intern("rrtrace");
 }
 
 #if RR_VM_THREAD_EVENTS

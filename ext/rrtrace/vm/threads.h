@@ -14,8 +14,8 @@ bool rr_in_main_ractor(void);
 /* The memory of the main Ractor's own structure, which holds its GVL. In the main Ractor. */
 void rr_vm_main_ractor_memory(uintptr_t *start, uintptr_t *size);
 
-/* A number kept on a Ruby thread, out of the program's sight; at first 0. With RR_VM_THREAD_DATA these need
- * no GVL. Without it they do, and a frozen thread must not be given one. */
+/* A number kept on a Ruby thread, out of the program's sight; at first 0. These need the GVL. A frozen thread
+ * keeps the one that it has. */
 uint64_t rr_vm_thread_tag(VALUE thread);
 void rr_vm_set_thread_tag(VALUE thread, uint64_t tag);
 

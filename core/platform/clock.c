@@ -24,6 +24,14 @@ int64_t rr_clock_wall_ns(void) {
     return read_clock(CLOCK_REALTIME);
 }
 
+int64_t rr_clock_thread_cpu_ns(void) {
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+int64_t rr_clock_process_cpu_ns(void) {
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 void rr_clock_sleep(int64_t ns) {
     nanosleep(&(struct timespec){ns / (1000 * RR_MS), ns % (1000 * RR_MS)}, NULL);
 }

@@ -15,6 +15,8 @@ rr_clock rr_clock_best(void);
 
 int64_t rr_clock_monotonic_ns(void);
 int64_t rr_clock_wall_ns(void);
+int64_t rr_clock_thread_cpu_ns(void);
+int64_t rr_clock_process_cpu_ns(void);
 void rr_clock_sleep(int64_t ns);
 
 #define RR_MS ((int64_t)1000000)

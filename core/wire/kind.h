@@ -28,6 +28,8 @@ typedef enum {
     RR_KIND_GAP,   /* records were lost; the name says why */
     RR_KIND_FRAME, /* a place in the source that a detail refers to, such as a caller */
     RR_KIND_COUNTER,
+    RR_KIND_SAMPLE, /* a thread's stack, which stands for the `weight_ns` before it; named by its innermost
+                       frame */
     RR_KIND_COUNT
 } rr_kind;
 

@@ -7,6 +7,7 @@ require_relative "../zstd_library"
 have_func("rb_internal_thread_add_event_hook", "ruby/thread.h")
 have_func("rb_internal_thread_specific_get", "ruby/thread.h")
 have_func("rb_class_attached_object", "ruby.h")
+have_func("rb_profile_thread_frames", "ruby/debug.h")
 have_func("rb_postponed_job_preregister", "ruby/debug.h")
 
 zstd = ZstdLibrary.find(RbConfig::CONFIG["CC"])

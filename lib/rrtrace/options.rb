@@ -5,12 +5,13 @@ require_relative "error"
 module Rrtrace
   # What to trace and where to, checked and with the defaults filled in.
   class Options
-    EVENTS = %i[calls c_calls blocks gc threads syscalls raises defines].freeze
+    EVENTS = %i[calls c_calls blocks gc threads syscalls raises defines samples].freeze
     CALL_EVENTS = %i[calls c_calls blocks].freeze
-    KEYS = %i[output live events engine only except target watch renderer mode buffer].freeze
+    KEYS = %i[output live events engine only except target watch renderer mode buffer sample_interval].freeze
     BUFFER_RANGE = (1..(16 << 30))
+    INTERVAL_RANGE = (0.0001..10)
 
-    attr_reader :output, :live, :events, :engine, :only, :except, :target, :watch, :renderer, :mode, :buffer
+    attr_reader :output, :live, :events, :engine, :only, :except, :target, :watch, :renderer, :mode, :buffer, :sample_interval
 
     # Reads what `dump` wrote.
     def self.load(text) = new(**Marshal.load(text.unpack1("m0").to_s))
@@ -32,17 +33,18 @@ module Rrtrace
       @live = given[:live] ? true : false
       @only, @except, @target, @watch = %i[only except target watch].map { |key| strings(given[key]) }
       @engine = choice(:engine, given[:engine] || (probes_loaded? ? :probes : :hooks), %i[hooks probes])
-      @events = given[:events] ? event_list(given[:events]) : default_events
+      @events = given[:events] ? event_list(given[:events]) : default_events(given[:sample_interval])
       @renderer = given[:renderer] && choice(:renderer, given[:renderer], %i[vulkan sdl])
       @mode = choice(:mode, given[:mode] || :stream, %i[stream flight])
       @buffer = bytes(given[:buffer] || (64 << 20))
+      @sample_interval = seconds(given[:sample_interval] || 0.001)
       freeze
     end
 
     # Whether the VM's global call hooks are needed, which switch YJIT off for good.
     def call_hooks? = engine == :hooks && target.empty? && events.intersect?(CALL_EVENTS)
 
-    def to_h = {output:, live:, events:, engine:, only:, except:, target:, watch:, renderer:, mode:, buffer:}
+    def to_h = {output:, live:, events:, engine:, only:, except:, target:, watch:, renderer:, mode:, buffer:, sample_interval:}
 
     # As text for an environment variable.
     def dump = [Marshal.dump(to_h)].pack("m0")
@@ -51,8 +53,9 @@ module Rrtrace
 
     def probes_loaded? = Rrtrace.const_defined?(:Probes, false) && Rrtrace.const_get(:Probes).loaded?
 
-    def default_events
+    def default_events(sampled)
       unwanted = %i[blocks defines]
+      unwanted << :samples unless sampled
       unwanted << :c_calls if engine == :probes
       unwanted += CALL_EVENTS if target.any? || watch.any?
       (EVENTS - unwanted).freeze
@@ -68,6 +71,13 @@ module Rrtrace
     end
 
     def strings(value) = [*value].map { |item| String.new(item.to_s).freeze }.freeze
+
+    def seconds(value)
+      number = Float(value, exception: false)
+      return number if number && INTERVAL_RANGE.cover?(number)
+
+      raise UsageError, "the sample interval must be from 0.0001 to 10 seconds, not #{value.inspect}"
+    end
 
     def bytes(value)
       return value if value.is_a?(Integer) && BUFFER_RANGE.cover?(value)

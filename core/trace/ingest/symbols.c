@@ -12,7 +12,8 @@ void rr_symbols_define(rr_symbols *symbols, uint32_t id, rr_bytes fields) {
     rr_buffer_sized(&symbols->fields, fields);
 }
 
-uint32_t rr_symbols_add(rr_symbols *symbols, uint32_t id) {
+/* `kind` takes the place of the name's own, unless it is RR_KIND_UNKNOWN. */
+static uint32_t write_name(rr_symbols *symbols, uint32_t id, rr_kind kind) {
     size_t place = id < symbols->defined.count ? symbols->defined.items[id] : 0;
     if (place == 0)
         return rr_writer_name(symbols->writer, RR_KIND_CALL, rr_bytes_of(RR_TOO_MANY_NAMES), (rr_bytes){0},
@@ -20,11 +21,15 @@ uint32_t rr_symbols_add(rr_symbols *symbols, uint32_t id) {
     rr_cursor all =
         rr_cursor_over((rr_bytes){symbols->fields.data + place - 1, symbols->fields.size - place + 1});
     rr_cursor fields = rr_cursor_over(rr_cursor_sized(&all));
-    rr_kind kind = rr_cursor_below(&fields, RR_KIND_COUNT);
+    rr_kind own = rr_cursor_below(&fields, RR_KIND_COUNT);
     uint32_t line = rr_cursor_below(&fields, UINT32_MAX);
     rr_bytes text = rr_cursor_sized(&fields);
-    uint32_t name = rr_writer_name(symbols->writer, kind, text, rr_cursor_sized(&fields), line);
-    *RR_AT(symbols->known, id) = name + 1;
+    return rr_writer_name(symbols->writer, kind ? kind : own, text, rr_cursor_sized(&fields), line);
+}
+
+uint32_t rr_symbols_add(rr_symbols *symbols, uint32_t id) {
+    uint32_t name = write_name(symbols, id, RR_KIND_UNKNOWN);
+    if (id < symbols->defined.count && symbols->defined.items[id]) *RR_AT(symbols->known, id) = name + 1;
     return name;
 }
 
@@ -57,6 +62,10 @@ uint32_t rr_symbols_translate(rr_symbols *symbols, uint32_t id, rr_bytes *detail
         if (first && detail.type == RR_DETAIL_TEXT && rr_bytes_equal(detail.label, rr_bytes_of("name"))) {
             name = rr_writer_name(symbols->writer, rr_writer_kind(symbols->writer, name), detail.bytes,
                                   (rr_bytes){0}, 0);
+            continue;
+        }
+        if (first && detail.type == RR_DETAIL_NAME && rr_bytes_equal(detail.label, rr_bytes_of("name"))) {
+            name = write_name(symbols, (uint32_t)detail.number, rr_writer_kind(symbols->writer, name));
             continue;
         }
         if (detail.type == RR_DETAIL_NAME) detail.number = rr_symbols_name(symbols, (uint32_t)detail.number);

@@ -31,7 +31,7 @@ RR_INLINE uint32_t rr_symbols_name(rr_symbols *symbols, uint32_t id) {
     return RR_LIKELY(rr_symbols_find(symbols, id, &name)) ? name : rr_symbols_add(symbols, id);
 }
 
-/* The file's name for a message, which may be the text of its first detail. Rewrites `*details` with the
+/* The file's name for a message, which may be given by its first detail. Rewrites `*details` with the
  * file's ids and without that text or malformed entries, valid until the next call. */
 uint32_t rr_symbols_translate(rr_symbols *symbols, uint32_t id, rr_bytes *details);
 

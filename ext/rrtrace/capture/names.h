@@ -11,8 +11,9 @@
 /* Equal names get one id. Text past RR_MAX_TEXT is cut, and stays distinct. Works while stopped too. */
 uint32_t rr_name_intern(rr_kind kind, rr_bytes text, rr_bytes path, uint32_t line);
 
-/* The id for events of `kind` whose name is the TEXT detail "name", which must come first. Use it for text
- * without bound, such as a user's: interned names are never freed. A span needs it at ENTER and at LEAVE. */
+/* The id for events of `kind` whose name is the detail "name", a TEXT or a NAME, which must come first. Use
+ * it for text without bound, such as a user's: interned names are never freed. A span needs it at ENTER and
+ * at LEAVE. */
 static inline uint32_t rr_name_inline(rr_kind kind) {
     return rr_name_intern(kind, (rr_bytes){0}, (rr_bytes){0}, 0);
 }

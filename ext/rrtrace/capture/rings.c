@@ -10,6 +10,7 @@
 #include "capture/names.h"
 #include "capture/numbering.h"
 #include "platform/kept_fd.h"
+#include "vm/jobs.h"
 #include "vm/vm.h"
 #include "wire/details.h"
 

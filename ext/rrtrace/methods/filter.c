@@ -68,6 +68,10 @@ bool rr_filter_is_own(const char *path) {
     return rest && (rest[0] == '/' || strcmp(rest, ".rb") == 0);
 }
 
+bool rr_filter_is_own_method(const char *label) {
+    return strncmp(label, "Rrtrace.", 8) == 0 || strncmp(label, "Rrtrace::", 9) == 0;
+}
+
 bool rr_filter_keeps(const char *path) {
     if (rr_filter_is_own(path)) return false;
     return (kept.count == 0 || any_matches(&kept, path)) && !any_matches(&left_out, path);

@@ -84,10 +84,6 @@ static VALUE true_owner(rb_trace_arg_t *event, const identity *identity) {
     return owner;
 }
 
-static bool is_rrtraces_own(const char *label) {
-    return strncmp(label, "Rrtrace.", 8) == 0 || strncmp(label, "Rrtrace::", 9) == 0;
-}
-
 static rr_method describe(rb_trace_arg_t *event, const identity *identity) {
     VALUE owner = true_owner(event, identity); /* first, since it can let another thread run */
     static rr_buffer label, path;
@@ -109,7 +105,7 @@ static rr_method describe(rb_trace_arg_t *event, const identity *identity) {
         method.flags |= RR_METHOD_NAMES_THREAD;
     }
     if (!rr_filter_keeps(rr_buffer_terminated(&path)) ||
-        (!identity->code && is_rrtraces_own(rr_buffer_terminated(&label))))
+        (!identity->code && rr_filter_is_own_method(rr_buffer_terminated(&label))))
         method.flags |= RR_METHOD_SKIPPED;
     else if (!identity->code && name && rb_is_attrset_id(name) && name != rb_intern("[]="))
         method.flags |= RR_METHOD_WRITER;

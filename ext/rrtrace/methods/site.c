@@ -27,29 +27,6 @@ static size_t gc_generation(void) {
     return 2 * rb_gc_count() + (rb_gc_latest_gc_info(state_key) == marking ? 1 : 2);
 }
 
-/* "#<Class:0x1234>" would be a new name for each throwaway class. */
-static void label_owner(rr_buffer *out, VALUE class_path) {
-    size_t start = out->size;
-    rr_label_string(out, class_path);
-    char *text = (char *)rr_buffer_terminated(out) + start;
-    for (char *address; (address = strstr(text, ":0x"));) {
-        const char *after = address + 3 + strspn(address + 3, "0123456789abcdef");
-        memmove(address, after, strlen(after) + 1);
-    }
-    out->size = start + strlen(text);
-}
-
-static void label_frame(rr_buffer *out, VALUE method, VALUE code) {
-    VALUE class_path = rb_profile_frame_classpath(method);
-    if (NIL_P(class_path)) {
-        rr_label_string(out, rb_profile_frame_label(code));
-        return;
-    }
-    label_owner(out, class_path);
-    rr_buffer_byte(out, RTEST(rb_profile_frame_singleton_method_p(method)) ? '.' : '#');
-    rr_label_string(out, rb_profile_frame_method_name(method));
-}
-
 static void name_frame(known_frame *frame) {
     rr_buffer path = {0}, text = {0};
     rr_label_string(&path, rb_profile_frame_path(frame->code));
@@ -57,7 +34,7 @@ static void name_frame(known_frame *frame) {
     bool internal = strncmp(file, "<internal:", strlen("<internal:")) == 0;
     frame->visibility = internal ? INTERNAL : rr_filter_is_own(file) ? OWN : SHOWN;
     if (frame->visibility == SHOWN) {
-        label_frame(&text, frame->method, frame->code);
+        rr_label_listed_frame(&text, frame->method, frame->code);
         frame->name =
             rr_name_intern(RR_KIND_FRAME, rr_buffer_bytes(&text), rr_buffer_bytes(&path), frame->line);
     }

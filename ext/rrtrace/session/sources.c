@@ -21,6 +21,7 @@
     X(targets)     \
     X(raises)      \
     X(definitions) \
+    X(samples)     \
     X(calls)
 /* clang-format on */
 

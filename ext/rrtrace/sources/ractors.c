@@ -14,7 +14,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static RR_ARRAY(VALUE) kept; /* alive until the stop */
-static bool watching, any_seen, hooks_in_use;
+static bool watching, any_seen, hooks_in_use, sampling;
 static atomic_bool said;
 
 static void mark_kept(void *unused) {
@@ -37,6 +37,7 @@ static void declare_untraced(void) {
             ? "Raises and GC in Ractors other than the main one are not recorded. On this Ruby, one that uses a "
               "TracePoint of its own switches off the main Ractor's hooks."
             : "Raises in Ractors other than the main one are not recorded.");
+    if (sampling) rr_add_note("ractor_samples", "Ractors other than the main one are not sampled.");
     if (!hooks_in_use) return;
     rr_add_note("ractor_calls", UNTRACED);
     rr_say(UNTRACED);
@@ -72,6 +73,7 @@ static VALUE keep_existing(RB_BLOCK_CALL_FUNC_ARGLIST(ractor, unused)) {
 static void start(VALUE options) {
     VALUE ractor_class = rb_path2class("Ractor");
     hooks_in_use = RTEST(rr_setting(options, "call_hooks"));
+    sampling = rr_setting_has(options, "events", "samples");
     said = false;
     if (RR_VM_RACTOR_FREES_HOOKS && (!watching || any_seen))
         rb_block_call(rb_path2class("ObjectSpace"), rb_intern("each_object"), 1, &ractor_class, keep_existing,

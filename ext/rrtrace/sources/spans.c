@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "capture/emit.h"
 #include "capture/names.h"
+#include "sources/samples/samples.h"
 #include "sources/source.h"
 #include "vm/labels.h"
 #include "vm/values.h"
@@ -119,7 +120,10 @@ RR_NOINLINE void rr_span_emit(rr_record_type type, VALUE name, const rr_span_arg
     if (args && args->entries.size)
         rr_details_add(&details, &(rr_detail){RR_DETAIL_GROUP, rr_bytes_of("args"),
                                               .bytes = rr_details_bytes(&args->entries)});
-    rr_emit(type, type == RR_RECORD_INSTANT ? mark_name : span_name, &details);
+    if (type == RR_RECORD_ENTER)
+        rr_emit_with_stack(type, span_name, &details);
+    else
+        rr_emit(type, type == RR_RECORD_INSTANT ? mark_name : span_name, &details);
 }
 
 /* Apart, so that its buffer is off the stack while the block runs. `hash` may be nil. */

@@ -5,6 +5,7 @@
 #include "capture/emit.h"
 #include "capture/living_threads.h"
 #include "capture/names.h"
+#include "sources/samples/samples.h"
 #include "sources/source.h"
 #include "vm/hooks.h"
 #include "vm/labels.h"
@@ -16,6 +17,7 @@ static uint32_t last_running; /* where states are inferred */
 
 static void set_state(uint32_t thread, rr_thread_state state) {
     if (states_wanted) rr_emit_about(thread, 0, RR_RECORD_STATE, state);
+    if (RR_VM_THREAD_EVENTS) rr_samples_see_state(thread, state);
 }
 
 void rr_threads_named(VALUE thread, VALUE name) {
@@ -43,8 +45,11 @@ static void read_own_name(void) {
 
 static VALUE read_all_names(VALUE unused) {
     VALUE threads = rb_funcall(thread_lister, rb_intern("call"), 0);
-    for (long at = 0; RB_TYPE_P(threads, T_ARRAY) && at < RARRAY_LEN(threads); at++)
-        if (rb_obj_is_kind_of(RARRAY_AREF(threads, at), rb_cThread)) read_name(RARRAY_AREF(threads, at));
+    for (long at = 0; RB_TYPE_P(threads, T_ARRAY) && at < RARRAY_LEN(threads); at++) {
+        if (!rb_obj_is_kind_of(RARRAY_AREF(threads, at), rb_cThread)) continue;
+        read_name(RARRAY_AREF(threads, at));
+        rr_samples_see_waiting(RARRAY_AREF(threads, at));
+    }
     return unused;
 }
 

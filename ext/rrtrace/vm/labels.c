@@ -123,6 +123,29 @@ bool rr_label_method(rr_buffer *out, VALUE owner, ID name) {
     return rr_label_is_final(owner);
 }
 
+/* "#<Class:0x1234>" would be a new name for each throwaway class. */
+static void label_owner(rr_buffer *out, VALUE class_path) {
+    size_t start = out->size;
+    rr_label_string(out, class_path);
+    char *text = (char *)rr_buffer_terminated(out) + start;
+    for (char *address; (address = strstr(text, ":0x"));) {
+        const char *after = address + 3 + strspn(address + 3, "0123456789abcdef");
+        memmove(address, after, strlen(after) + 1);
+    }
+    out->size = start + strlen(text);
+}
+
+void rr_label_listed_frame(rr_buffer *out, VALUE method, VALUE code) {
+    VALUE class_path = rb_profile_frame_classpath(method);
+    if (NIL_P(class_path)) {
+        rr_label_string(out, rb_profile_frame_label(code));
+        return;
+    }
+    label_owner(out, class_path);
+    rr_buffer_byte(out, RTEST(rb_profile_frame_singleton_method_p(method)) ? '.' : '#');
+    rr_label_string(out, rb_profile_frame_method_name(method));
+}
+
 void rr_labels_init(void) {
     rb_gc_register_address(&main_object);
     rb_gc_register_address(&environment);

@@ -18,7 +18,10 @@ bool rr_label_module(rr_buffer *out, VALUE module);
 /* "Foo#bar", "Foo.bar", or "#<Foo>.bar" for a method of one object. `owner` may be a singleton class. */
 bool rr_label_method(rr_buffer *out, VALUE owner, ID name);
 
-/* What those two would return, without making the text. */
+/* A frame as rb_profile_frames lists it. `code` gives the label if that is no method. */
+void rr_label_listed_frame(rr_buffer *out, VALUE method, VALUE code);
+
+/* What rr_label_module and rr_label_method would return, without making the text. */
 bool rr_label_is_final(VALUE module);
 
 /* Once, when the extension loads. */

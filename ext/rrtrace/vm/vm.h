@@ -43,6 +43,16 @@ static inline bool rr_is_module(VALUE object) {
     return RB_TYPE_P(object, T_CLASS) || RB_TYPE_P(object, T_MODULE);
 }
 
+/* rb_profile_frames for any thread of this Ractor. Before Ruby 3.3, another than the current has none. */
+static inline int rr_vm_thread_frames(VALUE thread, int most, VALUE *frames, int *lines) {
+    if (thread == rb_thread_current()) return rb_profile_frames(0, most, frames, lines);
+#ifdef HAVE_RB_PROFILE_THREAD_FRAMES
+    return rb_profile_thread_frames(thread, 0, most, frames, lines);
+#else
+    return 0;
+#endif
+}
+
 static inline VALUE rr_vm_attached_object(VALUE singleton) {
 #ifdef HAVE_RB_CLASS_ATTACHED_OBJECT
     return rb_class_attached_object(singleton);
@@ -68,16 +78,6 @@ static inline void rr_vm_add_hook(rr_vm_hook hook, rb_event_flag_t events) {
 
 static inline void rr_vm_remove_hook(rr_vm_hook hook) {
     rb_remove_event_hook((rb_event_hook_func_t)(void (*)(void))hook);
-}
-
-/* Runs `job` when the VM next checks for interrupts. Safe in a signal handler. */
-static inline void rr_vm_soon(void (*job)(void *)) {
-#ifdef HAVE_RB_POSTPONED_JOB_PREREGISTER
-    rb_postponed_job_handle_t handle = rb_postponed_job_preregister(0, job, NULL);
-    if (handle != POSTPONED_JOB_HANDLE_INVALID) rb_postponed_job_trigger(handle);
-#else
-    rb_postponed_job_register_one(0, job, NULL);
-#endif
 }
 
 /* A hidden object whose `mark` runs in every GC. Lacking a write barrier, it is also marked again at the end

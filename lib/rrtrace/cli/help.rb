@@ -11,7 +11,9 @@ module Rrtrace
           -o, --output FILE       record to FILE (say, app.rrtrace) and open no window
           --live                  open a window as well
           --events LIST           any of calls,c_calls,blocks,gc,threads,syscalls,
-                                  raises,defines; default: all but blocks and defines
+                                  raises,defines,samples; default: all but blocks,
+                                  defines and samples
+          --sample-interval SECS  the time between samples; default: 0.001
           --engine hooks|probes   how calls are captured; probes keep YJIT at work
           --only GLOB             keep only calls in these source files; may repeat
           --except GLOB           leave out calls in these source files; may repeat

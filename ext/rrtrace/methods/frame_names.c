@@ -1,0 +1,90 @@
+#include "methods/frame_names.h"
+
+#include "capture/names.h"
+#include "methods/filter.h"
+#include "vm/labels.h"
+
+static rr_buffer label, path;
+
+static const char *text_of(VALUE string) {
+    return RB_TYPE_P(string, T_STRING) ? RSTRING_PTR(string) : "";
+}
+
+/* A template is known by its file. Rails and Tilt compile it into a method with a name such as
+ * "_app_views_a_html_erb__123_456", and ERB evaluates it inside whatever method renders it. */
+static bool in_template(void) {
+    static const char *const endings[] = {".erb", ".haml", ".slim", ".jbuilder", ".builder", ".rhtml"};
+    const char *ending = strrchr(rr_buffer_terminated(&path), '.');
+    for (size_t at = 0; ending && at < RR_COUNT(endings); at++)
+        if (strcmp(ending, endings[at]) == 0) return true;
+    return false;
+}
+
+/* "posts/index.html.erb" */
+static void label_template(void) {
+    const char *file = rr_buffer_terminated(&path), *start = file + path.size;
+    for (int slashes = 0; start > file && (start[-1] != '/' || ++slashes < 2);) start--;
+    rr_buffer_string(&label, start);
+}
+
+/* The VM's own label for a frame that is no method's starts with its sort: "block (2 levels) in total". */
+static void label_sort(VALUE code) {
+    const char *whole = text_of(rb_profile_frame_label(code)), *end = strstr(whole, " in ");
+    if (end) rr_buffer_append(&label, whole, (size_t)(end - whole) + strlen(" in "));
+}
+
+static rr_method finish(uint32_t line) {
+    bool own = path.size ? rr_filter_is_own(rr_buffer_terminated(&path))
+                         : rr_filter_is_own_method(rr_buffer_terminated(&label));
+    if (own || !label.size || (path.size && !line)) return (rr_method){.flags = RR_METHOD_SKIPPED};
+    return (rr_method){
+        .name = rr_name_intern(RR_KIND_FRAME, rr_buffer_bytes(&label), rr_buffer_bytes(&path), line)};
+}
+
+static rr_method describe(rr_vm_place place, const rr_stack_frame *frame) {
+    label.size = path.size = 0;
+    if (place.code) rr_label_string(&path, rb_profile_frame_path((VALUE)place.code));
+    VALUE entry = place.entry ? place.entry : rr_vm_enclosing_entry(frame);
+    if (!place.entry && (entry || in_template())) label_sort((VALUE)place.code);
+    if (in_template())
+        label_template();
+    else if (entry)
+        rr_label_method(&label, rr_vm_entry_module(entry), rr_vm_entry_name(entry));
+    else
+        rr_label_string(&label, rb_profile_frame_label((VALUE)place.code));
+    return finish(place.code ? rr_vm_place_line(place) : 0);
+}
+
+/* One `def` can serve many modules, so the entry is a part of the key. */
+rr_method rr_frame_name(rr_vm_place place, const rr_stack_frame *frame) {
+    enum { ENTRY_SHIFT = 17 };
+    place.entry = rr_vm_entry_in(place.entry);
+    VALUE key = place.code ? (VALUE)place.code : place.entry;
+    if (!key) return (rr_method){.flags = RR_METHOD_SKIPPED};
+    VALUE qualifier = place.code ? place.entry << ENTRY_SHIFT ^ (VALUE)place.pc : 0;
+    const rr_method *cached = rr_frame_cache_find(key, qualifier);
+    if (cached) return *cached;
+    rr_method name = describe(place, frame);
+    rr_frame_cache_add(key, qualifier, place.entry, name);
+    return name;
+}
+
+static rr_method describe_listed(VALUE listed, int line) {
+    label.size = path.size = 0;
+    rr_label_string(&path, rb_profile_frame_path(listed));
+    if (in_template())
+        label_template();
+    else
+        rr_label_listed_frame(&label, listed, listed);
+    return finish((uint32_t)RR_MAX(line, 0));
+}
+
+/* The qualifier is odd, which no other is. */
+rr_method rr_listed_frame_name(VALUE listed, int line) {
+    VALUE qualifier = (VALUE)line << 1 | 1;
+    const rr_method *cached = rr_frame_cache_find(listed, qualifier);
+    if (cached) return *cached;
+    rr_method name = describe_listed(listed, line);
+    rr_frame_cache_add(listed, qualifier, listed, name);
+    return name;
+}

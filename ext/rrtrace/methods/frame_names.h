@@ -1,0 +1,15 @@
+/* Names a frame of a sampled stack: its method or block, its file, and the line that it has reached. Frames
+ * of rrtrace's own have RR_METHOD_SKIPPED. For the main Ractor, with the GVL. They may allocate. */
+#ifndef RR_METHODS_FRAME_NAMES_H
+#define RR_METHODS_FRAME_NAMES_H
+
+#include "methods/methods.h"
+#include "vm/frames.h"
+
+/* `frame` is the one that the place is in, or NULL for a C method. */
+rr_method rr_frame_name(rr_vm_place place, const rr_stack_frame *frame);
+
+/* For what rb_profile_frames lists. It gives a block as the method that the block is in. */
+rr_method rr_listed_frame_name(VALUE listed, int line);
+
+#endif

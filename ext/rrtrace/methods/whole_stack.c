@@ -1,0 +1,85 @@
+#include "methods/whole_stack.h"
+
+#include "capture/names.h"
+#include "methods/frame_names.h"
+
+typedef struct {
+    rr_vm_place place;
+    size_t generation;
+    rr_method name;
+} remembered;
+
+static remembered last[RR_WHOLE_STACK_FRAMES]; /* from the outermost */
+static uint8_t encoded[RR_WHOLE_STACK_SIZE];
+
+RR_INLINE void append(rr_whole_stack *stack, rr_method frame) {
+    if (frame.flags) return;
+    stack->frames.size = (size_t)(rr_varint_put(encoded + stack->frames.size, frame.name) - encoded);
+    stack->innermost = frame.name;
+}
+
+static void append_omission(rr_whole_stack *stack) {
+    rr_add_note("stack_cut",
+                "Some stacks were too deep to be sampled whole, and say where frames were left out.");
+    append(stack, (rr_method){.name = rr_name_intern(RR_KIND_FRAME, rr_bytes_of("(frames left out)"),
+                                                     (rr_bytes){0}, 0)});
+}
+
+/* Appends the frames from `outer` to `inner`, and gives the next free place in `last`. */
+static remembered *append_frames(rr_whole_stack *stack, const rr_stack_frame *outer,
+                                 const rr_stack_frame *inner, remembered *known) {
+    for (const rr_stack_frame *frame = outer; frame >= inner; frame--, known++) {
+        rr_vm_place place;
+        if (!rr_vm_place_of(frame, &place)) continue;
+        if (known->place.pc != place.pc || known->place.entry != place.entry ||
+            known->generation != rr_cache_generation) {
+            /* Naming may start a GC, so the generation is read first. */
+            *known = (remembered){place, .generation = rr_cache_generation};
+            known->name = rr_frame_name(place, frame);
+        }
+        append(stack, known->name);
+    }
+    return known;
+}
+
+/* The frame has moved on to another line by now, and the C method that it had called is gone. */
+static void append_glimpse(rr_whole_stack *stack, const rr_vm_glimpse *glimpse) {
+    rr_vm_place place;
+    if (rr_vm_place_of(glimpse->frame, &place)) {
+        if (place.code) place.pc = glimpse->pc;
+        append(stack, rr_frame_name(place, glimpse->frame));
+    }
+    append(stack, rr_frame_name((rr_vm_place){.entry = glimpse->c_entry}, NULL));
+}
+
+rr_whole_stack rr_whole_stack_here(const rr_vm_glimpse *glimpse) {
+    enum { HALF = RR_WHOLE_STACK_FRAMES / 2 };
+    const rr_vm_stack *running = rr_vm_stack_current();
+    if (!running) return rr_whole_stack_of(rb_thread_current());
+    if (glimpse && !rr_vm_glimpse_holds(glimpse, running)) glimpse = NULL;
+    const rr_stack_frame *outer = rr_vm_stack_end(running) - 1;
+    const rr_stack_frame *inner = glimpse ? glimpse->frame + (glimpse->c_entry != 0) : running->top;
+
+    rr_whole_stack stack = {.frames.data = encoded};
+    remembered *known = last;
+    if (outer - inner >= RR_WHOLE_STACK_FRAMES) {
+        known = append_frames(&stack, outer, outer - (HALF - 1), known);
+        append_omission(&stack);
+        outer = inner + (HALF - 2);
+    }
+    append_frames(&stack, outer, inner, known);
+    if (glimpse && glimpse->c_entry) append_glimpse(&stack, glimpse);
+    return stack;
+}
+
+/* The list is on the machine's stack, where the GC sees it and moves nothing in it. */
+rr_whole_stack rr_whole_stack_of(VALUE thread) {
+    enum { MOST = 1000 };
+    VALUE listed[MOST];
+    int lines[MOST];
+    int count = rr_vm_thread_frames(thread, MOST, listed, lines);
+    rr_whole_stack stack = {.frames.data = encoded};
+    if (count == MOST) append_omission(&stack);
+    while (count--) append(&stack, rr_listed_frame_name(listed[count], lines[count]));
+    return stack;
+}

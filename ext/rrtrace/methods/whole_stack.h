@@ -1,0 +1,24 @@
+/* Reads a whole stack into the value of an RR_DETAIL_STACK. Most of a stack is as it was the last time, and
+ * that part costs a comparison for each frame. For the main Ractor, with the GVL. They may allocate. */
+#ifndef RR_METHODS_WHOLE_STACK_H
+#define RR_METHODS_WHOLE_STACK_H
+
+#include "base/buffer.h"
+#include "vm/frames.h"
+
+/* Of a deeper stack, the middle is left out. */
+enum { RR_WHOLE_STACK_FRAMES = 4000, RR_WHOLE_STACK_SIZE = (RR_WHOLE_STACK_FRAMES + 2) * 4 };
+
+/* Valid until the next stack is read. */
+typedef struct {
+    rr_bytes frames;
+    uint32_t innermost; /* its name, or 0 if the stack is empty */
+} rr_whole_stack;
+
+/* The running fiber's. If `glimpse` is not NULL and still holds, it is the stack as that saw it. */
+rr_whole_stack rr_whole_stack_here(const rr_vm_glimpse *glimpse);
+
+/* Through the public API, which is ten times slower. */
+rr_whole_stack rr_whole_stack_of(VALUE thread);
+
+#endif

@@ -1,0 +1,122 @@
+#include "sources/samples/samples.h"
+
+#include <errno.h>
+
+#include "capture/context.h"
+#include "capture/emit.h"
+#include "capture/names.h"
+#include "capture/rings.h"
+#include "methods/whole_stack.h"
+#include "sources/samples/weights.h"
+#include "sources/source.h"
+
+static atomic_bool active;
+static int64_t interval;
+static uint32_t sample_name;
+
+/* The GVL guards it. A fiber's machine stack may have no room for so much. */
+static uint8_t room[RR_MAX_DETAILS];
+
+static void add_stack(rr_details *details, rr_whole_stack stack) {
+    rr_details_add(details, &(rr_detail){RR_DETAIL_STACK, rr_bytes_of("stack"), .bytes = stack.frames});
+}
+
+static rr_details details_of(rr_whole_stack stack, rr_weight weight) {
+    rr_details details = RR_DETAILS_IN(room);
+    rr_details_name(&details, "name", stack.innermost);
+    rr_details_int(&details, "weight_ns", weight.ns);
+    if (weight.suspended)
+        rr_details_add(&details, &(rr_detail){.type = RR_DETAIL_TRUE, .label = rr_bytes_of("suspended")});
+    add_stack(&details, stack);
+    return details;
+}
+
+static void take_sample(void *unused) {
+    (void)unused;
+    if (!active || !rr_rings_current()) return;
+    if (!rr_in_main_ractor()) {
+        rr_weights_ignore(rr_context_native().thread);
+        return;
+    }
+    rr_tick tick = rr_timer_answer();
+    rr_weight weight = rr_weights_take(rr_context_ruby().thread, &tick);
+    if (weight.ns <= 0) return;
+    rr_whole_stack stack = rr_whole_stack_here(weight.suspended ? NULL : &tick.glimpse);
+    RB_GC_GUARD(tick.glimpse.c_entry);
+    if (!stack.innermost) return;
+    rr_details details = details_of(stack, weight);
+    rr_emit(RR_RECORD_INSTANT, sample_name, &details);
+}
+
+static rr_vm_job job = {.run = take_sample};
+
+void rr_samples_see_state(uint32_t thread, rr_thread_state state) {
+    if (!atomic_load_explicit(&active, memory_order_relaxed)) return;
+    if (state == RR_STATE_EXITED) rr_timer_look_away();
+    if (rr_weights_change_state(thread, state)) rr_vm_job_request(&job);
+}
+
+void rr_samples_see_waiting(VALUE thread) {
+    if (!active || !RR_VM_THREAD_DATA || thread == rb_thread_current()) return;
+    uint32_t number = rr_context_number_of(thread);
+    rr_weight weight = number ? rr_weights_take_waiting(number) : (rr_weight){0};
+    rr_whole_stack stack = weight.ns ? rr_whole_stack_of(thread) : (rr_whole_stack){0};
+    const rr_region *region = stack.innermost ? rr_rings_acquire() : NULL;
+    if (!region) return;
+    rr_details details = details_of(stack, weight);
+    rr_message message =
+        rr_message_of((rr_context){.thread = number}, RR_RECORD_INSTANT, sample_name, &details);
+    rr_emit_message(region, &message);
+}
+
+void rr_emit_with_stack(rr_record_type type, uint32_t name, const rr_details *details) {
+    if (!active || !rr_in_main_ractor() || !rr_rings_current()) {
+        rr_emit(type, name, details);
+        return;
+    }
+    rr_whole_stack stack = rr_whole_stack_here(NULL);
+    rr_details all = {room, RR_MIN(details->size, sizeof room), sizeof room};
+    memcpy(room, details->data, all.size);
+    add_stack(&all, stack);
+    rr_emit(type, name, &all);
+}
+
+static void begin(void) {
+    rr_weights_start(interval);
+    rr_weights_change_state(rr_context_ruby().thread, RR_STATE_STARTED);
+    rr_weights_change_state(rr_context_ruby().thread, RR_STATE_RUNNING);
+    int failure = rr_vm_job_prepare(&job) ? rr_timer_start(&job, interval) : ENOBUFS;
+    active = !failure;
+    if (!failure) return;
+    rr_add_note("samples_failed", "There are no samples: their timer could not be started: %s.",
+                strerror(failure));
+    rr_say("there are no samples: their timer could not be started: %s", strerror(failure));
+}
+
+static void start(VALUE options) {
+    if (!rr_setting_has(options, "events", "samples")) return;
+    interval = (int64_t)(NUM2DBL(rr_setting(options, "sample_interval")) * 1e9);
+    if (!RR_VM_THREAD_EVENTS)
+        rr_add_note(
+            "waits_unsampled",
+            "Ruby 3.1 does not report the GVL: samples lack the time for which a thread waited while another ran.");
+    rr_vm_stack_locate();
+    begin();
+}
+
+static void stop(void) {
+    active = false;
+    rr_timer_stop();
+}
+
+static void forked(void) {
+    if (active) begin();
+}
+
+static void define(VALUE native) {
+    (void)native;
+    sample_name = rr_name_inline(RR_KIND_SAMPLE);
+    rr_timer_init();
+}
+
+const rr_source rr_source_samples = {.define = define, .start = start, .stop = stop, .forked = forked};

@@ -1,0 +1,20 @@
+/* Samples: the whole stack of the thread that is running, about once an interval. A suspended thread's stack
+ * does not change, so it costs nothing until it wakes, and then one sample stands for its whole wait. */
+#ifndef RR_SOURCES_SAMPLES_SAMPLES_H
+#define RR_SOURCES_SAMPLES_SAMPLES_H
+
+#include <ruby.h>
+
+#include "wire/details.h"
+#include "wire/record.h"
+
+/* From the VM's hook on threads' states. Like the next, it does nothing unless samples are being taken. */
+void rr_samples_see_state(uint32_t thread, rr_thread_state state);
+
+/* Before a save or the stop: samples a thread that is still in a long wait. */
+void rr_samples_see_waiting(VALUE thread);
+
+/* Like rr_emit, and adds the running fiber's stack to the details if samples are being taken. */
+void rr_emit_with_stack(rr_record_type type, uint32_t name, const rr_details *details);
+
+#endif

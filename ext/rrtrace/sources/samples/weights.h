@@ -1,0 +1,30 @@
+/* How much of each thread's time no sample stands for yet. Time counts while a thread runs or is suspended,
+ * and not while it waits for the GVL, which its states show. All times are rr_timer_now's. */
+#ifndef RR_SOURCES_SAMPLES_WEIGHTS_H
+#define RR_SOURCES_SAMPLES_WEIGHTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "sources/samples/timer.h"
+#include "wire/record.h"
+
+typedef struct {
+    int64_t ns;
+    bool suspended; /* for most of it */
+} rr_weight;
+
+void rr_weights_start(int64_t interval_ns);
+
+/* From the VM's hook. True if the thread has just begun to run, and should be sampled before it moves on. */
+bool rr_weights_change_state(uint32_t thread, rr_thread_state state);
+
+/* These two need the GVL, and leave the thread with no weight. The first is for the running thread. The
+ * second is for another, and gives nothing unless that has been suspended for long. */
+rr_weight rr_weights_take(uint32_t thread, const rr_tick *tick);
+rr_weight rr_weights_take_waiting(uint32_t thread);
+
+/* The thread is of another Ractor. */
+void rr_weights_ignore(uint32_t thread);
+
+#endif

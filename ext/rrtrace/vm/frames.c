@@ -1,0 +1,76 @@
+#include "vm/frames.h"
+
+/* libruby exports it for debuggers. */
+unsigned rb_iseq_line_no(const rr_vm_code *code, size_t position);
+
+enum { IMEMO_SVAR = 2, IMEMO_METHOD_ENTRY = 6, CALLED_ID_FIELD = 3, LOCAL_ENVIRONMENT = 2 };
+
+static bool is_internal(VALUE value, unsigned type) {
+    return !RB_SPECIAL_CONST_P(value) && RB_BUILTIN_TYPE(value) == RUBY_T_IMEMO &&
+           (RBASIC(value)->flags >> RUBY_FL_USHIFT & 0xf) == type;
+}
+
+VALUE rr_vm_entry_in(VALUE held) {
+    if (is_internal(held, IMEMO_SVAR)) held = rr_vm_first_field(held);
+    return is_internal(held, IMEMO_METHOD_ENTRY) ? held : 0;
+}
+
+VALUE rr_vm_enclosing_entry(const rr_stack_frame *frame) {
+    for (const VALUE *environment = frame->environment;;
+         environment = (const VALUE *)(environment[-1] & ~(VALUE)3)) {
+        VALUE entry = rr_vm_entry_in(environment[-2]);
+        if (entry || environment[0] & LOCAL_ENVIRONMENT) return entry;
+    }
+}
+
+/* The API knows the name that a method was defined with, but not for one from define_method. */
+ID rr_vm_entry_name(VALUE entry) {
+    VALUE name = rb_profile_frame_method_name(entry);
+    return NIL_P(name) ? ((const ID *)entry)[CALLED_ID_FIELD] : rb_intern_str(name);
+}
+
+size_t rr_vm_place_position(rr_vm_place place) {
+    size_t position = ((uintptr_t)place.pc - (uintptr_t)place.code->body->instructions) / sizeof(VALUE);
+    return position <= place.code->body->size ? position : 0;
+}
+
+uint32_t rr_vm_place_line(rr_vm_place place) {
+    int line = (int)rb_iseq_line_no(place.code, rr_vm_place_position(place));
+    if (line == 0) line = FIX2INT(rb_profile_frame_first_lineno((VALUE)place.code));
+    return (uint32_t)RR_MAX(line, 0);
+}
+
+#define LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
+
+static rr_vm_glimpse look(const rr_vm_stack *stack) {
+    const VALUE *words = LOAD(stack->words);
+    const rr_stack_frame *top = LOAD(stack->top);
+    if (!words || (const VALUE *)top < words || (const VALUE *)(top + 2) > words + LOAD(stack->size))
+        return (rr_vm_glimpse){0};
+    const VALUE *environment = LOAD(top->environment);
+    bool in_c = environment >= words + 2 && environment < (const VALUE *)top &&
+                rr_vm_magic(environment) == RR_VM_C_MAGIC;
+    const rr_stack_frame *frame = top + in_c;
+    return (rr_vm_glimpse){stack,
+                           frame,
+                           LOAD(frame->environment),
+                           LOAD(frame->code),
+                           in_c ? LOAD(frame->pc) : NULL,
+                           in_c ? LOAD(environment[-2]) : 0};
+}
+
+/* The thread goes on meanwhile. A C method counts only if it is seen twice, since one look may be torn. */
+rr_vm_glimpse rr_vm_glimpse_of(const rr_vm_stack *stack) {
+    rr_vm_glimpse first = look(stack);
+    if (!first.c_entry) return first;
+    rr_vm_glimpse second = look(stack);
+    if (first.frame != second.frame || first.pc != second.pc || first.c_entry != second.c_entry)
+        first.c_entry = 0;
+    return first;
+}
+
+bool rr_vm_glimpse_holds(const rr_vm_glimpse *glimpse, const rr_vm_stack *stack) {
+    return glimpse->stack == stack && rr_vm_stack_holds(stack, glimpse->frame) &&
+           glimpse->frame->environment == glimpse->environment && glimpse->frame->code == glimpse->code &&
+           (!glimpse->c_entry || is_internal(glimpse->c_entry, IMEMO_METHOD_ENTRY));
+}

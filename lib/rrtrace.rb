@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "rrtrace/extension"
+require_relative "rrtrace/always_on"
 require_relative "rrtrace/flight" # not autoloaded: a signal handler may save, and cannot load
 require_relative "rrtrace/options"
 require_relative "rrtrace/output_name"
@@ -24,6 +25,9 @@ module Rrtrace
       Session.start(options)
     end
 
+    # The production mode. Call it before the application's files load. Returns what `start` does.
+    def always_on(**given) = Native.untraced { AlwaysOn.start(**given) }
+
     # Returns true, or false if tracing had not started. The file is whole when it returns.
     def stop = Session.stop
 
@@ -45,7 +49,7 @@ module Rrtrace
     def save(path, whole: false) = Native.untraced { Flight.save(path, from: whole ? nil : Native.reset_point) }
 
     # Runs the block under the flight recorder, saves it if it took `slower_than` seconds, and returns its value.
-    def capture(slower_than:, dir: "tmp/traces", name: "capture")
+    def capture(slower_than: nil, dir: nil, name: "capture")
       raise UsageError, "Rrtrace.capture needs a block" unless defined?(yield)
 
       capture = Native.untraced { Flight::Capture.new(slower_than, dir, name) }

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "always_on"
 require_relative "options"
 
 module Rrtrace
@@ -8,12 +9,13 @@ module Rrtrace
     # One run of a block, which is saved if it turns out slow.
     class Capture
       def initialize(slower_than, dir, name)
+        slower_than = AlwaysOn.saving[:slower_than] if slower_than.nil? && AlwaysOn.running?
         unless slower_than.is_a?(Numeric) && slower_than.real? && !slower_than.to_f.nan? # steep:ignore NoMethod
           raise UsageError, "slower_than must be a number of seconds, not #{slower_than.inspect}"
         end
 
         @slower_than = slower_than
-        @dir = Options.path(:dir, dir)
+        @dir = Options.path(:dir, dir || AlwaysOn.saving[:dir])
         @name = name.to_s.b
         Rrtrace.start(mode: :flight)
         @from = Native.position

@@ -9,7 +9,7 @@ module Rrtrace
 
     class << self
       # False if already subscribed. Without `all`, minor events that nobody listens to are left out.
-      def subscribe(all: true)
+      def subscribe(all: !AlwaysOn.running?)
         return false if @subscribed
 
         events = load_active_support

@@ -10,11 +10,12 @@ require_relative "rack/saver"
 module Rrtrace
   # Rack middleware that makes each request a span, and saves the trace of those that are slow.
   class Rack
-    # Other keywords are for Rrtrace.start, if nothing is started yet.
-    def initialize(app, slower_than: 0.5, dir: "tmp/traces", saves_per_minute: 10, max_bytes: 256 << 20, **options)
+    # It takes the keywords of AlwaysOn::SAVING. Others are for Rrtrace.start, if nothing is started yet.
+    def initialize(app, **options)
       @app = app
-      @saver = Saver.new(slower_than:, dir:, saves_per_minute:, max_bytes:)
-      start(options)
+      @saver = Saver.new(AlwaysOn.saving(**options.slice(*AlwaysOn::SAVING.keys)))
+      start(options.except(*AlwaysOn::SAVING.keys))
+      Notifications.subscribe if AlwaysOn.running? && Object.const_defined?(:ActiveSupport)
     end
 
     def call(env)

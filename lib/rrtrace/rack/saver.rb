@@ -4,14 +4,9 @@ module Rrtrace
   class Rack
     # Decides which finished requests are saved, and saves them.
     class Saver
-      def initialize(slower_than:, dir:, saves_per_minute:, max_bytes:)
-        {slower_than:, saves_per_minute:, max_bytes:}.each do |key, value|
-          raise UsageError, "#{key} must be a number, 0 or more, not #{value.inspect}" unless Numeric === value && value.real? && value >= 0
-        end
-        @slower_than = slower_than
-        @dir = Options.path(:dir, dir)
-        @max_bytes = max_bytes
-        @rate_limit = RateLimit.new(saves_per_minute)
+      def initialize(settings)
+        @slower_than, @dir, @max_bytes, per_minute = AlwaysOn.checked(settings).values_at(:slower_than, :dir, :max_bytes, :saves_per_minute)
+        @rate_limit = RateLimit.new(per_minute)
       end
 
       def slow?(seconds) = seconds >= @slower_than

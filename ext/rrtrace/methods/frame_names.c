@@ -45,7 +45,8 @@ static rr_method describe(rr_vm_place place, const rr_stack_frame *frame) {
     label.size = path.size = 0;
     if (place.code) rr_label_string(&path, rb_profile_frame_path((VALUE)place.code));
     VALUE entry = place.entry ? place.entry : rr_vm_enclosing_entry(frame);
-    if (!place.entry && (entry || in_template())) label_sort((VALUE)place.code);
+    if (!place.entry && !rr_stack_frame_is_eval(frame) && (entry || in_template()))
+        label_sort((VALUE)place.code);
     if (in_template())
         label_template();
     else if (entry)

@@ -29,13 +29,17 @@ ID rr_vm_entry_name(VALUE entry) {
     return NIL_P(name) ? ((const ID *)entry)[CALLED_ID_FIELD] : rb_intern_str(name);
 }
 
-size_t rr_vm_place_position(rr_vm_place place) {
+/* In words from the start of the code; 0 if a JIT has not recorded one. */
+static size_t position_of(rr_vm_place place) {
     size_t position = ((uintptr_t)place.pc - (uintptr_t)place.code->body->instructions) / sizeof(VALUE);
     return position <= place.code->body->size ? position : 0;
 }
 
+/* The counter is past the running instruction. Ruby 3.1 steps back one more word, which is still in a call.
+ */
 uint32_t rr_vm_place_line(rr_vm_place place) {
-    int line = (int)rb_iseq_line_no(place.code, rr_vm_place_position(place));
+    size_t position = position_of(place);
+    int line = position ? (int)rb_iseq_line_no(place.code, position - 1) : 0;
     if (line == 0) line = FIX2INT(rb_profile_frame_first_lineno((VALUE)place.code));
     return (uint32_t)RR_MAX(line, 0);
 }

@@ -11,7 +11,12 @@ typedef struct {
     VALUE entry; /* 0 unless the frame is a method's */
 } rr_vm_place;
 
-enum { RR_VM_METHOD_MAGIC = 0x1111, RR_VM_C_MAGIC = 0x5555, RR_VM_PLACEHOLDER_MAGIC = 0x7999 };
+enum {
+    RR_VM_METHOD_MAGIC = 0x1111,
+    RR_VM_C_MAGIC = 0x5555,
+    RR_VM_EVAL_MAGIC = 0x7777,
+    RR_VM_PLACEHOLDER_MAGIC = 0x7999
+};
 
 RR_INLINE unsigned rr_vm_magic(const VALUE *environment) {
     return environment[0] >> 16 & 0x7fff;
@@ -30,6 +35,10 @@ RR_INLINE bool rr_vm_place_of(const rr_stack_frame *frame, rr_vm_place *place) {
     return !rr_stack_frame_is_c(frame) && magic != RR_VM_PLACEHOLDER_MAGIC && frame->code;
 }
 
+static inline bool rr_stack_frame_is_eval(const rr_stack_frame *frame) {
+    return rr_vm_magic(frame->environment) == RR_VM_EVAL_MAGIC;
+}
+
 /* One past the outermost frame. */
 RR_INLINE const rr_stack_frame *rr_vm_stack_end(const rr_vm_stack *stack) {
     return (const rr_stack_frame *)(stack->words + stack->size);
@@ -42,9 +51,6 @@ VALUE rr_vm_entry_in(VALUE held);
 VALUE rr_vm_enclosing_entry(const rr_stack_frame *frame);
 
 ID rr_vm_entry_name(VALUE entry);
-
-/* In words from the start of the code; 0 if the frame has not recorded one. */
-size_t rr_vm_place_position(rr_vm_place place);
 
 /* 0 for the frame that stands for the interpreter itself. */
 uint32_t rr_vm_place_line(rr_vm_place place);

@@ -124,7 +124,7 @@ class SamplesTest < TestCase
         (n % 8 == 0) ? GC.compact : GC.start(full_mark: n.odd?)
       end
     RUBY
-    frames = trace.of("sample").filter_map { |row| row["stack"].find { |frame| frame["path"]&.start_with?("step") }&.then { |frame| [frame, row] } }
+    frames = under(trace, "Object#spin").map { |row| [row["stack"].find { |frame| frame["path"]&.start_with?("step") }, row] }
     refute_empty frames
     frames.each do |frame, row|
       step = trace.of("span").find { |span| span["thread"] == row["thread"] }["name"]

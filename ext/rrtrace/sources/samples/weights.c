@@ -64,22 +64,28 @@ static rr_weight empty(account *own) {
     return weight;
 }
 
-/* Ruby 3.1 does not say when threads stop and go on. After requests went unanswered, a thread is given only
- * what is surely its own: the processor's time, and the time for which no other thread ran either. */
-static rr_weight estimate(const rr_tick *tick, int64_t now) {
-    static __thread int64_t used_before;
-    int64_t used = rr_clock_thread_cpu_ns(), own = RR_MAX(used - used_before, interval),
-            passed = now - last_sample;
-    used_before = used;
+/* Ruby 3.1 does not say when threads stop and go on. After requests went unanswered, a thread is given all
+ * the time if it was the only one to run. Otherwise it gets what is surely its own: its share of the
+ * processor, and the time for which no thread ran at all. */
+static rr_weight estimate(uint32_t thread, const rr_tick *tick, int64_t now) {
+    static __thread int64_t own_before;
+    static int64_t all_before;
+    static uint32_t thread_before;
+    int64_t own = rr_clock_thread_cpu_ns() - own_before, all = rr_clock_process_cpu_ns() - all_before;
+    int64_t passed = now - last_sample;
+    bool alone = thread == thread_before && all - own < interval + passed / 100;
+    own_before += own;
+    all_before += all;
+    thread_before = thread;
     last_sample = now;
-    return tick->overdue ? (rr_weight){RR_MIN(passed, own + tick->idle_ns),
-                                       tick->idle_ns > own && tick->glimpse.c_entry}
-                         : (rr_weight){.ns = passed};
+    if (!tick->overdue) return (rr_weight){.ns = passed};
+    int64_t ns = alone ? passed : RR_MIN(passed, RR_MAX(own, interval) + tick->idle_ns);
+    return (rr_weight){ns, tick->glimpse.c_entry && own < ns / 20};
 }
 
 rr_weight rr_weights_take(uint32_t thread, const rr_tick *tick) {
     int64_t now = rr_timer_now();
-    if (!RR_VM_THREAD_EVENTS) return estimate(tick, now);
+    if (!RR_VM_THREAD_EVENTS) return estimate(thread, tick, now);
     if (crowded)
         rr_add_note(
             "samples_crowded",

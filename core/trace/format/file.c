@@ -36,9 +36,7 @@ int rr_file_claim(const char *path, rr_error *error) {
     struct stat file;
     if (fd < 0 || fstat(fd, &file) != 0) {
         rr_fail_errno(error, "cannot write %s", path);
-    } else if (!S_ISREG(file.st_mode)) {
-        return fd;
-    } else if (!lock_patiently(fd)) {
+    } else if (S_ISREG(file.st_mode) && !lock_patiently(fd)) {
         rr_fail(error, "cannot write %s: another rrtrace is recording to it", path);
     } else {
         return fd;

@@ -104,7 +104,8 @@ uint64_t rr_clock_rough_rate(rr_clock clock) {
     if (clock != RR_CLOCK_COUNTER) return (uint64_t)1 << 32;
     if (known) return known;
     uint64_t first = measure_rate(clock), second = measure_rate(clock), third = measure_rate(clock);
-    return known = RR_MAX(RR_MIN(first, second), RR_MIN(RR_MAX(first, second), third));
+    known = RR_MAX(RR_MIN(first, second), RR_MIN(RR_MAX(first, second), third));
+    return known;
 }
 
 /* The share allows for the rough rate's error, and for a time service that speeds CLOCK_MONOTONIC up. */

@@ -28,12 +28,15 @@ typedef enum {
     RR_COLLECTOR_NONE,     /* the flight recorder */
     RR_COLLECTOR_EXPECTED, /* it has been sent the region */
     RR_COLLECTOR_READING,
-    RR_COLLECTOR_LEFT, /* the user closed the window, and nothing more is wanted */
+    RR_COLLECTOR_LEFT, /* the window has gone, and nothing more is wanted */
     /* For a process that has closed its own socket: it has stopped, and then the collector has written all.
      */
     RR_COLLECTOR_DISMISSED,
     RR_COLLECTOR_FINISHED,
 } rr_collector_state;
+
+/* What became of a window's trace if the collector left without the user having closed the window. */
+typedef enum { RR_WINDOW_NOT_LOST, RR_WINDOW_LOST_SAVED, RR_WINDOW_LOST_UNSAVED } rr_window_loss;
 
 /* Each entry is its type, an id and a size as varints, then these fields. */
 typedef enum {
@@ -63,9 +66,10 @@ typedef struct {
     /* The collector writes these. */
     alignas(128) _Atomic uint64_t call_tail, side_tail;
     _Atomic uint64_t heartbeat;
-    _Atomic uint64_t saved;     /* records that the file holds or counts as lost */
-    _Atomic uint32_t collector; /* rr_collector_state */
-    _Atomic uint32_t failure;   /* the errno with which writing the file failed */
+    _Atomic uint64_t saved;       /* records that the file holds or counts as lost */
+    _Atomic uint32_t collector;   /* rr_collector_state */
+    _Atomic uint32_t failure;     /* the errno with which writing the file failed */
+    _Atomic uint32_t window_loss; /* rr_window_loss */
 
     alignas(128) uint8_t process[3072]; /* details */
 } rr_region_header;

@@ -1,40 +1,11 @@
 # frozen_string_literal: true
 
 require_relative "../test_helper"
-require_relative "support/screen"
+require_relative "support/live"
 
 # A program traced into a live window.
 class LiveTest < TestCase
-  include Screen
-
-  # Runs until the test makes the file `stop`, then prints how often it called `tick`.
-  TICKING = <<~RUBY
-    def tick = sleep(0.01)
-    ticks = 0
-    until File.exist?("stop")
-      tick
-      ticks += 1
-    end
-    puts ticks
-  RUBY
-
-  def start(source, *flags, env: {}) = launch(RUBY, EXE, *flags, write("program.rb", source), env: display.merge(env))
-
-  def finish(program)
-    write("stop", "")
-    succeed(program.finish)
-  end
-
-  def report(name) = JSON.parse(succeed(execute(CORE, "report", name, "--json")).out)
-
-  def calls(report, method) = report["methods"].find { |row| row["name"] == method }&.fetch("calls")
-
-  def save_and_close(shown)
-    pid = pid_of(shown)
-    press(shown, "ctrl+s", "ctrl+q")
-    wait_until("the window to end") { !running?(pid) }
-    Dir.glob("rrtrace-*.rrtrace", base: dir).fetch(0)
-  end
+  include Live
 
   def lanes(picture) = picture.bytes.byteslice(picture.width * 3 * 80, picture.width * 3 * 22)
 
@@ -68,7 +39,7 @@ class LiveTest < TestCase
     press(shown, "ctrl+q")
     wait_until("the window to end") { !running?(pid) }
     assert program.waiter.alive?
-    assert_equal "", finish(program).err
+    assert_equal ["", []], [finish(program).err, saved_traces]
   end
 
   def test_a_file_dropped_on_a_live_window_gets_a_window_of_its_own
@@ -115,9 +86,9 @@ class LiveTest < TestCase
     RUBY
     succeed(program.finish)
     shown = window("program.rb$")
-    scratch = Dir["/proc/#{pid_of(shown)}/fd/*"].map { |fd| File.stat(fd) }.select(&:file?).max_by(&:size)
+    scratch = scratch_file(pid_of(shown))
     assert_operator scratch.size, :>, 2 << 20
-    assert_operator scratch.blocks * 512, :<, 1.3 * (1 << 20)
+    wait_until("the scratch file to shrink to its cap") { scratch_file(pid_of(shown)).blocks * 512 < 1.3 * (1 << 20) }
     saved = report(save_and_close(shown))
     assert_equal [nil, 1, 0], [calls(saved, "Object#first"), calls(saved, "Object#last"), saved["dropped"]]
   end

@@ -284,3 +284,26 @@ TEST(a_wait_for_the_gvl_names_the_thread_that_ran) {
     CHECK(waits > 3);
     tear_down(&f);
 }
+
+TEST(an_instant_of_any_kind_lies_in_its_strip_and_no_other) {
+    enum { NAME = 9 };
+    fixture f =
+        set_up((made_up_plan){.processes = 1, .threads = 1, .fibers = 1, .events = 50000, .depth = 8});
+    const true_span *event = f.made.spans.items;
+    while (event->name != NAME) CHECK(++event < f.made.spans.items + f.made.spans.count);
+    rr_query query = {event->start, event->start, 0, f.trace->duration};
+    for (rr_kind kind = 0; kind < RR_KIND_COUNT; kind++) {
+        if (rr_kinds[kind].shape == RR_SHAPE_SPAN) continue;
+        f.trace->names.items[NAME].kind = kind;
+        rr_timeline_fold(f.timeline, 0);
+        rr_timeline_reach(f.timeline, INT64_MAX);
+        rr_timeline_cover(f.timeline, 0, &query, true, &f.tiles);
+        for (uint32_t row = RR_ROW_MARKS; row < RR_ROW_CALLS; row++) {
+            read_row(&f, rr_row_crosses_lanes(row) ? RR_WHOLE_PROCESS : event->track, row, &query);
+            bool found = false;
+            for (size_t i = 0; i < f.bars.count; i++) found |= f.bars.items[i].name == NAME;
+            CHECK_EQ(found, row == rr_kinds[kind].strip);
+        }
+    }
+    tear_down(&f);
+}

@@ -11,6 +11,7 @@
 #include "timeline/evict.h"
 #include "trace/ingest/collector.h"
 #include "trace/read/open.h"
+#include "wire/region.h"
 
 /* docs/limits.md states these. */
 enum { DEFAULT_CAP_MIB = 4096, MOST_CHUNKS = 1 << 17 };
@@ -20,6 +21,7 @@ static struct {
     rr_collector_options options;
     pthread_t thread;
     atomic_bool abandon;
+    _Atomic uint32_t window_loss;
     bool scratch, began;
     int scratch_fd;
     uint64_t cap;
@@ -80,6 +82,11 @@ static void hold_to_limits(rr_ui *ui) {
     atomic_store(&live.abandon, true);
 }
 
+/* A scratch trace exists nowhere else. */
+static void rescue(rr_ui *ui) {
+    if (live.scratch) live.window_loss = rr_ui_save_all(ui) ? RR_WINDOW_LOST_SAVED : RR_WINDOW_LOST_UNSAVED;
+}
+
 static bool read_cap(rr_error *error) {
     const char *value = getenv("RRTRACE_DISK_CAP");
     char *end = "";
@@ -115,9 +122,11 @@ static int record(const rr_command *command, char **arguments) {
                                           .anchor_stderr = RR_FD_STDERR,
                                           .flush_ns = 50 * RR_MS,
                                           .abandon = &live.abandon,
+                                          .window_loss = &live.window_loss,
                                           .wrote = wrote};
     rr_viewer_options options = rr_viewer_defaults(command, renderer);
     options.recorded_here = true;
+    options.on_lost = rescue;
     options.after_growth = hold_to_limits;
     rr_error error;
     if (!read_cap(&error) || !can_follow(&error) || !rr_viewer_open(&options, &error)) {

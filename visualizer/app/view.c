@@ -5,6 +5,7 @@
 #include "cli/output_file.h"
 #include "draw/raster.h"
 #include "trace/read/open.h"
+#include "window/display.h"
 
 typedef struct {
     const char *screenshot, *renderer, *size, *scale, *theme, *from, *to, *find, *keys;

@@ -6,39 +6,85 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "app/waker.h"
+#include "app/worker.h"
 #include "platform/clock.h"
 #include "trace/read/open.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc's headers have it */
 
 static const int64_t SHORTEST_FRAME = 12 * RR_MS;
-static const int64_t LOOK_EVERY = 30 * RR_MS;    /* at a growing file, at most */
+static const int64_t LOOK_EVERY = 30 * RR_MS; /* at a growing file, at most */
+static const int64_t READING_SLICE = 10 * RR_MS;
 static const int64_t POLL_EVERY = 100 * RR_MS;   /* at a file that another process is recording */
 static const int64_t PAUSED_FRAME = 250 * RR_MS; /* growth alone changes little of a paused picture */
 
 static struct {
     rr_viewer_options options;
     const rr_window *window;
+    rr_buffer title;
+
+    pthread_mutex_t lock; /* for the rest */
     rr_font *font;
     rr_ui *ui;
-    rr_buffer title;
     bool touched, grew;
-    int64_t drawn_at, looked_at;
+    int64_t drawn_at;
     rr_window_size drawn_size;
-} viewer;
+} viewer = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-/* Other threads set these. */
-static atomic_bool grown, woken;
+static atomic_bool woken;
+
+/* False on a thread that holds the lock, or that its holder may be waiting for. */
+static _Thread_local bool can_lock;
+
+static void lock(void) {
+    pthread_mutex_lock(&viewer.lock);
+    can_lock = false;
+}
+
+static void unlock(void) {
+    can_lock = true;
+    pthread_mutex_unlock(&viewer.lock);
+}
+
+/* A window library ends whichever thread calls it after the display has gone, and that must never be one that
+ * the trace depends on. So this has a thread of its own. */
+static bool wake_window(void) {
+    can_lock = true;
+    viewer.window->wake();
+    return false;
+}
+
+static rr_worker waker = RR_WORKER(wake_window);
 
 static void wake(void) {
     atomic_store(&woken, true);
-    rr_waker_ring(); /* every time: a minimised window draws no frame, and still closes when its save is done
-                      */
+    /* Every time: a minimised window draws no frame, and still closes when its save is done. */
+    rr_worker_ask(&waker);
 }
 
+static bool follow_file(void) {
+    lock();
+    rr_timeline *timeline = rr_ui_timeline(viewer.ui);
+    bool polled = !viewer.options.recorded_here;
+    bool grew = timeline->trace->recording && rr_timeline_refresh(timeline);
+    if (grew || (!polled && rr_timeline_behind(timeline))) {
+        rr_timeline_update(timeline, rr_clock_monotonic_ns() + READING_SLICE);
+        viewer.grew = true;
+        viewer.touched |= !timeline->trace->recording;
+        if (viewer.options.after_growth) viewer.options.after_growth(viewer.ui);
+        rr_worker_ask(&waker);
+    }
+    bool again = polled ? timeline->trace->recording : rr_timeline_behind(timeline);
+    unlock();
+    /* Even when it is behind it pauses, so that the window gets the lock. */
+    rr_clock_sleep(!again ? LOOK_EVERY : polled ? POLL_EVERY : RR_MS);
+    return again;
+}
+
+static rr_worker follower = RR_WORKER(follow_file);
+
 void rr_viewer_grown(void) {
-    if (!atomic_exchange(&grown, true)) rr_waker_ring();
+    rr_worker_ask(&follower);
 }
 
 static rr_renderer renderer_named(const rr_command *command, const char *name) {
@@ -64,6 +110,7 @@ rr_ui *rr_viewer_show(rr_trace *trace, const char *title) {
         trace, viewer.font,
         &(rr_ui_options){title, getcwd(folder, sizeof folder) ? folder : ".", viewer.options.light, wake});
     viewer.touched = true;
+    if (!viewer.options.recorded_here) rr_worker_ask(&follower);
     return viewer.ui;
 }
 
@@ -87,11 +134,13 @@ static void open_dropped(const char *path) {
 }
 
 static void on_input(const rr_input *input) {
+    lock();
     viewer.touched = true;
     if (viewer.ui && input->type == RR_INPUT_DROP)
         open_dropped(input->path);
     else if (viewer.ui)
         rr_ui_input(viewer.ui, input);
+    unlock();
 }
 
 bool rr_viewer_open(const rr_viewer_options *options, rr_error *error) {
@@ -104,13 +153,7 @@ bool rr_viewer_open(const rr_viewer_options *options, rr_error *error) {
     return viewer.window != NULL;
 }
 
-/* These two give a time on CLOCK_MONOTONIC, or INT64_MAX for never. */
-static int64_t next_look(void) {
-    if (!rr_ui_timeline(viewer.ui)->trace->recording) return INT64_MAX;
-    if (!viewer.options.recorded_here) return viewer.looked_at + POLL_EVERY;
-    return atomic_load(&grown) ? viewer.looked_at + LOOK_EVERY : INT64_MAX;
-}
-
+/* A time on CLOCK_MONOTONIC, or INT64_MAX for never. Needs the lock. */
 static int64_t next_frame(rr_window_size size) {
     if (size.width == 0 || size.height == 0) return INT64_MAX;
     bool resized = size.width != viewer.drawn_size.width || size.height != viewer.drawn_size.height ||
@@ -120,49 +163,95 @@ static int64_t next_frame(rr_window_size size) {
     return delay < 0 ? INT64_MAX : viewer.drawn_at + RR_MAX(delay, SHORTEST_FRAME);
 }
 
-/* Also while the window is minimised, or the disk cap would not hold. */
-static void look(void) {
-    rr_timeline *timeline = rr_ui_timeline(viewer.ui);
-    atomic_store(&grown, false);
-    viewer.looked_at = rr_clock_monotonic_ns();
-    if (!rr_timeline_refresh(timeline)) return;
-    rr_timeline_update(timeline, viewer.looked_at + LOOK_EVERY);
-    viewer.grew = true;
-    viewer.touched |= !timeline->trace->recording;
-    if (viewer.options.after_growth) viewer.options.after_growth(viewer.ui);
+/* NULL if none is due. */
+static const rr_draw_list *due_frame(rr_window_size size) {
+    const rr_draw_list *list = NULL;
+    lock();
+    if (rr_clock_monotonic_ns() >= next_frame(size)) {
+        viewer.touched = viewer.grew = false;
+        atomic_store(&woken, false);
+        viewer.drawn_at = rr_clock_monotonic_ns();
+        viewer.drawn_size = size;
+        double scale = viewer.options.scale > 0 ? viewer.options.scale : size.scale;
+        list = rr_ui_frame(viewer.ui, size.width, size.height, scale);
+    }
+    unlock();
+    return list;
 }
 
-static bool draw(rr_window_size size, rr_error *error) {
-    viewer.touched = viewer.grew = false;
-    atomic_store(&woken, false);
-    viewer.drawn_at = rr_clock_monotonic_ns();
-    viewer.drawn_size = size;
-    double scale = viewer.options.scale > 0 ? viewer.options.scale : size.scale;
-    if (!viewer.window->show(rr_ui_frame(viewer.ui, size.width, size.height, scale), error)) return false;
+static void update_title(void) {
+    lock();
     const char *title = rr_ui_title(viewer.ui);
-    if (strcmp(title, rr_buffer_terminated(&viewer.title)) == 0) return true;
+    bool changed = strcmp(title, rr_buffer_terminated(&viewer.title)) != 0;
     viewer.title.size = 0;
     rr_buffer_string(&viewer.title, title);
-    viewer.window->set_title(title);
+    unlock();
+    if (changed) viewer.window->set_title(rr_buffer_terminated(&viewer.title));
+}
+
+/* The UI stays as it is, and only the window is new. */
+static bool fall_back(rr_window_size size, rr_error *error) {
+    rr_worker_stop(&waker);
+    viewer.window = rr_window_replace(viewer.window, size, error);
+    if (!viewer.window) return false;
+    rr_worker_start(&waker);
+    viewer.title.size = 0;
+    on_input(&(rr_input){.type = RR_INPUT_RELEASE}); /* the old window will not report it */
+    lock();
+    rr_ui_say(viewer.ui, "%s, so SDL2 draws from now on.", error->message);
+    unlock();
     return true;
 }
 
-bool rr_viewer_run(rr_error *error) {
-    const rr_window *window = viewer.window;
-    bool drawing = true;
-    rr_waker_start(window);
-    while (drawing && !rr_ui_closed(viewer.ui)) {
-        if (rr_clock_monotonic_ns() >= next_look()) look();
-        rr_window_size size = window->size();
-        if (rr_clock_monotonic_ns() >= next_frame(size)) drawing = draw(size, error);
-        int64_t frame_at = next_frame(size), look_at = next_look(), next = RR_MIN(frame_at, look_at);
-        int64_t left = next - rr_clock_monotonic_ns();
-        if (drawing) window->wait(next == INT64_MAX ? -1 : RR_MAX(left, 0));
+/* False once the user has closed the window. */
+static bool wait_for_input(rr_window_size size) {
+    lock();
+    int64_t next = next_frame(size), left = next - rr_clock_monotonic_ns();
+    unlock();
+    viewer.window->wait(next == INT64_MAX ? -1 : RR_MAX(left, 0));
+    lock();
+    bool open = !rr_ui_closed(viewer.ui);
+    unlock();
+    return open;
+}
+
+/* Also runs at exit, because that is how a window library reports that the display has gone. */
+static void window_lost(void) {
+    if (!can_lock) return;
+    lock();
+    if (viewer.options.on_lost) viewer.options.on_lost(viewer.ui);
+    viewer.options.on_lost = NULL;
+    unlock();
+}
+
+/* False, with no window left, if no back end can draw. */
+static bool keep_drawn(rr_error *error) {
+    for (;;) {
+        rr_window_size size = viewer.window->size();
+        const rr_draw_list *list = due_frame(size);
+        if (list && !viewer.window->show(list, error) && !fall_back(size, error)) return false;
+        if (list) update_title();
+        if (!wait_for_input(size)) return true;
     }
-    rr_waker_stop();
-    window->close();
+}
+
+bool rr_viewer_run(rr_error *error) {
+    can_lock = true;
+    atexit(window_lost);
+    rr_worker_start(&waker);
+    rr_worker_start(&follower);
+    bool closed = keep_drawn(error);
+    if (!closed) window_lost();
+    lock();
+    viewer.options.on_lost = NULL;
+    unlock();
+    if (closed) {
+        rr_worker_stop(&waker);
+        viewer.window->close();
+    }
+    rr_worker_stop(&follower);
     rr_ui_free(viewer.ui);
     rr_font_free(viewer.font);
     rr_buffer_free(&viewer.title);
-    return drawing;
+    return closed;
 }

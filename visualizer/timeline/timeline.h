@@ -2,7 +2,7 @@
  * coarser tile for every eight neighbours. A view takes the coarsest tiles that are as sharp as its pixels,
  * so its cost follows the pixels and not the spans. Any tile can be dropped and built again from the file.
  *
- * All functions belong to one thread. Tiles stay valid until the next rr_timeline_update, _reach, _fold or
+ * One thread at a time may call these. Tiles stay valid until the next rr_timeline_update, _reach, _fold or
  * _forget. */
 #ifndef RR_TIMELINE_TIMELINE_H
 #define RR_TIMELINE_TIMELINE_H

@@ -409,6 +409,14 @@ bool rr_ui_saving(const rr_ui *ui) {
     return rr_saving_busy(&ui->saving);
 }
 
+bool rr_ui_save_all(rr_ui *ui) {
+    rr_saving_finish(&ui->saving);
+    rr_timeline_refresh(ui->timeline);
+    rr_measure_clear(&ui->measure);
+    save(ui);
+    return ui->saving.save && rr_saving_finish(&ui->saving);
+}
+
 bool rr_ui_closed(rr_ui *ui) {
     if (ui->closing) ui->closing = rr_saving_update(&ui->saving);
     return ui->closing && !ui->saving.save;

@@ -48,6 +48,10 @@ const char *rr_ui_title(rr_ui *ui);
 rr_timeline *rr_ui_timeline(const rr_ui *ui);
 bool rr_ui_saving(const rr_ui *ui);
 
+/* For when the user can no longer do it: saves all that the file holds by now, and waits. False if that
+ * fails. */
+bool rr_ui_save_all(rr_ui *ui);
+
 /* Whether the user has closed the window. It waits for a save, and stays open if that fails: a live trace may
  * exist nowhere else. */
 bool rr_ui_closed(rr_ui *ui);

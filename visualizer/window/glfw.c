@@ -1,8 +1,10 @@
 /* The back end for GPUs: a GLFW window that window/vulkan.c draws into. */
+#include "window/display.h"
 #include "window/vulkan.h"
 #include "window/window.h"
 
 #include <GLFW/glfw3.h>
+#include <dlfcn.h>
 
 static struct {
     GLFWwindow *handle;
@@ -77,6 +79,9 @@ static void on_expose(GLFWwindow *handle) {
 
 static void on_close(GLFWwindow *handle) {
     (void)handle;
+    /* Only a GLFW that was built for Wayland has this. */
+    void *(*wayland_display)(void) = dlsym(RTLD_DEFAULT, "glfwGetWaylandDisplay");
+    if (wayland_display) rr_display_check_wayland(wayland_display());
     report((rr_input){.type = RR_INPUT_CLOSE});
 }
 

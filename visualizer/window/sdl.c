@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "draw/raster.h"
 #include "platform/clock.h"
+#include "window/display.h"
 #include "window/window.h"
 
 static struct {
@@ -58,9 +59,19 @@ static void report_pointer(int x, int y) {
     report((rr_input){.type = RR_INPUT_MOVE, .x = x * pixels_per_point(), .y = y * pixels_per_point()});
 }
 
+static void report_close(void) {
+#ifdef SDL_VIDEO_DRIVER_WAYLAND
+    SDL_SysWMinfo info;
+    SDL_VERSION(&info.version);
+    if (SDL_GetWindowWMInfo(sdl.handle, &info) && info.subsystem == SDL_SYSWM_WAYLAND)
+        rr_display_check_wayland(info.info.wl.display);
+#endif
+    report((rr_input){.type = RR_INPUT_CLOSE});
+}
+
 static void handle(const SDL_Event *event) {
     switch (event->type) {
-    case SDL_QUIT: report((rr_input){.type = RR_INPUT_CLOSE}); break;
+    case SDL_QUIT: report_close(); break;
     case SDL_WINDOWEVENT:
         if (event->window.event == SDL_WINDOWEVENT_LEAVE && !SDL_GetMouseState(NULL, NULL))
             report_pointer(-1, -1);

@@ -6,6 +6,9 @@
 
 enum { MOST = 32 }; /* devices, queue families or swapchain images */
 
+enum { LONGEST_WAIT = 100 * 1000 * 1000 }; /* ns; after that the window takes input, and tries again */
+enum { MOST_REFUSALS = 100 }; /* of new swapchains in a row, for a window whose size stays the same */
+
 typedef struct {
     VkBuffer buffer;
     VkDeviceMemory memory;
@@ -41,6 +44,7 @@ struct rr_vulkan {
     VkExtent2D extent, asked;
     target targets[MOST];
     bool outdated;
+    int refusals;
 };
 
 static const VkSemaphoreCreateInfo semaphore_info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
@@ -240,6 +244,16 @@ static VkResult create_target(rr_vulkan *v, target *t, VkImage image) {
     return vkCreateSemaphore(v->device, &semaphore_info, NULL, &t->drawn);
 }
 
+/* On Wayland, FIFO waits until the compositor wants a picture, and of a hidden window it wants none. */
+static VkPresentModeKHR present_mode(const rr_vulkan *v) {
+    VkPresentModeKHR modes[MOST];
+    uint32_t count = MOST;
+    if (vkGetPhysicalDeviceSurfacePresentModesKHR(v->physical, v->surface, &count, modes) < 0) count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (modes[i] == VK_PRESENT_MODE_MAILBOX_KHR) return modes[i];
+    return VK_PRESENT_MODE_FIFO_KHR;
+}
+
 /* Leaves no swapchain if the window has no area. */
 static VkResult create_swapchain(rr_vulkan *v) {
     destroy_swapchain(v);
@@ -259,7 +273,7 @@ static VkResult create_swapchain(rr_vulkan *v) {
                                           .compositeAlpha =
                                               can.supportedCompositeAlpha &
                                               -can.supportedCompositeAlpha, /* opaque is the lowest */
-                                          .presentMode = VK_PRESENT_MODE_FIFO_KHR,
+                                          .presentMode = present_mode(v),
                                           .clipped = VK_TRUE};
     RR_VK_TRY(vkCreateSwapchainKHR(v->device, &swapchain, NULL, &v->swapchain));
     VkImage images[MOST];
@@ -308,17 +322,21 @@ static VkResult record(rr_vulkan *v, const target *t, uint32_t quads) {
 }
 
 static VkResult draw(rr_vulkan *v, const rr_draw_list *list) {
-    RR_VK_TRY(vkWaitForFences(v->device, 1, &v->finished, VK_TRUE, UINT64_MAX));
+    VkResult result = vkWaitForFences(v->device, 1, &v->finished, VK_TRUE, LONGEST_WAIT);
+    if (result != VK_SUCCESS) return result;
     VkExtent2D asked = {(uint32_t)list->width, (uint32_t)list->height};
-    if (!v->swapchain || v->outdated || asked.width != v->asked.width || asked.height != v->asked.height) {
+    bool resized = asked.width != v->asked.width || asked.height != v->asked.height;
+    if (resized) v->refusals = 0;
+    if (!v->swapchain || v->outdated || resized) {
         v->asked = asked;
         RR_VK_TRY(create_swapchain(v));
         if (!v->swapchain) return VK_SUCCESS;
     }
     RR_VK_TRY(upload(v, list));
     uint32_t image = 0;
-    RR_VK_TRY(
-        vkAcquireNextImageKHR(v->device, v->swapchain, UINT64_MAX, v->acquired, VK_NULL_HANDLE, &image));
+    result =
+        vkAcquireNextImageKHR(v->device, v->swapchain, LONGEST_WAIT, v->acquired, VK_NULL_HANDLE, &image);
+    if (result != VK_SUCCESS && result != VK_SUBOPTIMAL_KHR) return result;
     const target *t = &v->targets[image];
     RR_VK_TRY(record(v, t, (uint32_t)list->quads.count));
     VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
@@ -343,8 +361,10 @@ static VkResult draw(rr_vulkan *v, const rr_draw_list *list) {
 
 bool rr_vulkan_show(rr_vulkan *vulkan, const rr_draw_list *list, bool *stale, rr_error *error) {
     VkResult result = draw(vulkan, list);
-    *stale = result == VK_ERROR_OUT_OF_DATE_KHR;
-    if (*stale || result == VK_SUBOPTIMAL_KHR) vulkan->outdated = true;
+    bool refused = result == VK_ERROR_OUT_OF_DATE_KHR;
+    vulkan->refusals = refused ? vulkan->refusals + 1 : 0;
+    *stale = (refused && vulkan->refusals < MOST_REFUSALS) || result == VK_TIMEOUT || result == VK_NOT_READY;
+    if (refused || result == VK_SUBOPTIMAL_KHR) vulkan->outdated = true;
     return result >= 0 || *stale || rr_fail(error, "Vulkan cannot draw (VkResult %d)", result);
 }
 

@@ -22,7 +22,7 @@ VkInstance rr_vulkan_instance(const rr_vulkan *vulkan);
 /* Takes over the surface, and picks the best device that can draw on it. */
 bool rr_vulkan_attach(rr_vulkan *vulkan, VkSurfaceKHR surface, rr_error *error);
 
-/* Sets `stale` if the window changed meanwhile, so that the picture must be shown again. */
+/* Sets `stale` if the window changed meanwhile or was not ready, so that the picture must be shown again. */
 bool rr_vulkan_show(rr_vulkan *vulkan, const rr_draw_list *list, bool *stale, rr_error *error);
 
 void rr_vulkan_free(rr_vulkan *vulkan);

@@ -1,36 +1,31 @@
 #include "window/window.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
+#include "window/display.h"
 
-/* Two threads can find the display gone. Only one may run the exit handlers, so the other waits here. */
-static int on_display_lost(void *display) {
-    static pthread_mutex_t leaving = PTHREAD_MUTEX_INITIALIZER;
-    (void)display;
-    pthread_mutex_lock(&leaving);
-    rr_say("the display has gone");
-    exit(EXIT_FAILURE);
-}
-
-bool rr_has_display(void) {
-#ifdef __APPLE__
-    return true;
-#else
-    const char *x11 = getenv("DISPLAY"), *wayland = getenv("WAYLAND_DISPLAY");
-    return (x11 && *x11) || (wayland && *wayland);
-#endif
-}
+static rr_window_options opened_with;
+static const rr_window *with_vulkan;
 
 const rr_window *rr_window_open(const rr_window_options *options, rr_error *error) {
     if (!rr_has_display()) {
         rr_fail(error, "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set");
         return NULL;
     }
-    void *(*set_handler)(int (*)(void *)) = dlsym(RTLD_DEFAULT, "XSetIOErrorHandler");
-    if (set_handler) set_handler(on_display_lost);
+    rr_display_watch_x11();
+    opened_with = *options;
     if (options->renderer != RR_RENDERER_SDL) {
-        const rr_window *window = rr_window_open_glfw(options, error);
-        if (window || options->renderer == RR_RENDERER_VULKAN) return window;
+        with_vulkan = rr_window_open_glfw(options, error);
+        if (with_vulkan || options->renderer == RR_RENDERER_VULKAN) return with_vulkan;
     }
     return rr_window_open_sdl(options, rr_window_desktop_scale(), error);
+}
+
+const rr_window *rr_window_replace(const rr_window *failed, rr_window_size size, rr_error *error) {
+    failed->close();
+    if (failed != with_vulkan) return NULL;
+    opened_with.width = (int)(size.width / size.scale);
+    opened_with.height = (int)(size.height / size.scale);
+    rr_error first = *error, second;
+    const rr_window *window = rr_window_open_sdl(&opened_with, rr_window_desktop_scale(), &second);
+    if (!window) rr_fail(error, "%s, and SDL2 %s", first.message, second.message);
+    return window;
 }

@@ -32,11 +32,12 @@ typedef struct {
     void (*close)(void);
 } rr_window;
 
-/* Whether the environment names one. It may still not answer. */
-bool rr_has_display(void);
-
 /* NULL on failure. */
 const rr_window *rr_window_open(const rr_window_options *options, rr_error *error);
+
+/* Closes a window whose `show` failed with `error`, and opens one of that size on the next back end. NULL if
+ * there is none. */
+const rr_window *rr_window_replace(const rr_window *failed, rr_window_size size, rr_error *error);
 
 /* For rr_window_open. */
 const rr_window *rr_window_open_glfw(const rr_window_options *options, rr_error *error);

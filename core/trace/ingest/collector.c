@@ -252,6 +252,8 @@ bool rr_collector_run(const rr_collector_options *options) {
     rr_channel_close_listener(options->listener);
     for (size_t at = 0; at < collector.connections.count; at++) {
         connection *connection = &collector.connections.items[at];
+        if (connection->drain && options->window_loss)
+            connection->drain->region.header->window_loss = *options->window_loss;
         if (connection->drain) connection->drain->region.header->collector = RR_COLLECTOR_LEFT;
         finish(&collector, connection);
         if (connection->channel >= 0) close(connection->channel);

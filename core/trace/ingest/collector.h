@@ -24,6 +24,8 @@ typedef struct {
     int64_t flush_ns;     /* the longest that an event stays out of the file */
     /* Set by another thread to end the recording early. The traced processes then stop tracing, quietly. */
     const atomic_bool *abandon;
+    /* An rr_window_loss, set before `abandon`, for the traced processes to tell the user. May be NULL. */
+    const _Atomic uint32_t *window_loss;
     /* Called on the collector's thread after the file has grown, and once more at the end; but never while
      * the file still holds what it held before. May be NULL. */
     void (*wrote)(void *context);

@@ -17,6 +17,11 @@ static void count_in_file(const char *output, uint64_t lost) {
 void rr_losses_tell(const rr_region *region, rr_link_ending ending, const char *output) {
     const rr_region_header *header = region->header;
     uint64_t dropped = header->calls_dropped + header->side_dropped;
+    if (header->window_loss)
+        rr_say("the window was lost, so tracing stopped early: %s",
+               header->window_loss == RR_WINDOW_LOST_SAVED
+                   ? "the trace is saved as rrtrace-DATE-TIME.rrtrace in the folder where it was started"
+                   : "the trace could not be saved");
     if (header->collector == RR_COLLECTOR_LEFT) return;
     if (ending == RR_LINK_DEAD) {
         uint64_t lost = rr_region_produced(region) - header->saved;

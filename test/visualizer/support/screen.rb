@@ -39,9 +39,23 @@ module Screen
     @xvfb&.finish
   end
 
+  # The live windows' processes, which are detached from the test but start in its folder.
+  def viewers
+    Dir.children("/proc").grep(/\A\d+\z/).map(&:to_i).select do |pid|
+      File.readlink("/proc/#{pid}/exe") == File.realpath(VIEWER) && File.readlink("/proc/#{pid}/cwd") == dir
+    rescue SystemCallError
+      false
+    end
+  end
+
+  # A live window saves its trace into the test's folder as it goes, so that must be over before the folder is removed.
   def before_teardown
     close_display
+    write("stop", "")
+    wait_until("the windows to end") { viewers.empty? }
     super
+  ensure
+    viewers.each { |pid| Process.kill(:KILL, pid) }
   end
 
   def xdotool(*words) = succeed(execute("xdotool", *words.map(&:to_s), env: display)).out.chomp

@@ -18,8 +18,12 @@ bool rr_saving_update(rr_saving *saving) {
     return saved;
 }
 
-void rr_saving_free(rr_saving *saving) {
+bool rr_saving_finish(rr_saving *saving) {
     while (rr_saving_busy(saving)) rr_clock_sleep(RR_MS);
-    rr_task_free(saving->save);
+    return rr_saving_update(saving);
+}
+
+void rr_saving_free(rr_saving *saving) {
+    rr_saving_finish(saving);
     free(saving->folder);
 }

@@ -24,6 +24,9 @@ static inline bool rr_saving_busy(const rr_saving *saving) {
 /* Says how a save went, once it is done. False if it failed. */
 bool rr_saving_update(rr_saving *saving);
 
+/* Waits for a save, and is then like rr_saving_update. */
+bool rr_saving_finish(rr_saving *saving);
+
 /* Lets a save finish first. */
 void rr_saving_free(rr_saving *saving);
 

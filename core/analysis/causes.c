@@ -30,13 +30,13 @@ typedef struct {
     rr_activities activities;
     rr_holders holders;
     rr_map held; /* ns by cause and site */
-} walk;
+} causes_walk;
 
 static uint64_t key_of(uint32_t parent, rr_cause_type type, uint32_t name) {
     return (uint64_t)parent << 36 | (uint64_t)type << 32 | name;
 }
 
-static uint32_t cause_in(walk *walk, uint32_t parent, rr_cause_type type, uint32_t name) {
+static uint32_t cause_in(causes_walk *walk, uint32_t parent, rr_cause_type type, uint32_t name) {
     uint32_t id = (uint32_t)rr_map_get(&walk->causes_by_key, key_of(parent, type, name));
     if (id) return id;
     uint32_t depth = walk->causes->all.items[parent].depth + 1;
@@ -51,7 +51,7 @@ static uint32_t current_callee(const subject *subject) {
     return subject->stack.items[subject->stack.count - 1];
 }
 
-static void blame(walk *walk, uint32_t id, uint32_t site, int64_t ns) {
+static void blame(causes_walk *walk, uint32_t id, uint32_t site, int64_t ns) {
     uint64_t key = (uint64_t)id << 32 | site;
     int64_t total = (int64_t)(rr_map_get(&walk->held, key) + (uint64_t)ns);
     rr_map_set(&walk->held, key, (uint64_t)total);
@@ -61,7 +61,7 @@ static void blame(walk *walk, uint32_t id, uint32_t site, int64_t ns) {
     cause->holder = site;
 }
 
-static uint32_t behind_gvl_wait(walk *walk, const subject *subject, int64_t ns) {
+static uint32_t behind_gvl_wait(causes_walk *walk, const subject *subject, int64_t ns) {
     const rr_activities *activities = &walk->activities;
     const rr_process_activity *process = &activities->processes[subject->process];
     rr_span *top = process->collector == RR_NOBODY ? NULL : activities->tops[process->collector];
@@ -77,7 +77,7 @@ static uint32_t behind_gvl_wait(walk *walk, const subject *subject, int64_t ns) 
     return id;
 }
 
-static uint32_t present_cause(walk *walk, const subject *subject, int64_t ns) {
+static uint32_t present_cause(causes_walk *walk, const subject *subject, int64_t ns) {
     const rr_activities *activities = &walk->activities;
     uint32_t callee = current_callee(subject);
     if (subject->away) return cause_in(walk, callee, RR_CAUSE_AWAY, 0);
@@ -96,11 +96,11 @@ static uint32_t present_cause(walk *walk, const subject *subject, int64_t ns) {
     return cause_in(walk, callee, RR_CAUSE_SUSPENDED, 0);
 }
 
-static bool watches(const walk *walk, const subject *subject, uint32_t track) {
+static bool watches(const causes_walk *walk, const subject *subject, uint32_t track) {
     return subject->stack.count && rr_trace_thread_of(walk->trace, track)->process == subject->process;
 }
 
-static void charge_until(walk *walk, uint32_t track, int64_t time) {
+static void charge_until(causes_walk *walk, uint32_t track, int64_t time) {
     for (subject *subject = walk->subjects; subject < walk->subjects + 2; subject++) {
         if (!watches(walk, subject, track) || time <= subject->charged_until) continue;
         int64_t ns = time - subject->charged_until;
@@ -110,7 +110,7 @@ static void charge_until(walk *walk, uint32_t track, int64_t time) {
     }
 }
 
-static void descend(walk *walk, subject *subject, const rr_span *span) {
+static void descend(causes_walk *walk, subject *subject, const rr_span *span) {
     uint32_t id = current_callee(subject);
     if (!rr_kind_is_leaf(walk->trace->names.items[span->name].kind)) {
         if (walk->is_method[span->name])
@@ -122,7 +122,7 @@ static void descend(walk *walk, subject *subject, const rr_span *span) {
     *RR_PUSH(subject->stack) = id;
 }
 
-static RR_NOINLINE void enter_closely(walk *walk, rr_span *span) {
+static RR_NOINLINE void enter_closely(causes_walk *walk, rr_span *span) {
     /* The stack may have moved to make room for this span. */
     rr_activities_instant(&walk->activities, span);
     charge_until(walk, span->track, span->start);
@@ -142,13 +142,13 @@ static RR_NOINLINE void enter_closely(walk *walk, rr_span *span) {
 }
 
 static void on_enter(void *context, rr_span *span) {
-    walk *walk = context;
+    causes_walk *walk = context;
     if (walk->running || walk->is_method[span->name]) enter_closely(walk, span);
     rr_activities_enter(&walk->activities, span);
 }
 
 /* A system call or GC pause has ended; if it was what the subject was last charged for, it counts there. */
-static void note_leaf(walk *walk, const subject *subject, const rr_span *span) {
+static void note_leaf(causes_walk *walk, const subject *subject, const rr_span *span) {
     rr_cause *cause = &walk->causes->all.items[subject->last_charged];
     bool ours = cause->type == RR_CAUSE_GC ||
                 (cause->type == RR_CAUSE_SYSCALL && span->track == subject->call->track);
@@ -160,13 +160,13 @@ static void note_leaf(walk *walk, const subject *subject, const rr_span *span) {
     rr_buffer_append(&cause->details, span->details.data, span->details.size);
 }
 
-static bool is_monitor(const walk *walk, const rr_span *span) {
+static bool is_monitor(const causes_walk *walk, const rr_span *span) {
     return strncmp(walk->trace->names.items[span->name].text, "Monitor", strlen("Monitor")) == 0;
 }
 
 /* Whoever holds the lock that the slowest call waits for must release it before that wait ends. Of those that
  * release a lock in that time, the one that held it for most of the wait is taken to be the holder. */
-static void note_release(walk *walk, const subject *subject, rr_span *span) {
+static void note_release(causes_walk *walk, const subject *subject, rr_span *span) {
     int64_t taken_at = rr_holders_released(&walk->holders, span);
     if (taken_at < 0 || span->track == subject->call->track) return;
     const rr_span *waiter =
@@ -182,7 +182,7 @@ static void note_release(walk *walk, const subject *subject, rr_span *span) {
     blame(walk, id, site, span->end - RR_MAX(taken_at, waiter->start));
 }
 
-static RR_NOINLINE void leave_closely(walk *walk, rr_span *span) {
+static RR_NOINLINE void leave_closely(causes_walk *walk, rr_span *span) {
     charge_until(walk, span->track, span->end);
     rr_activities_leave(&walk->activities, span);
     for (subject *subject = walk->subjects; subject < walk->subjects + 2; subject++) {
@@ -196,7 +196,7 @@ static RR_NOINLINE void leave_closely(walk *walk, rr_span *span) {
 }
 
 static void on_leave(void *context, rr_span *span) {
-    walk *walk = context;
+    causes_walk *walk = context;
     if (walk->is_method[span->name]) walk->open[span->track]--;
     if (walk->running)
         leave_closely(walk, span);
@@ -205,11 +205,11 @@ static void on_leave(void *context, rr_span *span) {
 }
 
 static void on_instant(void *context, rr_span *span) {
-    rr_activities_instant(&((walk *)context)->activities, span);
+    rr_activities_instant(&((causes_walk *)context)->activities, span);
 }
 
 static void on_pause(void *context, uint32_t track, int64_t time, bool paused) {
-    walk *walk = context;
+    causes_walk *walk = context;
     charge_until(walk, track, time);
     for (subject *subject = walk->subjects; subject < walk->subjects + 2; subject++)
         if (subject->stack.count && subject->call->track == track) subject->away = paused;
@@ -219,7 +219,7 @@ static void on_pause(void *context, uint32_t track, int64_t time, bool paused) {
 static void on_wait(void *context, const rr_thread_activity *thread, rr_span *top, int64_t ns,
                     int64_t gc_ns) {
     (void)gc_ns;
-    walk *walk = context;
+    causes_walk *walk = context;
     const rr_span *call = rr_activities_call(&walk->activities, top);
     if (walk->running && thread->activity == RR_ACTIVITY_BLOCKED &&
         rr_activities_locking(&walk->activities, call))
@@ -228,10 +228,10 @@ static void on_wait(void *context, const rr_thread_activity *thread, rr_span *to
 
 static bool on_progress(void *context, size_t chunks_done) {
     (void)chunks_done;
-    return ((walk *)context)->unfinished > 0;
+    return ((causes_walk *)context)->unfinished > 0;
 }
 
-static void name_holders(walk *walk) {
+static void name_holders(causes_walk *walk) {
     for (size_t at = 0; at < walk->causes->all.count; at++) {
         rr_cause *cause = &walk->causes->all.items[at];
         int64_t waited = cause->ns[RR_SLOWEST];
@@ -277,11 +277,11 @@ void rr_causes_collect(rr_causes *causes, rr_reading *reading, const bool *is_me
     const rr_trace *trace = reading->trace;
     *causes = (rr_causes){0};
     RR_PUSH(causes->all)->name = slowest->name;
-    walk walk = {.trace = trace,
-                 .causes = causes,
-                 .is_method = is_method,
-                 .open = rr_alloc(trace->tracks.count * sizeof *walk.open),
-                 .holders.activities = &walk.activities};
+    causes_walk walk = {.trace = trace,
+                        .causes = causes,
+                        .is_method = is_method,
+                        .open = rr_alloc(trace->tracks.count * sizeof *walk.open),
+                        .holders.activities = &walk.activities};
     const rr_call *calls[] = {slowest, median};
     for (int side = 0; side < 2 && calls[side]; side++, walk.unfinished++)
         walk.subjects[side] = (subject){.call = calls[side],

@@ -9,7 +9,7 @@ typedef struct {
     uint32_t *methods; /* by name */
     rr_stats stats;    /* by method */
     rr_caveats *caveats;
-} walk;
+} changes_walk;
 
 /* How many characters at `text` are an object's address, or the hashes that end the name of a compiled
  * template: ActionView's "_show_html_erb___1234567890123456789_8120" and Tilt's "__tilt_1240". */
@@ -37,7 +37,7 @@ static void write_steady(rr_buffer *out, const char *text) {
     }
 }
 
-static void match_names(rr_changes *changes, walk *walk, const char *glob) {
+static void match_names(rr_changes *changes, changes_walk *walk, const char *glob) {
     const rr_trace *trace = walk->trace;
     rr_buffer key = {0};
     for (size_t at = 0; at < trace->names.count; at++) {
@@ -58,25 +58,25 @@ static void match_names(rr_changes *changes, walk *walk, const char *glob) {
 }
 
 static void on_enter(void *context, rr_span *span) {
-    walk *walk = context;
+    changes_walk *walk = context;
     rr_stats_enter_as(&walk->stats, span, walk->methods[span->name]);
 }
 
 static void on_leave(void *context, rr_span *span) {
-    walk *walk = context;
+    changes_walk *walk = context;
     rr_stats_leave_as(&walk->stats, span, walk->methods[span->name]);
     if (span->flags) rr_caveats_span(walk->caveats, walk->trace, span);
 }
 
 static void on_instant(void *context, rr_span *span) {
-    walk *walk = context;
+    changes_walk *walk = context;
     rr_caveats_instant(walk->caveats, walk->trace, span);
 }
 
 void rr_changes_add(rr_changes *changes, int side, rr_reading *reading, const char *glob) {
     const rr_trace *trace = reading->trace;
-    walk walk = {trace, rr_alloc(trace->names.count * sizeof *walk.methods),
-                 .caveats = &changes->caveats[side]};
+    changes_walk walk = {trace, rr_alloc(trace->names.count * sizeof *walk.methods),
+                         .caveats = &changes->caveats[side]};
     match_names(changes, &walk, glob);
     rr_reading_walk(reading, &(rr_visitor){.enter = on_enter, .leave = on_leave, .instant = on_instant},
                     &walk);

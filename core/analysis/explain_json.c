@@ -10,9 +10,9 @@ typedef struct {
     const rr_cause *all;
     int64_t least_ns; /* a callee with less extra time is not opened */
     rr_json *json;
-} writer;
+} explanation_json;
 
-static void write_identity(const writer *writer, const rr_cause *cause) {
+static void write_identity(const explanation_json *writer, const rr_cause *cause) {
     static const char *const words[] = {
         [RR_CAUSE_SELF] = "self", [RR_CAUSE_LOCK] = "suspended", [RR_CAUSE_SUSPENDED] = "suspended",
         [RR_CAUSE_AWAY] = "away", [RR_CAUSE_GVL] = "ready",      [RR_CAUSE_STALL] = NULL};
@@ -37,7 +37,7 @@ static const rr_cause *bottom_of(const rr_cause *all, const rr_cause *callee) {
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST */
-static void write_cause(const writer *writer, const rr_cause *cause, uint32_t level) {
+static void write_cause(const explanation_json *writer, const rr_cause *cause, uint32_t level) {
     rr_json *json = writer->json;
     const rr_cause *bottom =
         level == DEEPEST && cause->type == RR_CAUSE_CALLEE ? bottom_of(writer->all, cause) : cause;
@@ -78,8 +78,8 @@ void rr_explanation_json(const rr_explanation *explanation, rr_buffer *out) {
     rr_json_int(json, "start_ns", slowest->start);
     rr_caveats_json(&explanation->caveats, trace, json);
     rr_json_array(json, "causes");
-    writer writer = {trace, explanation->causes.all.items, rr_causes_growth_ns(&explanation->causes) / 100,
-                     json};
+    explanation_json writer = {trace, explanation->causes.all.items,
+                               rr_causes_growth_ns(&explanation->causes) / 100, json};
     for (uint32_t id = writer.all[0].first_inside; id; id = writer.all[id].next)
         write_cause(&writer, &writer.all[id], 1);
     rr_json_end_array(json);

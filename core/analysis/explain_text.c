@@ -18,13 +18,13 @@ typedef struct {
     const rr_cause *all;
     bool compared;
     rr_buffer *out;
-} writer;
+} explanation_text;
 
-static void say(const writer *writer, const char *text) {
+static void say(const explanation_text *writer, const char *text) {
     rr_text_terminal(writer->out, rr_bytes_of(text));
 }
 
-static const rr_name *name_of(const writer *writer, const rr_cause *cause) {
+static const rr_name *name_of(const explanation_text *writer, const rr_cause *cause) {
     return &writer->explanation->trace->names.items[cause->name];
 }
 
@@ -56,20 +56,20 @@ static size_t find(const rr_causes *causes, finding *findings) {
     return count;
 }
 
-static void say_calls(const writer *writer, const rr_cause *cause, const char *noun) {
+static void say_calls(const explanation_text *writer, const rr_cause *cause, const char *noun) {
     uint64_t calls = cause->calls[RR_SLOWEST], usual = cause->calls[RR_MEDIAN];
     rr_buffer_printf(writer->out, "%s %s%s", rr_text_count(calls).text, noun, calls == 1 ? "" : "s");
     if (writer->compared)
         rr_buffer_printf(writer->out, ", usually %s", usual ? rr_text_count(usual).text : "none");
 }
 
-static bool count_is_news(const writer *writer, const rr_cause *cause) {
+static bool count_is_news(const explanation_text *writer, const rr_cause *cause) {
     return cause->calls[RR_SLOWEST] > (writer->compared ? cause->calls[RR_MEDIAN] : 1);
 }
 
 /* The way from the method down to `callee`. Of a long one: its ends, the application's last method, and the
  * first that was called more often than usual. */
-static void say_path(const writer *writer, const rr_cause *callee) {
+static void say_path(const explanation_text *writer, const rr_cause *callee) {
     if (callee->depth == 0) say(writer, name_of(writer, callee)->text);
     uint32_t *path = rr_alloc(((size_t)callee->depth + 1) * sizeof *path);
     uint32_t own = 0, multiplied = 0;
@@ -95,7 +95,7 @@ static void say_path(const writer *writer, const rr_cause *callee) {
     free(path);
 }
 
-static void say_details(const writer *writer, const rr_cause *cause) {
+static void say_details(const explanation_text *writer, const rr_cause *cause) {
     static const char *const telling[] = {"fd", "path", "host", "reason"};
     const char *joint = " (";
     if (cause->calls[RR_SLOWEST] > 1) {
@@ -116,7 +116,7 @@ static void say_details(const writer *writer, const rr_cause *cause) {
     if (joint[1] != '(') say(writer, ")");
 }
 
-static void say_holder(const writer *writer, const rr_cause *cause, const char *verb) {
+static void say_holder(const explanation_text *writer, const rr_cause *cause, const char *verb) {
     if (!cause->held_by) return;
     rr_buffer_printf(writer->out, ", %s", verb);
     if (cause->held_ns < cause->ns[RR_SLOWEST] / 5 * 4)
@@ -125,7 +125,7 @@ static void say_holder(const writer *writer, const rr_cause *cause, const char *
     say(writer, cause->held_by);
 }
 
-static void say_finding(const writer *writer, const finding *finding) {
+static void say_finding(const explanation_text *writer, const finding *finding) {
     static const char *const openings[] = {[RR_CAUSE_CALLEE] = "in small parts under ",
                                            [RR_CAUSE_SELF] = "running in ",
                                            [RR_CAUSE_SYSCALL] = "the system call ",
@@ -151,7 +151,7 @@ static void say_finding(const writer *writer, const finding *finding) {
     rr_buffer_byte(writer->out, '\n');
 }
 
-static void say_heading(const writer *writer) {
+static void say_heading(const explanation_text *writer) {
     const rr_explanation *explanation = writer->explanation;
     const rr_call *slowest = &explanation->slowest;
     rr_buffer *out = writer->out;
@@ -176,7 +176,7 @@ static void say_heading(const writer *writer) {
 }
 
 void rr_explanation_text(const rr_explanation *explanation, rr_buffer *out) {
-    writer writer = {explanation, explanation->causes.all.items, explanation->outermost > 1, out};
+    explanation_text writer = {explanation, explanation->causes.all.items, explanation->outermost > 1, out};
     finding findings[MOST_FINDINGS];
     size_t count = find(&explanation->causes, findings);
     say_heading(&writer);

@@ -6,7 +6,7 @@ typedef struct {
     rr_profile profile;
     rr_activities activities;
     const uint32_t *groups;
-} walk;
+} profile_walk;
 
 static rr_split *split_of(const rr_span *span) {
     return (rr_split *)(uintptr_t)span->user; /* NOLINT(performance-no-int-to-ptr) */
@@ -14,7 +14,7 @@ static rr_split *split_of(const rr_span *span) {
 
 static void on_wait(void *context, const rr_thread_activity *thread, rr_span *top, int64_t ns,
                     int64_t gc_ns) {
-    walk *walk = context;
+    profile_walk *walk = context;
     if (!top->user) top->user = (uintptr_t)rr_alloc(sizeof(rr_split));
     split_of(top)->ns[thread->activity] += ns - gc_ns;
     split_of(top)->ns[RR_ACTIVITY_GC] += gc_ns;
@@ -41,12 +41,12 @@ static void pass_to_parent(rr_span *span) {
     free(split_of(span));
 }
 
-static RR_NOINLINE void enter_any(walk *walk, rr_span *span) {
+static RR_NOINLINE void enter_any(profile_walk *walk, rr_span *span) {
     rr_activities_enter(&walk->activities, span);
     rr_stats_enter(&walk->profile.stats, span);
 }
 
-static RR_NOINLINE void leave_any(walk *walk, rr_span *span) {
+static RR_NOINLINE void leave_any(profile_walk *walk, rr_span *span) {
     rr_activities_leave(&walk->activities, span);
     if (span->end - span->start >= walk->profile.stats.names.items[span->name].durations.max)
         keep_slowest(&walk->profile.slowest[span->name], span);
@@ -57,7 +57,7 @@ static RR_NOINLINE void leave_any(walk *walk, rr_span *span) {
 
 /* These two run for every event. Their usual paths call nothing, so they save no registers. */
 static void on_enter(void *context, rr_span *span) {
-    walk *walk = context;
+    profile_walk *walk = context;
     if (rr_activities_quiet(&walk->activities, span) && rr_stats_enter_usual(&walk->profile.stats, span))
         walk->activities.tops[span->track] = span;
     else
@@ -65,7 +65,7 @@ static void on_enter(void *context, rr_span *span) {
 }
 
 static void on_leave(void *context, rr_span *span) {
-    walk *walk = context;
+    profile_walk *walk = context;
     if (rr_activities_quiet(&walk->activities, span) && !(span->user | span->flags) &&
         rr_stats_leave_usual(&walk->profile.stats, span))
         walk->activities.tops[span->track] = span->depth ? span - 1 : NULL;
@@ -74,30 +74,31 @@ static void on_leave(void *context, rr_span *span) {
 }
 
 static void on_enter_grouped(void *context, rr_span *span) {
-    walk *walk = context;
+    profile_walk *walk = context;
     on_enter(walk, span);
     rr_stats_enter_as(&walk->profile.groups, span, walk->groups[span->name]);
 }
 
 static void on_leave_grouped(void *context, rr_span *span) {
-    walk *walk = context;
+    profile_walk *walk = context;
     on_leave(walk, span);
     rr_stats_leave_as(&walk->profile.groups, span, walk->groups[span->name]);
 }
 
 static void on_instant(void *context, rr_span *span) {
-    walk *walk = context;
+    profile_walk *walk = context;
     rr_activities_instant(&walk->activities, span);
     rr_caveats_instant(&walk->profile.caveats, walk->activities.trace, span);
 }
 
 static void on_pause(void *context, uint32_t track, int64_t time, bool paused) {
-    rr_activities_pause(&((walk *)context)->activities, track, time, paused);
+    rr_activities_pause(&((profile_walk *)context)->activities, track, time, paused);
 }
 
 void rr_profile_collect(rr_profile *profile, rr_reading *reading, const uint32_t *groups) {
     const rr_trace *trace = reading->trace;
-    walk walk = {.profile.slowest = rr_alloc(trace->names.count * sizeof(rr_split)), .groups = groups};
+    profile_walk walk = {.profile.slowest = rr_alloc(trace->names.count * sizeof(rr_split)),
+                         .groups = groups};
     (void)RR_AT(walk.profile.stats.names, trace->names.count);
     rr_activities_init(&walk.activities, trace, on_wait, &walk);
     rr_visitor visitor = {.enter = groups ? on_enter_grouped : on_enter,

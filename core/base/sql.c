@@ -2,17 +2,17 @@
 
 #include "base/text.h"
 
-typedef const uint8_t *place;
+typedef const uint8_t *sql_place;
 
 typedef struct {
-    place at, end;
+    sql_place at, end;
     uint8_t *to; /* no token grows, so room for the statement is enough */
     rr_sql_dialect dialect;
     /* SQLite and SQL Server can read "word" as a string. These say whether one would stand here. */
     bool value_expected, in_between, in_list;
     long depth, list_depth;
     bool after_array;
-    place brackets_checked;
+    sql_place brackets_checked;
 } scanner;
 
 rr_sql_dialect rr_sql_dialect_of(const char *adapter) {
@@ -38,7 +38,7 @@ static bool is_one_of(uint8_t byte, const char *set) {
     return byte && strchr(set, byte);
 }
 
-static uint8_t byte_at(const scanner *scan, place at) {
+static uint8_t byte_at(const scanner *scan, sql_place at) {
     return at < scan->end ? *at : 0;
 }
 
@@ -46,23 +46,23 @@ static bool may_be(const scanner *scan, rr_sql_dialect dialect) {
     return scan->dialect == dialect || scan->dialect == RR_SQL_UNKNOWN;
 }
 
-static bool holds_any(place from, place to, const char *set) {
+static bool holds_any(sql_place from, sql_place to, const char *set) {
     while (from < to && !is_one_of(*from, set)) from++;
     return from < to;
 }
 
-static place word_end(const scanner *scan, place at) {
+static sql_place word_end(const scanner *scan, sql_place at) {
     while (at < scan->end && (is_letter(*at) || is_digit(*at))) at++;
     return at;
 }
 
-static void keep(scanner *scan, place until) {
+static void keep(scanner *scan, sql_place until) {
     while (scan->at < until) *scan->to++ = *scan->at++;
     scan->value_expected = scan->after_array = false;
 }
 
 /* NULL stands for an end that is missing or in doubt. */
-static void replace(scanner *scan, place until) {
+static void replace(scanner *scan, sql_place until) {
     *scan->to++ = '?';
     scan->at = until ? until : scan->end;
     scan->value_expected = scan->after_array = false;
@@ -70,8 +70,9 @@ static void replace(scanner *scan, place until) {
 
 /* Just past the closing character, which stands for itself when it is doubled. Whether a backslash escapes it
  * is a setting in MySQL and PostgreSQL. */
-static place quoted_end(const scanner *scan, place opening, uint8_t closing, bool backslash_may_escape) {
-    for (place at = opening + 1; at < scan->end; at++) {
+static sql_place quoted_end(const scanner *scan, sql_place opening, uint8_t closing,
+                            bool backslash_may_escape) {
+    for (sql_place at = opening + 1; at < scan->end; at++) {
         if (*at == '\\' && backslash_may_escape) {
             if (byte_at(scan, ++at) == closing) return NULL;
         } else if (*at == closing && byte_at(scan, ++at) != closing) {
@@ -81,13 +82,13 @@ static place quoted_end(const scanner *scan, place opening, uint8_t closing, boo
     return NULL;
 }
 
-static void string(scanner *scan, place quote) {
+static void string(scanner *scan, sql_place quote) {
     replace(scan,
             quoted_end(scan, quote, '\'', may_be(scan, RR_SQL_MYSQL) || may_be(scan, RR_SQL_POSTGRESQL)));
 }
 
 static void number(scanner *scan) {
-    place at = scan->at + 1;
+    sql_place at = scan->at + 1;
     while (at < scan->end &&
            (is_digit(*at) || is_letter(*at) || *at == '.' ||
             ((*at == '+' || *at == '-') && (at[-1] | 0x20) == 'e' && is_digit(byte_at(scan, at + 1)))))
@@ -95,12 +96,12 @@ static void number(scanner *scan) {
     replace(scan, at);
 }
 
-static void name(scanner *scan, place end) {
+static void name(scanner *scan, sql_place end) {
     end ? keep(scan, end) : replace(scan, NULL);
 }
 
 static void double_quoted(scanner *scan) {
-    place end = quoted_end(scan, scan->at, '"', may_be(scan, RR_SQL_MYSQL));
+    sql_place end = quoted_end(scan, scan->at, '"', may_be(scan, RR_SQL_MYSQL));
     bool is_name = end && scan->dialect == RR_SQL_POSTGRESQL;
     if (end && !is_name && scan->dialect != RR_SQL_MYSQL && word_end(scan, scan->at + 1) == end - 1)
         is_name =
@@ -112,7 +113,7 @@ static void double_quoted(scanner *scan) {
 static const char OPENERS[] = "'\"`$#-/";
 
 static void backquoted(scanner *scan) {
-    place end = quoted_end(scan, scan->at, '`', false);
+    sql_place end = quoted_end(scan, scan->at, '`', false);
     bool doubtful = end && scan->dialect == RR_SQL_UNKNOWN && holds_any(scan->at + 1, end - 1, OPENERS);
     name(scan, doubtful ? NULL : end);
 }
@@ -122,37 +123,37 @@ static void bracket(scanner *scan) {
     if (scan->dialect == RR_SQL_SERVER) {
         name(scan, quoted_end(scan, scan->at, ']', false));
     } else if (scan->dialect == RR_SQL_SQLITE) {
-        place closing = memchr(scan->at, ']', (size_t)(scan->end - scan->at));
+        sql_place closing = memchr(scan->at, ']', (size_t)(scan->end - scan->at));
         name(scan, closing ? closing + 1 : NULL);
     } else if (scan->dialect != RR_SQL_UNKNOWN || scan->after_array || scan->at < scan->brackets_checked) {
         keep(scan, scan->at + 1);
     } else {
-        place end = scan->brackets_checked = quoted_end(scan, scan->at, ']', false);
+        sql_place end = scan->brackets_checked = quoted_end(scan, scan->at, ']', false);
         name(scan, end && !holds_any(scan->at, end, OPENERS) ? scan->at + 1 : NULL);
     }
 }
 
 /* `sign` and the digits after it, if they number a bound value here. */
 static void placeholder(scanner *scan, bool numbered) {
-    place end = scan->at + 1;
+    sql_place end = scan->at + 1;
     while (is_digit(byte_at(scan, end))) end++;
     keep(scan, numbered && byte_at(scan, end) != '.' ? end : scan->at + 1);
 }
 
 static void dollar(scanner *scan) {
-    place tag_end = is_digit(byte_at(scan, scan->at + 1)) ? scan->at + 1 : word_end(scan, scan->at + 1);
+    sql_place tag_end = is_digit(byte_at(scan, scan->at + 1)) ? scan->at + 1 : word_end(scan, scan->at + 1);
     if (byte_at(scan, tag_end) != '$' || !may_be(scan, RR_SQL_POSTGRESQL)) {
         placeholder(scan, scan->dialect != RR_SQL_SERVER); /* there, $12 is money */
         return;
     }
     size_t size = (size_t)(++tag_end - scan->at);
-    place closing = memmem(tag_end, (size_t)(scan->end - tag_end), scan->at, size);
+    sql_place closing = memmem(tag_end, (size_t)(scan->end - tag_end), scan->at, size);
     replace(scan, closing ? closing + size : NULL);
 }
 
 /* Only some dialects end a line at a lone carriage return. */
 static void line_comment(scanner *scan) {
-    place at = scan->at;
+    sql_place at = scan->at;
     while (at < scan->end && *at != '\n' && *at != '\r') at++;
     bool doubtful = byte_at(scan, at) == '\r' && byte_at(scan, at + 1) != '\n';
     scan->at = doubtful ? scan->end : at;
@@ -161,7 +162,7 @@ static void line_comment(scanner *scan) {
 /* In MySQL, two dashes with no space after them are two minus signs. */
 static void dashes(scanner *scan) {
     bool spaced = byte_at(scan, scan->at + 2) <= ' ';
-    place start = scan->at;
+    sql_place start = scan->at;
     if (scan->dialect == RR_SQL_MYSQL && !spaced) {
         keep(scan, start + 1);
         return;
@@ -173,7 +174,7 @@ static void dashes(scanner *scan) {
 
 /* PostgreSQL and SQL Server let these nest. MySQL reads some as code, in which a string can hide the end. */
 static void block_comment(scanner *scan) {
-    place body = scan->at + 2, at = body;
+    sql_place body = scan->at + 2, at = body;
     bool nests = may_be(scan, RR_SQL_POSTGRESQL) || may_be(scan, RR_SQL_SERVER);
     bool code =
         may_be(scan, RR_SQL_MYSQL) && (is_one_of(byte_at(scan, body), "!+") ||
@@ -213,7 +214,7 @@ typedef struct {
     char letters[8];
 } keyword;
 
-static keyword keyword_of(place from, place to) {
+static keyword keyword_of(sql_place from, sql_place to) {
     keyword word = {0};
     if (to - from <= (long)sizeof word.letters)
         for (long at = 0; at < to - from; at++) word.letters[at] = (char)(from[at] | 0x20);
@@ -239,7 +240,7 @@ static void note_keyword(scanner *scan, keyword word) {
 
 static void word(scanner *scan) {
     size_t sign = currency_sign(scan);
-    place end = sign ? scan->at + sign : word_end(scan, scan->at);
+    sql_place end = sign ? scan->at + sign : word_end(scan, scan->at);
     while (!sign && byte_at(scan, end) == '$') end = word_end(scan, end + 1);
     keyword word = keyword_of(scan->at, end);
     bool prefix = byte_at(scan, end) == '\'';
@@ -303,7 +304,7 @@ void rr_sql_scrub(rr_buffer *out, rr_bytes sql, rr_sql_dialect dialect) {
     *start = ' ';
     scanner scan = {sql.data, sql.data + sql.size, start + 1, dialect, .brackets_checked = sql.data};
     while (scan.at < scan.end) token(&scan);
-    place first = start;
+    sql_place first = start;
     while (first < scan.to && *first <= ' ') first++;
     while (first < scan.to && scan.to[-1] <= ' ') scan.to--;
     memmove(start, first, (size_t)(scan.to - first));

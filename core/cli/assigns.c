@@ -11,13 +11,13 @@ typedef struct {
     rr_bytes class_name;  /* empty for any */
     const char *variable; /* likewise */
     uint64_t shown, total;
-} search;
+} assign_search;
 
 static bool is_assignment(rr_kind kind) {
     return kind == RR_KIND_ASSIGN;
 }
 
-static bool is_wanted(const search *search, const rr_span *span) {
+static bool is_wanted(const assign_search *search, const rr_span *span) {
     const rr_lookup *lookup = &search->lookup;
     if (search->variable[0] && strcmp(search->variable, rr_lookup_name(lookup, span->name)->text) != 0)
         return false;
@@ -33,7 +33,7 @@ static void add_aside(rr_buffer *out, const char *word, rr_bytes text) {
 }
 
 static void on_instant(void *context, rr_span *span) {
-    search *search = context;
+    assign_search *search = context;
     rr_lookup *lookup = &search->lookup;
     const rr_name *name = rr_lookup_name(lookup, span->name);
     if (!is_assignment(name->kind)) return;
@@ -68,9 +68,9 @@ static int run(const rr_command *command, char **arguments) {
     const char *all_frames = NULL;
     rr_command_parse(command, arguments, (rr_option[]){RR_ALL_FRAMES_OPTION(&all_frames), {0}}, 1, 2);
     const char *filter = arguments[1] ? arguments[1] : "";
-    search search = {.lookup = rr_lookup_open(arguments[0], all_frames),
-                     .class_name = class_in(filter),
-                     .variable = filter + strcspn(filter, "@")};
+    assign_search search = {.lookup = rr_lookup_open(arguments[0], all_frames),
+                            .class_name = class_in(filter),
+                            .variable = filter + strcspn(filter, "@")};
     rr_reading_walk(search.lookup.reading, &(rr_visitor){.instant = on_instant}, &search);
     bool missing = search.total && !search.shown;
     if (missing) rr_lookup_say_missing(&search.lookup, "assignment to", filter, is_assignment);

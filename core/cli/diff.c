@@ -11,7 +11,7 @@
 
 enum { MOST_FAILURES = 10 };
 
-typedef enum { BY_CALLS, BY_SELF, BY_TOTAL } order;
+typedef enum { BY_CALLS, BY_SELF, BY_TOTAL } diff_order;
 
 static double parse_percent(const rr_command *command, const char *text) {
     char *end;
@@ -41,7 +41,7 @@ static int compare_rows(const void *left, const void *right) {
     return strcmp(a->method->name.text, b->method->name.text);
 }
 
-static void rank_methods(rr_diff *diff, order order, uint64_t least) {
+static void rank_methods(rr_diff *diff, diff_order order, uint64_t least) {
     for (size_t at = 0; at < diff->changes.methods.count; at++) {
         const rr_change *method = &diff->changes.methods.items[at];
         const rr_totals *before = &method->sides[RR_OLD], *after = &method->sides[RR_NEW];
@@ -117,7 +117,8 @@ static int run(const rr_command *command, char **arguments) {
         {"--json", NULL, "print JSON", &json},
         {0}};
     rr_command_parse(command, arguments, options, 2, 2);
-    order order = rr_list_choice(command, "--sort", sort, (const char *[]){"calls", "self", "total", NULL});
+    diff_order order =
+        rr_list_choice(command, "--sort", sort, (const char *[]){"calls", "self", "total", NULL});
     uint64_t least = rr_command_number(command, "--min-calls", min_calls);
     size_t limit = rr_list_limit(command, rows, json);
     rr_diff diff = {.checking = percent != NULL, .percent = percent ? parse_percent(command, percent) : 0};

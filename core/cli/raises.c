@@ -12,7 +12,7 @@ typedef struct {
     const char *filter, *class_name, *path, *all;
     rr_map in_flight; /* from an exception to the group of its latest raise */
     uint64_t shown, routine;
-} search;
+} raise_search;
 
 static bool starts_with(rr_bytes text, const char *start) {
     return text.size >= strlen(start) && memcmp(text.data, start, strlen(start)) == 0;
@@ -27,7 +27,7 @@ static bool is_routine(const char *class_name, rr_bytes message) {
     return strcmp(class_name, "LoadError") == 0 && starts_with(message, "cannot load such file");
 }
 
-static bool path_matches(const search *search, const char *pattern, const char *path) {
+static bool path_matches(const raise_search *search, const char *pattern, const char *path) {
     return strstr(path, pattern) ||
            rr_origin_matches(pattern, path, rr_describe_directory(search->lookup.trace));
 }
@@ -36,20 +36,20 @@ static bool class_matches(const char *pattern, const char *class_name) {
     return pattern && (strstr(class_name, pattern) || rr_glob_match(pattern, class_name));
 }
 
-static bool passes_filters(const search *search, const rr_name *name) {
+static bool passes_filters(const raise_search *search, const rr_name *name) {
     if (search->class_name && !class_matches(search->class_name, name->text)) return false;
     if (search->path && !path_matches(search, search->path, name->path)) return false;
     return !search->filter || class_matches(search->filter, name->text) ||
            path_matches(search, search->filter, name->path);
 }
 
-static bool is_hidden(const search *search, const rr_name *name, rr_bytes message) {
+static bool is_hidden(const raise_search *search, const rr_name *name, rr_bytes message) {
     bool asked = search->all || class_matches(search->filter, name->text) || search->class_name;
     return !asked && is_routine(name->text, message);
 }
 
 /* The number comes from an address, so it is below 2^44, and serves again once its exception is collected. */
-static uint64_t exception_of(const search *search, const rr_span *span) {
+static uint64_t exception_of(const raise_search *search, const rr_span *span) {
     rr_detail exception;
     if (!rr_details_find(span->details, "exception", RR_DETAIL_INT, &exception)) exception.number = 0;
     return (uint64_t)exception.number ^
@@ -57,7 +57,7 @@ static uint64_t exception_of(const search *search, const rr_span *span) {
 }
 
 /* The group, or 0 if the raise is not shown. */
-static uint32_t count_raise(search *search, const rr_span *span) {
+static uint32_t count_raise(raise_search *search, const rr_span *span) {
     rr_lookup *lookup = &search->lookup;
     const rr_name *name = rr_lookup_name(lookup, span->name);
     if (!passes_filters(search, name)) return 0;
@@ -74,7 +74,7 @@ static uint32_t count_raise(search *search, const rr_span *span) {
     return group;
 }
 
-static void count_rescue(search *search, const rr_span *span) {
+static void count_rescue(raise_search *search, const rr_span *span) {
     rr_lookup *lookup = &search->lookup;
     const char *class_name = rr_lookup_name(lookup, span->name)->text;
     uint64_t exception = exception_of(search, span);
@@ -87,7 +87,7 @@ static void count_rescue(search *search, const rr_span *span) {
 }
 
 static void on_instant(void *context, rr_span *span) {
-    search *search = context;
+    raise_search *search = context;
     rr_kind kind = rr_lookup_name(&search->lookup, span->name)->kind;
     if (kind == RR_KIND_RAISE)
         rr_map_set(&search->in_flight, exception_of(search, span), count_raise(search, span));
@@ -124,7 +124,7 @@ static void add_group(rr_lookup *lookup, uint32_t group) {
     rr_buffer_byte(&lookup->out, '\n');
 }
 
-static void add_summary(search *search) {
+static void add_summary(raise_search *search) {
     rr_buffer *out = &search->lookup.out;
     if (search->shown == 0 && !rr_lookup_recorded(&search->lookup, "raises")) {
         rr_buffer_string(out, "Raises were not recorded. Add raises to --events.\n");
@@ -140,7 +140,7 @@ static void add_summary(search *search) {
 }
 
 static int run(const rr_command *command, char **arguments) {
-    search search = {0};
+    raise_search search = {0};
     const char *all_frames = NULL, *limit_text = NULL;
     rr_command_parse(
         command, arguments,

@@ -6,11 +6,11 @@
 typedef struct {
     expected_span span;
     rr_buffer details;
-} open_span;
+} random_span;
 
 typedef struct {
     rr_stack stack;
-    RR_ARRAY(open_span) open;
+    RR_ARRAY(random_span) open;
     int64_t seen_at;
     bool paused, made;
     expected_spans *expected;
@@ -80,7 +80,7 @@ static void expect(track *track, expected_span span, int64_t end, rr_bytes detai
 }
 
 static void expect_leave(track *track, int64_t time, uint32_t flags, rr_bytes details) {
-    open_span *top = &track->open.items[--track->open.count];
+    random_span *top = &track->open.items[--track->open.count];
     top->span.flags |= flags;
     rr_buffer_append(&top->details, details.data, details.size);
     expect(track, top->span, time, rr_buffer_bytes(&top->details));
@@ -103,7 +103,7 @@ static void random_event(process *process, track *track) {
         expect(track, span, time, details);
     } else if (track->open.count == 0 || (choice < 11 && track->open.count < 40)) {
         rr_stream_enter_with(stream, time, span.name = random_name(stream->writer), flags, details);
-        open_span *top = RR_PUSH(track->open);
+        random_span *top = RR_PUSH(track->open);
         top->span = span;
         rr_buffer_append(&top->details, details.data, details.size);
     } else {

@@ -37,10 +37,10 @@ typedef struct {
     int64_t figure;
     const char *text;
     uint32_t id;
-} ranked_entry;
+} sort_key;
 
 static int by_rank(const void *a, const void *b) {
-    const ranked_entry *left = a, *right = b;
+    const sort_key *left = a, *right = b;
     if (left->figure != right->figure) return left->figure < right->figure ? 1 : -1;
     return strcmp(left->text, right->text);
 }
@@ -48,8 +48,8 @@ static int by_rank(const void *a, const void *b) {
 static void link_paths(rr_range_profile *p) {
     rr_path *paths = p->paths.items;
     size_t count = p->paths.count - 1;
-    ranked_entry *order = rr_alloc((count + 1) * sizeof *order);
-    for (uint32_t i = 0; i < count; i++) order[i] = (ranked_entry){paths[i + 1].total_ns, "", i + 1};
+    sort_key *order = rr_alloc((count + 1) * sizeof *order);
+    for (uint32_t i = 0; i < count; i++) order[i] = (sort_key){paths[i + 1].total_ns, "", i + 1};
     qsort(order, count, sizeof *order, by_rank);
     for (size_t i = count; i-- > 0;) {
         rr_path *path = &paths[order[i].id];
@@ -105,11 +105,11 @@ int64_t rr_range_profile_figure(const rr_range_profile *profile, uint32_t name, 
 
 void rr_range_profile_sort(rr_range_profile *profile, rr_order_by column, bool reversed) {
     size_t count = profile->methods.count;
-    ranked_entry *order = rr_alloc((count + 1) * sizeof *order);
+    sort_key *order = rr_alloc((count + 1) * sizeof *order);
     for (size_t i = 0; i < count; i++) {
         uint32_t name = profile->methods.items[i];
-        order[i] = (ranked_entry){rr_range_profile_figure(profile, name, column),
-                                  profile->task.trace.names.items[name].text, name};
+        order[i] = (sort_key){rr_range_profile_figure(profile, name, column),
+                              profile->task.trace.names.items[name].text, name};
     }
     qsort(order, count, sizeof *order, by_rank);
     for (size_t i = 0; i < count; i++) profile->methods.items[i] = order[reversed ? count - 1 - i : i].id;

@@ -16,37 +16,37 @@ typedef struct {
     const uint8_t *order; /* where it ended in the chunk's ops */
     uint32_t op, flags;   /* RR_OP_ENTER plus a name, whatever the flags */
     uint32_t track, name; /* the name of an instant */
-} event;
+} summary_event;
 
 typedef struct {
     uint32_t id;
-    RR_ARRAY(event) open;
+    RR_ARRAY(summary_event) open;
     size_t kept; /* how many of the open spans are in the summary */
-    event pause;
+    summary_event pause;
     bool paused, pause_kept;
     bool armed; /* it has been quiet, and has not reached a stack since */
     bool climbing;
     int64_t last, next_line, next_of[RR_STRIPS];
-} track;
+} summary_track;
 
 struct rr_summarizer {
     const uint8_t *kinds;
     unsigned coarsening; /* follows how large the last summaries were */
     int64_t cell;
     rr_map slots;
-    RR_ARRAY(track) tracks;
-    RR_ARRAY(event) kept;
+    RR_ARRAY(summary_track) tracks;
+    RR_ARRAY(summary_event) kept;
     size_t carried;
     rr_cursor extras;
     rr_buffer out[RR_COLUMNS];
 };
 
-static void keep(rr_summarizer *s, const track *t, event e) {
+static void keep(rr_summarizer *s, const summary_track *t, summary_event e) {
     e.track = t->id;
     *RR_PUSH(s->kept) = e;
 }
 
-static void keep_stack(rr_summarizer *s, track *t) {
+static void keep_stack(rr_summarizer *s, summary_track *t) {
     for (; t->kept < t->open.count; t->kept++) keep(s, t, t->open.items[t->kept]);
     if (t->paused && !t->pause_kept) keep(s, t, t->pause);
     t->pause_kept = t->paused;
@@ -57,7 +57,7 @@ static int64_t line_after(const rr_summarizer *s, int64_t time) {
 }
 
 /* Whether the event is the first in this cell of a strip of the window. */
-static bool first_in_cell(const rr_summarizer *s, track *t, uint32_t name, int64_t time) {
+static bool first_in_cell(const rr_summarizer *s, summary_track *t, uint32_t name, int64_t time) {
     rr_kind_strip strip = rr_kinds[s->kinds[name]].strip;
     if (strip == RR_STRIP_NONE || time < t->next_of[strip]) return false;
     t->next_of[strip] = line_after(s, time);
@@ -65,7 +65,7 @@ static bool first_in_cell(const rr_summarizer *s, track *t, uint32_t name, int64
 }
 
 /* Every track's open spans go at the summary's start, where their ages count from the chunk's beginning. */
-static void carry(rr_summarizer *s, track *t, int64_t since_begin) {
+static void carry(rr_summarizer *s, summary_track *t, int64_t since_begin) {
     rr_buffer *out = &s->out[RR_COLUMN_EXTRAS];
     t->paused = t->pause_kept = rr_cursor_varint(&s->extras);
     t->kept = t->open.count = rr_cursor_varint(&s->extras);
@@ -86,28 +86,29 @@ static void carry(rr_summarizer *s, track *t, int64_t since_begin) {
     s->carried += t->open.count + 1;
 }
 
-static track *switch_track(rr_summarizer *s, bool first, int64_t time, int64_t begin) {
+static summary_track *switch_track(rr_summarizer *s, bool first, int64_t time, int64_t begin) {
     uint32_t id = (uint32_t)rr_cursor_varint(&s->extras);
     if (!first) return &s->tracks.items[rr_map_get(&s->slots, id) - 1];
-    track *t = RR_PUSH(s->tracks);
-    *t = (track){.id = id, .open = t->open, .armed = true, .last = time, .next_line = line_after(s, begin)};
+    summary_track *t = RR_PUSH(s->tracks);
+    *t = (summary_track){
+        .id = id, .open = t->open, .armed = true, .last = time, .next_line = line_after(s, begin)};
     rr_map_set(&s->slots, id, s->tracks.count);
     carry(s, t, time - begin);
     return t;
 }
 
-static void take_instant(rr_summarizer *s, track *t, event e) {
+static void take_instant(rr_summarizer *s, summary_track *t, summary_event e) {
     if (first_in_cell(s, t, e.name, e.time)) keep(s, t, e);
 }
 
-static void take_pause(rr_summarizer *s, track *t, event e) {
+static void take_pause(rr_summarizer *s, summary_track *t, summary_event e) {
     if (t->pause_kept) keep(s, t, e);
     t->paused = e.op == RR_OP_PAUSE;
     t->pause_kept = false;
     t->pause = e;
 }
 
-static void take_span(rr_summarizer *s, track *t, event e) {
+static void take_span(rr_summarizer *s, summary_track *t, summary_event e) {
     bool entering = e.op >= RR_OP_ENTER;
     if (entering) {
         t->open.items[t->open.count++] = e;
@@ -127,7 +128,7 @@ static void take_span(rr_summarizer *s, track *t, event e) {
 }
 
 /* Takes any op but the two TRACK ops. */
-static RR_NOINLINE void take(rr_summarizer *s, track *t, event e) {
+static RR_NOINLINE void take(rr_summarizer *s, summary_track *t, summary_event e) {
     if (e.time >= t->next_line) {
         keep_stack(s, t);
         t->next_line = line_after(s, e.time);
@@ -162,27 +163,27 @@ RR_INLINE uint64_t next_varint(const uint8_t **at) {
 typedef struct {
     const uint8_t *ops, *ops_end, *times;
     int64_t time;
-} position;
+} summary_position;
 
 /* Nearly every op is a plain entry or exit that changes nothing but the top of the stack. This runs through
  * those without a branch on which it is, as the collector's speed depends on it. */
-static RR_NOINLINE void skim(track *t, position *from) {
-    position at = *from;
-    event *top = t->open.items + t->open.count, *floor = t->open.items + t->kept;
-    const size_t room = (t->open.capacity - 1 - t->kept) * sizeof(event);
+static RR_NOINLINE void skim(summary_track *t, summary_position *from) {
+    summary_position at = *from;
+    summary_event *top = t->open.items + t->open.count, *floor = t->open.items + t->kept;
+    const size_t room = (t->open.capacity - 1 - t->kept) * sizeof(summary_event);
     const int64_t line = t->next_line;
     while (at.ops != at.ops_end) {
         const uint8_t *ops = at.ops, *times = at.times;
         uint64_t op = next_varint(&ops);
         if (RR_UNLIKELY(op - 1 < RR_OP_ENTER - 1)) break;
         int64_t time = at.time + (int64_t)next_varint(&times);
-        size_t step = op == RR_OP_LEAVE ? 0 - sizeof(event) : sizeof(event);
+        size_t step = op == RR_OP_LEAVE ? 0 - sizeof(summary_event) : sizeof(summary_event);
         if (RR_UNLIKELY(time >= line || (size_t)((char *)top - (char *)floor) + step > room)) break;
         top->time = time;
         top->order = ops;
         memcpy(&top->op, &op, sizeof op); /* and no flags */
-        top = (event *)((char *)top + (ptrdiff_t)step);
-        at = (position){ops, at.ops_end, times, time};
+        top = (summary_event *)((char *)top + (ptrdiff_t)step);
+        at = (summary_position){ops, at.ops_end, times, time};
     }
     t->open.count = (size_t)(top - t->open.items);
     if (at.ops != from->ops) t->last = at.time;
@@ -191,16 +192,16 @@ static RR_NOINLINE void skim(track *t, position *from) {
 
 static void choose(rr_summarizer *s, const rr_chunk_meta *meta, const rr_bytes columns[RR_COLUMNS]) {
     rr_bytes ops = columns[RR_COLUMN_OPS];
-    position at = {ops.data, ops.data + ops.size, columns[RR_COLUMN_TIMES].data, meta->begin};
+    summary_position at = {ops.data, ops.data + ops.size, columns[RR_COLUMN_TIMES].data, meta->begin};
     s->extras = rr_cursor_over(columns[RR_COLUMN_EXTRAS]);
-    for (track *t = NULL; at.ops != at.ops_end;) {
+    for (summary_track *t = NULL; at.ops != at.ops_end;) {
         uint32_t op = (uint32_t)next_varint(&at.ops);
         if (op == RR_OP_TRACK || op == RR_OP_TRACK_FIRST || !t) {
             t = switch_track(s, op == RR_OP_TRACK_FIRST, at.time, meta->begin);
             continue;
         }
         at.time += (int64_t)next_varint(&at.times);
-        take(s, t, (event){.time = at.time, .order = at.ops, .op = op});
+        take(s, t, (summary_event){.time = at.time, .order = at.ops, .op = op});
         if (!t->armed) skim(t, &at);
     }
     for (size_t i = 0; i < s->tracks.count; i++) {
@@ -210,15 +211,15 @@ static void choose(rr_summarizer *s, const rr_chunk_meta *meta, const rr_bytes c
 }
 
 static int in_order(const void *a, const void *b) {
-    const uint8_t *left = ((const event *)a)->order, *right = ((const event *)b)->order;
+    const uint8_t *left = ((const summary_event *)a)->order, *right = ((const summary_event *)b)->order;
     return (left > right) - (left < right);
 }
 
 static void encode(rr_summarizer *s, int64_t time) {
     rr_buffer *ops = &s->out[RR_COLUMN_OPS], *extras = &s->out[RR_COLUMN_EXTRAS];
-    if (s->kept.count) qsort(s->kept.items, s->kept.count, sizeof(event), in_order);
+    if (s->kept.count) qsort(s->kept.items, s->kept.count, sizeof(summary_event), in_order);
     for (size_t i = 0; i < s->kept.count; i++) {
-        event e = s->kept.items[i];
+        summary_event e = s->kept.items[i];
         if (i == 0 || e.track != s->kept.items[i - 1].track) {
             rr_buffer_byte(ops, RR_OP_TRACK);
             rr_buffer_varint(extras, e.track);

@@ -18,7 +18,7 @@
 typedef struct {
     rr_flight_start start;
     uint64_t epoch;
-} position;
+} flight_position;
 
 static rr_flight_start here(const rr_region *region, rr_context who) {
     const rr_region_header *header = region->header;
@@ -36,7 +36,7 @@ static VALUE reset(VALUE self) {
 }
 
 static VALUE packed(rr_flight_start start) {
-    position bytes = {start, rr_epoch};
+    flight_position bytes = {start, rr_epoch};
     return rb_str_new((const char *)&bytes, sizeof bytes);
 }
 
@@ -54,7 +54,7 @@ static VALUE reset_point(VALUE self) {
 }
 
 static rr_flight_start unpacked(VALUE bytes) {
-    position from = {0};
+    flight_position from = {0};
     if (RB_TYPE_P(bytes, T_STRING) && RSTRING_LEN(bytes) == sizeof from)
         memcpy(&from, RSTRING_PTR(bytes), sizeof from);
     return from.epoch == rr_epoch ? from.start : (rr_flight_start){0};

@@ -50,15 +50,15 @@ static void count_instant(void *context, rr_span *span) {
 typedef struct {
     int64_t time;
     uint32_t depth;
-} position;
+} export_position;
 
 typedef struct {
     totals totals;
-    RR_ARRAY(position) tracks;
+    RR_ARRAY(export_position) tracks;
 } observer;
 
-static position *advance(rr_job *job, const rr_slice *slice, int64_t time) {
-    position *at = RR_AT(((observer *)job->state)->tracks, slice->track);
+static export_position *advance(rr_job *job, const rr_slice *slice, int64_t time) {
+    export_position *at = RR_AT(((observer *)job->state)->tracks, slice->track);
     CHECK(time >= at->time && time >= job->from && time <= job->to);
     at->time = time;
     return at;

@@ -34,6 +34,7 @@ floors = ["empty hooks", "clock only"].to_h { |tool| [tool, Bench.under(tool, fi
 fibs = side_by_side({**SETUPS.except("tiny leaves skipped").transform_values { |setup| run(setup, fib, size) }, **floors}, rounds: 5)
 added = ["probes", "stopped", *floors.keys].to_h { |name| [name, fibs.median { |seconds| seconds[name] - seconds["untraced"] } / FIB_CALLS] }
 Bench.table("fib on Ruby #{RUBY.version} with YJIT", ["variant", "added to a call"], added.map { |name, seconds| [name, Bench.duration(seconds)] })
+Bench.target("fib: ns that a probe adds to a call", added["probes"] * 1e9, at_most: 25)
 Bench.target("fib: time that probes add, over what empty hooks add", added["probes"] / added["empty hooks"], at_most: 0.25)
 
 # The first round, which does not count, fills the cache of probed code.

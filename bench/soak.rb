@@ -1,23 +1,30 @@
 # frozen_string_literal: true
 
-# Clustered puma under steady load on loopback, with the flight recorder, saves, attaches and killed workers.
+# The blog in bench/rails in the production mode, on Ruby 4.0 with YJIT, under clustered puma and steady load on
+# loopback, with saves, attaches and killed workers.
 # SECONDS sets the length: ten minutes, unless QUICK=1. One worker is never killed, and its memory is watched.
 require "net/http"
 require_relative "support/bench"
+require_relative "support/solidus"
 
 class Soak
   CLIENTS = 4
   PAUSE = 0.02
   MAX_BYTES = 1 << 20
 
+  BLOG = File.join(__dir__, "rails")
+  MEMORY_ROWS = 10
+
   APP = <<~RUBY
     require "rrtrace"
-    fib = ->(n) { (n < 2) ? n : fib.call(n - 1) + fib.call(n - 2) }
-    use Rrtrace::Rack, slower_than: 0.05, dir: "traces", saves_per_minute: 60, max_bytes: #{MAX_BYTES}, buffer: 4 << 20
+    Rrtrace.always_on(only: #{"#{BLOG}/app/**/*".dump}, slower_than: 0.2, dir: "traces", saves_per_minute: 60, max_bytes: #{MAX_BYTES})
+    require #{"#{BLOG}/config/environment".dump}
+    ActiveRecord::Base.connection_pool.disconnect!
+    Rrtrace::Notifications.subscribe
+    use Rrtrace::Rack
     run(lambda do |env|
-      sleep 0.06 if env["PATH_INFO"].end_with?("00")
-      Rrtrace.span("work", path: env["PATH_INFO"]) { fib.call(10) + File.read("config.ru").size }
-      [200, {}, [env["PATH_INFO"]].each]
+      sleep 0.2 if env["QUERY_STRING"] == "slow"
+      Blog.call(env)
     end)
   RUBY
 
@@ -26,25 +33,24 @@ class Soak
     workers 2
     threads 4, 4
     preload_app!
-    before_worker_boot do |index|
-      Rrtrace.listen
-      File.write("worker#{index}.pid", Process.pid)
-    end
+    before_worker_boot { |index| File.write("worker#{index}.pid", Process.pid) }
   RUBY
 
   Request = Struct.new(:began, :ended, :failure)
 
   def initialize(seconds)
     @seconds = seconds
-    @kills, @attaches, @memory, @fds = Array.new(4) { [] }
+    @kills, @attaches, @times, @memory, @fds = Array.new(5) { [] }
   end
 
   def run
     start_server
-    @deadline = now + @seconds
-    clients = Array.new(CLIENTS) { |number| Thread.new { send_requests(number) } }
+    @began = now
+    @deadline = @began + @seconds
+    clients = Array.new(CLIENTS) { Thread.new { send_requests } }
     disturb while now < @deadline
     report(clients.flat_map(&:value))
+    report_memory
   ensure
     stop(@server) if @server
   end
@@ -52,6 +58,8 @@ class Soak
   private
 
   def now = Bench.now
+
+  def ruby(*arguments) = Bench.ruby(*arguments, on: Bench::Solidus.ruby, env: {**Bench::Solidus.gems, "RRTRACE_CACHE" => Bench.path("cache")})
 
   def launch(command, log)
     Process.spawn(command.env, *command.argv, :unsetenv_others => true, :chdir => Bench.path, :in => File::NULL, %i[out err] => [Bench.path(log), "a"])
@@ -73,27 +81,30 @@ class Soak
 
   def start_server
     {"config.ru" => APP, "puma.rb" => SERVER, "puma.log" => "", "worker0.pid" => "", "worker1.pid" => ""}.each { |name, text| File.write(Bench.path(name), text) }
-    @server = launch(Bench.ruby("-e", 'load Gem.bin_path("puma", "puma")', "--", "-C", "puma.rb", gems: true), "puma.log")
+    @server = launch(ruby("-rbundler/setup", "-e", 'load Gem.bin_path("puma", "puma")', "--", "-C", "puma.rb", "-e", "production"), "puma.log")
     @port = Integer(wait_for("puma") { File.read(Bench.path("puma.log"))[%r{Listening on http://127.0.0.1:(\d+)}, 1] })
     @survivor, @victim = [0, 1].map { |index| wait_for("a worker") { worker(index) } }
   end
 
   def worker(index) = Integer(File.read(Bench.path("worker#{index}.pid")), exception: false)
 
-  def send_requests(client)
+  def send_requests
     requests = []
     while now < @deadline
       began = now
-      failure = failure_of("/#{client}/#{requests.size}")
+      failure = failure_of(requests.size)
       requests << Request.new(began, now, failure)
       sleep PAUSE
     end
     requests
   end
 
-  def failure_of(path)
+  # Requests are for the list and for one post in turn, and one in a hundred is slow.
+  def failure_of(number)
+    post = number / 2 % 40 + 1
+    path, expected = number.even? ? ["/posts#{"?slow" if (number % 100).zero?}", "<article>"] : ["/posts/#{post}", %({"id":#{post},)]
     response = Net::HTTP.start("127.0.0.1", @port, nil, max_retries: 0, read_timeout: 20) { |http| http.get(path) }
-    "status #{response.code}: #{response.body[0, 80].inspect}" unless response.code == "200" && response.body == path
+    "status #{response.code}: #{response.body[0, 80].inspect}" unless response.code == "200" && response.body.include?(expected)
   rescue => error
     error.class.name
   end
@@ -104,6 +115,7 @@ class Soak
     attach(@survivor, step) { nil }
     attach(@victim, step) { kill_victim }
     sleep step
+    @times << (now - @began).round
     @memory << File.read("/proc/#{@survivor}/status")[/^VmRSS:\s*(\d+)/, 1].to_i * 1024
     @fds << Dir.children("/proc/#{@survivor}/fd").size
   end
@@ -127,6 +139,11 @@ class Soak
   end
 
   def readable?(file) = system(Bench::CORE, "report", file, out: File::NULL)
+
+  def report_memory
+    rows = @times.zip(@memory.map { |bytes| Bench.megabytes(bytes) }, @fds)
+    Bench.table("The worker that lived throughout", %w[seconds memory descriptors], rows.each_slice(rows.size.fdiv(MEMORY_ROWS).ceil).map(&:last))
+  end
 
   # A worker that is killed takes the requests that it was serving with it, traced or not.
   def report(requests)

@@ -7,6 +7,7 @@ require "shellwords"
 require "tmpdir"
 require_relative "../../setup/rubies"
 require_relative "equipment"
+require_relative "estimate"
 require_relative "runs"
 require_relative "side_by_side"
 require_relative "tables"
@@ -87,8 +88,6 @@ module Bench
     def median(numbers) = numbers.sort.then { |sorted| (sorted[(sorted.size - 1) / 2] + sorted[sorted.size / 2]) / 2.0 }
 
     def report(trace) = JSON.parse(command(CORE, "report", trace, "--json").call[:out])
-
-    private
 
     def repeats(rounds) = size(rounds * Integer(ENV.fetch("REPEAT", 1)), 1)
   end

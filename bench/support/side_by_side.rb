@@ -61,8 +61,11 @@ module Bench
       @rounds = Array.new(rounds) { last = round(last) }
     end
 
-    # The block gets one round's seconds by name. Gives the median of what it returns.
-    def median = Bench.median(@rounds.map { |samples| yield samples.transform_values { |sample| sample[:seconds] } })
+    # Each round's seconds by name.
+    def seconds = @rounds.map { |samples| samples.transform_values { |sample| sample[:seconds] } }
+
+    # The block gets one round's seconds. Gives the median of what it returns.
+    def median(&) = Bench.median(seconds.map(&))
 
     def ratio(name, other) = median { |seconds| seconds[name] / seconds[other] }
 

@@ -1,0 +1,1 @@
+// Sprockets does not start without this file.

@@ -22,27 +22,23 @@ module Rrtrace
         end
       end
 
-      def respond_to_missing?(name, _private = false) = Native.untraced { name != :to_str && @body.respond_to?(name) }
+      def each(...) = @request.send_body { (@parts || @body).each(...) }
 
-      def method_missing(name, ...)
-        return super unless respond_to_missing?(name)
-        case name
-        when :each then @request.send_body { (@parts || @body).each(...) }
-        when :call then @request.send_body { @body.call(...) }
-        when :to_ary then to_array
-        else @body.public_send(name, ...)
-        end
-      end
-
-      private
+      def call(...) = @request.send_body { @body.call(...) }
 
       # Rack 3 has `to_ary` close the body. Rack::Lint calls `each` after it all the same. Older Rails answers nil,
       # and is then sent as any other.
-      def to_array
+      def to_ary
         @parts = @body.to_ary
         @request.close if @parts
         @parts
       end
+
+      def respond_to?(name, _private = false) = name == :close || (name != :to_str && @body.respond_to?(name))
+
+      def respond_to_missing?(name, _private = false) = respond_to?(name)
+
+      def method_missing(name, ...) = respond_to?(name) ? @body.public_send(name, ...) : super
     end
   end
 end

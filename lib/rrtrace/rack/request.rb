@@ -29,7 +29,7 @@ module Rrtrace
       def send_body(&block)
         Rrtrace.span("#{@name} (body)", &block)
       ensure
-        Native.untraced { finish if !@server_finishes && slow? }
+        close if slow?
       end
 
       def close
@@ -45,7 +45,8 @@ module Rrtrace
       def finish
         saver = @saver or return
         @saver = nil
-        Native.untraced { saver.finished(seconds, @position) }
+        took = seconds
+        Native.untraced { saver.save(took, @position) } if saver.slow?(took)
       end
 
       # The reply to give the server: the application's own, unless its body can safely be timed.

@@ -12,8 +12,8 @@ module Rrtrace
       def slow?(seconds) = seconds >= @slower_than
 
       # The file's name holds nothing that a client chose. core/save/saved_requests.c knows its form.
-      def finished(seconds, position)
-        return unless slow?(seconds) && Session.flight? && @rate_limit.allow?
+      def save(seconds, position)
+        return unless Session.flight? && @rate_limit.allow?
 
         Flight.save("#{@dir}/request-#{Native.utc_time}-#{Native.pid}-#{(seconds * 1000).round}ms.rrtrace", from: position, max_bytes: @max_bytes)
       rescue Error => error

@@ -35,7 +35,7 @@ module Production
         worker.ask(:save, trace)
         await(worker, "it saved nothing") { File.exist?(trace) }
         await(worker, "it did not save a slow request") { worker.saves.any? } if worker.variant.pieces.include?("rack")
-        events = Bench.command(Bench::CORE, "dump", trace).call[:out].each_line.map { |line| JSON.parse(line) }
+        events = Bench.command(Bench::CORE, "dump", trace).start("dump#{worker.pid}").finish[:out].each_line.map { |line| JSON.parse(line) }
         missing = worker.variant.pieces.reject { |piece| events.any?(&EXPECTED.fetch(piece)) }
         worker.fail("its trace has nothing from: #{missing.join(", ")}") if missing.any?
       end

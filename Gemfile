@@ -22,6 +22,7 @@ group :test do
   gem "puma"
   gem "rack", "~> 3.0"
   gem "railties", "~> 7.2"
+  gem "require-hooks"
   gem "rspec"
   gem "sqlite3"
   gem "timecop"

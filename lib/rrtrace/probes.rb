@@ -1,27 +1,27 @@
 # frozen_string_literal: true
 
 require_relative "../rrtrace"
-require_relative "probes/loader"
-require_relative "probes/main_script"
 
 module Rrtrace
   # The engine that leaves the JIT on. Files loaded after this one have two calls compiled into each method,
   # which record while a session with `engine: :probes` is on.
   module Probes
-    # Arming or disarming throws away the machine code of every probed method, and YJIT's memory is limited. So a
-    # program that starts and stops more often than this stays armed, and its probes return at once.
-    MOST_DISARMS = 4
-
     # A program with more unprobed files than this does not name the rest in a trace.
     MOST_NOTES = 100
+
+    # Ends with a slash. File and Dir are never used in the program's process, where a test may have stubbed them.
+    OWN_FOLDER = __FILE__.delete_suffix("probes.rb").freeze
 
     ISeq = RubyVM::InstructionSequence
     private_constant :ISeq
 
+    require_relative "probes/hooks"
+    require_relative "probes/loader"
+    require_relative "probes/main_script"
+
     @skip_tiny = ENV["RRTRACE_SKIP_TINY"] == "1"
     @unprobed = {}
     @complaints = []
-    @disarms = 0
 
     class << self
       # Whether files that load from now on leave their tiny leaf methods without probes.
@@ -30,28 +30,30 @@ module Rrtrace
       # Whether the session's `only` and `except` also decide which files get probes, which outlasts it.
       attr_writer :filtered
 
-      def loaded? = Loader.installed?
+      def loaded? = Hooks.installed?
 
-      # The files that had to load as they are, each with the reason.
+      # The files that had to load as they are, and the methods, as "path:line", each with the reason.
       def unprobed = @unprobed.dup
 
       # `start` and `stop` are for Session.
       def start(options)
         @filtered = options.only.any? || options.except.any?
         return unless Native.probes_active?
-        Native.arm_probes(true) unless PROBE_ENTRY
         @listed = 0
         note_limits(options)
         @unprobed.each { |path, reason| note_unprobed(path, reason) }
       end
 
-      def stop
-        @filtered = false
-        Native.arm_probes(false) if PROBE_ENTRY && (@disarms += 1) <= MOST_DISARMS
+      def stop = @filtered = false
+
+      # The rest is for the modules that load files.
+      def hooks_changed
+        BootsnapCache.attach
+        MainScript.give_way
       end
 
-      # The rest is for Loader.
       def wanted?(path)
+        return false if path.start_with?(OWN_FOLDER)
         return true unless @filtered
         return true if Native.filter_keeps?(path)
         @left_out = true
@@ -76,7 +78,7 @@ module Rrtrace
 
       def note_limits(options)
         Native.note(:probes_limits, "Probes cannot see C calls, blocks, methods made by define_method or attr_accessor, code in " \
-          "evaluated strings, or files loaded before the probes (#{Loader.loaded_earlier} in this process).")
+          "evaluated strings, or files loaded before the probes (#{@loaded_earlier} in this process).")
         Native.note(:probes_no_hooks, "C calls and blocks were asked for in vain: the probes engine installs no call hook.") if options.events.intersect?(%i[c_calls blocks])
         Native.note(:probes_skip_tiny, "Tiny leaf methods have no probes.") if skip_tiny
         Native.note(:probes_filtered, "Files that the only and except options of an earlier session left out have no probes.") if @left_out
@@ -90,7 +92,10 @@ module Rrtrace
       end
     end
 
-    Loader.install
+    Worker.check
+    @loaded_earlier = $LOADED_FEATURES.count { |path| path.end_with?(".rb") && !path.start_with?(OWN_FOLDER.chop) }
+    Hooks.install
+    BootsnapCache.attach
     MainScript.await
   end
 end

@@ -6,6 +6,12 @@ require_relative "collector"
 module Rrtrace
   # The one trace that a process can have running.
   module Session
+    # A child joins the trace when the VM first looks for interrupts, which `fork { exit! }` never makes it do.
+    # The return from any Ruby method does. A hook on C calls needs no such help, as it sees `exit!`.
+    module Forks
+      def _fork = super
+    end
+
     @options = nil
     @companions = []
 
@@ -26,6 +32,7 @@ module Rrtrace
           companions = companions_for(options)
           companions.each { |companion| companion.check(options) if companion.respond_to?(:check) }
           stop_at_exit
+          Process.singleton_class.prepend(Forks) unless flight? || (options.call_hooks? && options.events.include?(:c_calls))
           collector = Collector.launch(options) unless address || flight?
           Native.start({**options.to_h, call_hooks: options.call_hooks?}, address || collector&.address, output || collector&.output, facts(options))
           companions.each do |companion|

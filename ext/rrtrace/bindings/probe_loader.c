@@ -1,12 +1,9 @@
 /* What loading a file with probes needs from the system. It is in C so that the program cannot tell: no stub
- * of File applies, no exception is raised, no fiber scheduler runs, and the worker is no child of the
- * program. Like Ruby's own compiler, it keeps the GVL throughout. */
-#include <errno.h>
+ * of File applies, no exception is raised, and no fiber scheduler runs. */
 #include <fcntl.h>
-#include <poll.h>
+#include <glob.h>
 #include <ruby.h>
 #include <ruby/encoding.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,13 +11,11 @@
 #include "bindings/bindings.h"
 #include "capture/context.h"
 #include "methods/filter.h"
-#include "platform/kept_fd.h"
-#include "platform/process.h"
 
 /* Exported for the coverage extension. Unlike Coverage.running?, it also tells of a set-up that is paused. */
 VALUE rb_get_coverages(void);
 
-enum { LARGEST_FILE = 256 << 20, WORKER_PATIENCE_MS = 60000, MOST_WORKER_ARGUMENTS = 15 };
+enum { LARGEST_FILE = 256 << 20 };
 
 /* The string comes first, so that a failed allocation leaks no descriptor. */
 static VALUE read_whole(VALUE path, off_t largest, bool must_be_private) {
@@ -70,6 +65,26 @@ static VALUE real_path(VALUE self, VALUE path) {
     return realpath(StringValueCStr(path), real) ? rb_enc_str_new_cstr(real, rb_enc_get(path)) : path;
 }
 
+static VALUE any_file_p(VALUE self, VALUE pattern) {
+    (void)self;
+    glob_t found = {0};
+    bool any = glob(StringValueCStr(pattern), GLOB_NOSORT, NULL, &found) == 0;
+    globfree(&found);
+    return any ? Qtrue : Qfalse;
+}
+
+static VALUE set_verbose(VALUE verbose) {
+    return ruby_verbose = verbose;
+}
+
+/* Assigning $VERBOSE in Ruby would run the program's trace_var. */
+static VALUE quietly(VALUE self) {
+    (void)self;
+    VALUE verbose = ruby_verbose;
+    set_verbose(Qnil);
+    return rb_ensure(rb_yield, Qnil, set_verbose, verbose);
+}
+
 static VALUE filter_keeps_p(VALUE self, VALUE path) {
     (void)self;
     return rr_filter_keeps(StringValueCStr(path)) ? Qtrue : Qfalse;
@@ -85,64 +100,6 @@ static VALUE coverage_p(VALUE self) {
     return RTEST(rb_get_coverages()) ? Qtrue : Qfalse;
 }
 
-static rr_kept_fd worker = {.fd = -1};
-static pid_t worker_serves; /* a forked child needs one of its own */
-
-static bool launch_worker(char *const argv[]) {
-    rr_kept_fd_close(&worker);
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) return false;
-    fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    rr_error error;
-    bool launched = rr_process_launch(argv, &ends[1], 1, &error);
-    close(ends[1]);
-    worker = rr_keep_fd(ends[0]);
-    worker_serves = getpid();
-    return launched;
-}
-
-static bool transfer(short direction, void *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        char *at = (char *)bytes + done;
-        ssize_t moved = direction == POLLOUT ? send(worker.fd, at, size - done, MSG_NOSIGNAL)
-                                             : recv(worker.fd, at, size - done, 0);
-        if (moved > 0)
-            done += (size_t)moved;
-        else if (moved == 0 || (errno != EAGAIN && errno != EINTR) ||
-                 poll(&(struct pollfd){worker.fd, direction, 0}, 1, WORKER_PATIENCE_MS) == 0)
-            return false;
-    }
-    return true;
-}
-
-/* Each message is its size and then its bytes. */
-static VALUE exchange(VALUE request) {
-    uint32_t size = (uint32_t)RSTRING_LEN(request);
-    if (!transfer(POLLOUT, &size, sizeof size) || !transfer(POLLOUT, RSTRING_PTR(request), size) ||
-        !transfer(POLLIN, &size, sizeof size) || size > LARGEST_FILE)
-        return Qnil;
-    VALUE reply = rb_str_new(NULL, size);
-    return transfer(POLLIN, RSTRING_PTR(reply), size) ? reply : Qnil;
-}
-
-/* The reply, or nil. The worker leaves when it is idle, so a failure of an old one is tried again. */
-static VALUE ask_worker(VALUE self, VALUE command, VALUE request) {
-    (void)self;
-    StringValue(request);
-    Check_Type(command, T_ARRAY);
-    VALUE reply = rr_kept_fd_get(&worker) >= 0 && worker_serves == getpid() ? exchange(request) : Qnil;
-    if (!NIL_P(reply)) return reply;
-    VALUE words[MOST_WORKER_ARGUMENTS];
-    char *argv[MOST_WORKER_ARGUMENTS + 1] = {0};
-    for (long at = 0; at < RARRAY_LEN(command) && at < MOST_WORKER_ARGUMENTS; at++) {
-        words[at] = rb_ary_entry(command, at);
-        argv[at] = StringValueCStr(words[at]);
-    }
-    if (launch_worker(argv)) reply = exchange(request);
-    if (NIL_P(reply)) rr_kept_fd_close(&worker);
-    return reply;
-}
-
 void rr_define_probe_loader(VALUE native) {
     rb_ext_ractor_safe(true);
     rb_define_singleton_method(native, "main_ractor?", main_ractor_p, 0);
@@ -151,7 +108,8 @@ void rr_define_probe_loader(VALUE native) {
     rb_define_singleton_method(native, "read_cached", read_cached, 1);
     rb_define_singleton_method(native, "checksum", checksum, 1);
     rb_define_singleton_method(native, "real_path", real_path, 1);
+    rb_define_singleton_method(native, "any_file?", any_file_p, 1);
+    rb_define_singleton_method(native, "quietly", quietly, 0);
     rb_define_singleton_method(native, "filter_keeps?", filter_keeps_p, 1);
     rb_define_singleton_method(native, "coverage?", coverage_p, 0);
-    rb_define_singleton_method(native, "ask_worker", ask_worker, 2);
 }

@@ -3,14 +3,14 @@
 #include <ruby/ractor.h>
 
 #include "base/memory.h"
+#include "capture/context.h"
 #include "capture/names.h"
 #include "methods/filter.h"
 #include "state.h"
 #include "vm/labels.h"
 #include "vm/layout.h"
 
-/* The frame below the probe's own. */
-static VALUE calling_frame(void) {
+VALUE rr_calling_method(void) {
     VALUE frames[2];
     int lines[2];
     return rb_profile_frames(0, 2, frames, lines) == 2 ? frames[1] : Qnil;
@@ -56,11 +56,8 @@ static bool holds(const rr_method *cached, VALUE entry) {
     return cached && !(cached->flags & RR_METHOD_UNNAMED && label_is_final(entry));
 }
 
-rr_method rr_probed_method(VALUE guess, bool *guessed) {
-    const rr_method *cached = RTEST(guess) ? rr_method_cache_find(guess, RR_PROBED) : NULL;
-    VALUE entry = cached ? guess : calling_frame();
-    *guessed = entry == guess;
-    if (!cached) cached = rr_method_cache_find(entry, RR_PROBED);
+static rr_method in_main_ractor(VALUE entry) {
+    const rr_method *cached = rr_method_cache_find(entry, RR_PROBED);
     if (holds(cached, entry)) return *cached;
     rr_method method = describe(entry);
     if (!NIL_P(entry)) rr_method_cache_add(entry, RR_PROBED, entry, method);
@@ -79,13 +76,12 @@ typedef struct {
 
 static rb_ractor_local_key_t ractor_slots;
 
-rr_method rr_probed_method_elsewhere(void) {
+static rr_method in_other_ractor(VALUE entry) {
     ractor_slot *slots = rb_ractor_local_storage_ptr(ractor_slots);
     if (!slots) {
         slots = rr_alloc(RACTOR_SLOTS * sizeof *slots);
         rb_ractor_local_storage_ptr_set(ractor_slots, slots);
     }
-    VALUE entry = calling_frame();
     ractor_slot *slot = &slots[entry % RACTOR_SLOTS];
     if (slot->entry != entry || slot->gc_count != rb_gc_count() || slot->epoch != rr_epoch ||
         !holds(&slot->method, entry)) {
@@ -93,6 +89,10 @@ rr_method rr_probed_method_elsewhere(void) {
         *slot = (ractor_slot){entry, rb_gc_count(), rr_epoch, method};
     }
     return slot->method;
+}
+
+rr_method rr_probed_method(VALUE entry) {
+    return rr_in_main_ractor() ? in_main_ractor(entry) : in_other_ractor(entry);
 }
 
 void rr_probed_methods_init(void) {

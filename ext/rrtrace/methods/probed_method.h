@@ -10,12 +10,11 @@
 /* The probes' qualifier in the method cache, which is cleared between sessions and so holds no other. */
 enum { RR_PROBED = 0 };
 
-/* The method that called the current C function, in the main Ractor. `guess` may be anything, and `*guessed`
- * tells whether it is that method's entry. May allocate. */
-rr_method rr_probed_method(VALUE guess, bool *guessed);
+/* The entry of the method that called the current C function, or nil. */
+VALUE rr_calling_method(void);
 
-/* The same for any other Ractor. */
-rr_method rr_probed_method_elsewhere(void);
+/* In any Ractor. May allocate. */
+rr_method rr_probed_method(VALUE entry);
 
 void rr_probed_methods_init(void);
 

@@ -1,17 +1,18 @@
 /* The two calls that lib/rrtrace/probes/rewriter.rb puts into each method. The first returns the record that
- * will end the call, as an Integer, and the second stores it. */
+ * will end the call, as an Integer, and the second stores it. As builtins, they give an interrupt no place to
+ * land that the method does not have anyway. Where there can be none, they are methods. */
 #include "capture/call_writer.h"
 #include "capture/context.h"
 #include "methods/probed_method.h"
 #include "sources/source.h"
+#include "vm/builtins.h"
 #include "vm/layout.h"
 
 static bool active;
 
-/* Levels pair calls up even where an interrupt or a full stack keeps a probe from running. These count the
- * stack's words and not its frames, which orders frames just as well. */
-RR_INLINE uint64_t call_word(const VALUE *top, uint32_t name) {
-    return rr_record_word(RR_RECORD_CALL, (uint32_t)((uintptr_t)top / sizeof(VALUE) * RR_LEVEL_FRAME), name);
+/* Levels pair calls up even where the end of one goes unrecorded. */
+RR_INLINE uint64_t call_word(const rr_vm_frame *frame, uint32_t name) {
+    return rr_record_word(RR_RECORD_CALL, rr_vm_frame_number(frame) * RR_LEVEL_FRAME, name);
 }
 
 _Static_assert(RR_RECORD_RETURN == RR_RECORD_CALL + 1 && RR_RECORD_LEAVE == RR_RECORD_ENTER + 1,
@@ -27,31 +28,31 @@ static __attribute__((cold)) RR_NOINLINE VALUE put_slowly(uint64_t word, VALUE r
     return result;
 }
 
-static __attribute__((cold)) RR_NOINLINE VALUE enter_slowly(const VALUE *top) {
-    bool leveled = false;
-    rr_method method = rr_in_main_ractor() ? rr_probed_method(rr_vm_likely_entry(top), &leveled)
-                                           : rr_probed_method_elsewhere();
+/* Without a frame, the call has no level. */
+static __attribute__((cold)) RR_NOINLINE VALUE enter_slowly(const rr_vm_frame *frame) {
+    rr_method method = rr_probed_method(frame ? rr_vm_method_entry(frame) : rr_calling_method());
     if (method.flags & RR_METHOD_SKIPPED) return Qnil;
-    uint64_t word = leveled ? call_word(top, method.name) : rr_record_word(RR_RECORD_ENTER, 0, method.name);
+    uint64_t word = frame && rr_in_main_ractor() ? call_word(frame, method.name)
+                                                 : rr_record_word(RR_RECORD_ENTER, 0, method.name);
     return put_slowly(word, ending_of(word));
 }
 
-static VALUE probe_enter(int count, VALUE *top, VALUE self) {
-    (void)count, (void)self;
+static VALUE builtin_enter(const rr_vm_stack *stack, VALUE self, VALUE marker) {
+    (void)self, (void)marker;
     if (RR_UNLIKELY(!active)) return Qnil;
-    if (RR_UNLIKELY(!rr_calls_ready(&rr_native_context))) return enter_slowly(top);
-    VALUE entry = rr_vm_likely_entry(top);
+    const rr_vm_frame *frame = (const rr_vm_frame *)stack->top;
+    if (RR_UNLIKELY(!rr_calls_ready(&rr_native_context))) return enter_slowly(frame);
+    VALUE entry = rr_vm_frame_entry(frame);
     const rr_method_slot *slot = rr_method_slot_for(entry, RR_PROBED);
-    if (RR_UNLIKELY(slot->key != entry || slot->method.flags)) return enter_slowly(top);
-    uint64_t word = call_word(top, slot->method.name);
+    if (RR_UNLIKELY(slot->key != entry || slot->method.flags)) return enter_slowly(frame);
+    uint64_t word = call_word(frame, slot->method.name);
     if (RR_UNLIKELY(rr_calls.clock != RR_CLOCK_COUNTER)) return put_slowly(word, ending_of(word));
     rr_calls_store(word);
     return ending_of(word);
 }
 
-static VALUE probe_leave(VALUE self, VALUE ending) {
-    (void)self;
-    if (RR_UNLIKELY(!active)) return Qnil;
+RR_INLINE VALUE leave(VALUE ending) {
+    if (RR_UNLIKELY(!RB_FIXNUM_P(ending) || !active)) return Qnil;
     uint64_t word = ending >> 1;
     if (RR_UNLIKELY(!rr_calls_ready(&rr_native_context) || rr_calls.clock != RR_CLOCK_COUNTER))
         return put_slowly(word, Qnil);
@@ -59,19 +60,39 @@ static VALUE probe_leave(VALUE self, VALUE ending) {
     return Qnil;
 }
 
-/* Another Ractor must never find the constant missing, so it is overwritten, without Ruby's warning. */
-static VALUE set_entry(VALUE receiver) {
-    ruby_verbose = Qnil;
-    rb_const_set(rb_define_module("Rrtrace"), rb_intern("PROBE_ENTRY"), receiver);
-    return Qnil;
+static VALUE builtin_leave(const rr_vm_stack *stack, VALUE self, VALUE ending, VALUE marker) {
+    (void)stack, (void)self, (void)marker;
+    return leave(ending);
 }
 
-static VALUE set_verbose(VALUE verbose) {
-    return ruby_verbose = verbose;
+static VALUE probe_enter(VALUE self) {
+    (void)self;
+    return active ? enter_slowly(NULL) : Qnil;
 }
 
-static VALUE arm_probes(VALUE native, VALUE armed) {
-    return rb_ensure(set_entry, RTEST(armed) ? native : Qnil, set_verbose, ruby_verbose);
+static VALUE probe_leave(VALUE self, VALUE ending) {
+    (void)self;
+    return leave(ending);
+}
+
+static rr_builtin builtins[] = {
+    {.function = {.function = (void (*)(void))builtin_enter, .argument_count = 1, .name = "rrtrace_enter"}},
+    {.function = {.function = (void (*)(void))builtin_leave, .argument_count = 2, .name = "rrtrace_leave"}},
+};
+
+static VALUE prepare_builtin_probes(VALUE self) {
+    (void)self;
+    builtins[0].marker = ID2SYM(rb_intern("__rrtrace_call_begins"));
+    builtins[1].marker = ID2SYM(rb_intern("__rrtrace_call_ends"));
+    return rr_builtins_init() ? Qtrue : Qfalse;
+}
+
+static VALUE link_probes(VALUE self, VALUE code) {
+    (void)self;
+    if (!rb_obj_is_kind_of(code, rb_path2class("RubyVM::InstructionSequence")))
+        rb_raise(rb_eTypeError, "only compiled code can be linked");
+    rr_builtins_link(code, builtins, sizeof builtins / sizeof *builtins);
+    return code;
 }
 
 static VALUE probes_active_p(VALUE self) {
@@ -82,14 +103,13 @@ static VALUE probes_active_p(VALUE self) {
 static void define(VALUE native) {
     rr_probed_methods_init();
     rb_ext_ractor_safe(true);
-    rb_define_singleton_method(native, "probe_enter", probe_enter, -1);
+    rb_define_singleton_method(native, "probe_enter", probe_enter, 0);
     rb_define_singleton_method(native, "probe_leave", probe_leave, 1);
     rb_ext_ractor_safe(false);
-    rb_define_singleton_method(native, "arm_probes", arm_probes, 1);
+    rb_define_singleton_method(native, "prepare_builtin_probes", prepare_builtin_probes, 0);
+    rb_define_singleton_method(native, "link_probes", link_probes, 1);
     rb_define_singleton_method(native, "probes_active?", probes_active_p, 0);
-    /* Rare names: defining a constant throws away the machine code that uses any other of that name. */
-    rb_define_const(rb_define_module("Rrtrace"), "PROBE_ENTRY", Qnil);
-    rb_define_const(rb_define_module("Rrtrace"), "PROBE_EXIT", native);
+    rb_define_const(rb_define_module("Rrtrace"), "PROBES", native);
 }
 
 static void start(VALUE options) {

@@ -75,17 +75,6 @@ RR_INLINE bool rr_vm_frame_is(const rr_vm_frame *frame, unsigned kinds) {
     return kinds >> ((frame->ep[0] >> 16) & 0xf) & 1 && !rr_vm_frame_is_method_block(frame);
 }
 
-/* A C function with any number of arguments is given the top of the VM's stack. A probe comes first in its
- * method, so what lies below is that method's frame:
- *
- *     locals, method entry, block, flags, the probe's receiver
- *
- * The address gives the depth, and the entry costs one load. It counts only if it is in the cache, where
- * entries come from the VM's own API. */
-RR_INLINE VALUE rr_vm_likely_entry(const VALUE *top) {
-    return RR_VM_LAYOUT_KNOWN ? top[-4] : Qnil;
-}
-
 /* For an inherited alias, this is the class of the original `def`. */
 static inline VALUE rr_vm_entry_module(VALUE entry) {
     VALUE module = rr_vm_first_field(entry);

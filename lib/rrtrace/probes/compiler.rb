@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "binary"
+require_relative "definitions"
 require_relative "origins"
 require_relative "rewriter"
 
@@ -13,13 +14,24 @@ module Rrtrace
       module Warnings
         class << self
           attr_accessor :count
+
+          # Whether the block draws any, with $VERBOSE as given.
+          def any?(verbose)
+            $VERBOSE = verbose
+            before = count
+            yield
+            count > before
+          ensure
+            $VERBOSE = nil
+          end
         end
 
         def warn(*, **) = Warnings.count += 1
       end
       Warnings.count = 0
       Warning.extend(Warnings)
-      Warning[:deprecated] = true
+      $VERBOSE = nil
+      (Warning.respond_to?(:categories) ? Warning.categories : %i[deprecated experimental]).each { |category| Warning[category] = true }
 
       ISeq = RubyVM::InstructionSequence
 
@@ -34,27 +46,34 @@ module Rrtrace
         raise Unsupported, "the compiled format of Ruby #{RUBY_VERSION} is not one that rrtrace knows"
       end
 
+      # Loading compiles each regular expression again, which repeats the warnings about it.
+      def self.warns_on_load?(binary) = Warnings.any?(true) { ISeq.load_from_binary(binary) }
+
+      # Where `binary` had to leave methods as they are.
+      attr_reader :skipped_lines
+
       # `options` are those of InstructionSequence.compile_option.
       def initialize(source, path, real_path, options)
         @source = source.dup.force_encoding(Encoding::UTF_8)
         @path = path
         @real_path = real_path
         @options = options
+        @skipped_lines = []
       end
 
-      # The least $VERBOSE at which Ruby warns while compiling the file, or nil if it never does.
-      def warns_from
-        return unless warns?(true)
-        !warns?(false)
-      end
+      # Whether Ruby warns about the file without -w. Known after `binary`.
+      def warns? = @warns
 
-      # Nil if the file has nothing to probe.
-      def binary(label, skip_tiny: false)
-        rewriter = Rewriter.new(@source, skip_tiny: skip_tiny)
+      # Nil if the file has nothing to probe. `builtin` asks for the code that Native.link_probes completes.
+      def binary(label, skip_tiny: false, builtin: true)
+        definitions = Definitions.new(@source, skip_tiny: skip_tiny)
+        return if definitions.all.empty?
+        @warns = Warnings.any?(false) { compile(@source) } # raises SyntaxError if the fault is the file's own
+        @builtin = builtin && @options.fetch(:specialized_instruction, true)
+        rewriter, code = probe(definitions)
         return if rewriter.insertions.empty?
-        text = rewriter.text
-        binary = Binary.new(compile(text).to_binary)
-        binary.restore_places(Origins.new(@source, text, rewriter.insertions))
+        binary = Binary.new(code.to_binary)
+        binary.restore_places(Origins.new(@source, rewriter.text, rewriter.insertions))
         binary.hide_local(Rewriter::LOCAL)
         binary.relabel(label)
         binary.bytes
@@ -64,13 +83,24 @@ module Rrtrace
 
       def compile(text) = ISeq.compile(text, @path, @real_path, 1, @options)
 
-      def warns?(verbose)
-        $VERBOSE = verbose
-        before = Warnings.count
-        compile(@source)
-        Warnings.count > before
-      ensure
-        $VERBOSE = nil
+      def attempt(definitions)
+        rewriter = Rewriter.new(@source, definitions, builtin: @builtin)
+        [rewriter, compile(rewriter.text)]
+      rescue SyntaxError
+        nil
+      end
+
+      def probe(definitions)
+        kept = definitions.safe
+        result = attempt(kept) || attempt(kept = able(kept)) or raise Unsupported, "Ruby cannot compile it with probes"
+        @skipped_lines = (definitions.all - kept).map(&:line).uniq.sort
+        result
+      end
+
+      # Those that Ruby compiles with probes, found by halving.
+      def able(definitions)
+        return definitions if attempt(definitions)
+        definitions.one? ? [] : definitions.each_slice((definitions.size + 1) / 2).flat_map { |half| able(half) }
       end
     end
   end

@@ -10,34 +10,47 @@ module Rrtrace
       DETAILS = 4
       TYPE = 9
 
+      # A module, so that it neither replaces nor removes another library's method.
+      module Hook
+        def translate(code) = Native.main_ractor? ? MainScript.translate(code) : code
+      end
+
       class << self
         # The script is still to come only while -r options are handled, when the outermost frame is a `require`.
         def await
-          @path = Process.argv0
+          path = Process.argv0
           preloading = Thread.current == Thread.main && caller_locations&.last&.base_label == "require"
-          return Probes.list(@path, "it was running before the probes were loaded") unless preloading
-          return Probes.list(@path, "another library uses InstructionSequence.translate") if ISeq.respond_to?(:translate)
-          ISeq.define_singleton_method(:translate) { |code| MainScript.translate(code) }
+          return Probes.list(path, "it was running before the probes were loaded") unless preloading
+          @path = path
+          give_way
+          ISeq.singleton_class.prepend(Hook) if @path
+        end
+
+        def give_way
+          path = @path
+          return unless path && Switches.translator?
+          Probes.list(path, "InstructionSequence.translate is on")
+          finish
         end
 
         def translate(code)
-          return code unless code.path == @path
-          return finish(code) if code.label == "<main>" && code.to_a[TYPE] == :main
-          candidates = (@methods ||= probed_methods)[[code.label, code.first_lineno]]
+          path = @path
+          return code unless path && code.path == path
+          return code.tap { finish } if code.label == "<main>" && code.to_a[TYPE] == :main
+          candidates = (@methods ||= probed_methods(path))[[code.label, code.first_lineno]]
           candidates&.[](place(code)) || code
         end
 
         private
 
-        def finish(code)
-          ISeq.singleton_class.remove_method(:translate)
-          @methods = nil
-          code
+        def finish
+          Hook.remove_method(:translate)
+          @path = @methods = nil
         end
 
-        def probed_methods
-          return {} unless Probes.wanted?(@path)
-          top = %w[-e -].include?(@path) ? Probes.list(@path, "it is not a file") : Loader.compile(@path, "<main>", warn: false)
+        def probed_methods(path)
+          return {} unless Probes.wanted?(path)
+          top = %w[-e -].include?(path) ? Probes.list(path, "it is not a file") : Loader.compile(path, "<main>")
           pending = [top].compact #: Array[untyped]
           methods = {} #: Hash[untyped, Hash[untyped, untyped]]
           while (code = pending.pop)

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require "prism"
+
 module Rrtrace
   module Probes
     # Leads from places in rewritten source back to the file on disk. Compiled code refers to syntax nodes by

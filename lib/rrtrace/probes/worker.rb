@@ -5,11 +5,21 @@ module Rrtrace
     # The program's side of the process that rewrites files. Prism runs there, so the program sees no gem
     # activated and no constant defined, and its Bundler stays free to choose a Prism of its own.
     module Worker
-      MAIN = "#{__dir__}/worker_main.rb"
+      MAIN = "#{OWN_FOLDER}probes/worker_main.rb"
       NO_PRISM = "the probes engine needs Prism on Ruby #{RUBY_VERSION}: run `gem install prism`, or add it to the Gemfile"
 
       # A worker that dies this often in a row is not started again.
       MOST_FAILURES = 3
+
+      # Read now, as RubyGems uses File to work them out.
+      GEM_HOMES = defined?(Gem.path) ? Gem.path.dup : []
+
+      COMMAND = [
+        defined?(RbConfig) ? RbConfig::CONFIG.then { |config| "#{config["bindir"]}/#{config["ruby_install_name"]}" } : "/proc/self/exe",
+        "--disable=gems,rubyopt",
+        ("--parser=#{RUBY_DESCRIPTION.include?("+PRISM") ? "prism" : "parse.y"}" if ISeq.respond_to?(:compile_prism)),
+        MAIN, GEM_HOMES.join(":")
+      ].compact.freeze
 
       @failures = 0
 
@@ -17,7 +27,7 @@ module Rrtrace
         # Asks a worker only when Prism is not in plain sight, so that a warm boot starts no process.
         def check
           return unless RUBY_VERSION.start_with?("3.1.", "3.2.")
-          return if gem_homes.any? { |home| Dir.glob("specifications/prism-[0-9]*.gemspec", base: home).any? }
+          return if GEM_HOMES.any? { |home| Native.any_file?("#{home}/specifications/prism-[0-9]*.gemspec") }
           raise Error, NO_PRISM unless ask(nil)&.first == :ready
         end
 
@@ -39,18 +49,7 @@ module Rrtrace
 
         private
 
-        def ask(request) = Native.ask_worker(command, Marshal.dump(request))&.then { |reply| Marshal.load(reply) }
-
-        def command
-          parser = RUBY_DESCRIPTION.include?("+PRISM") ? "prism" : "parse.y"
-          [
-            defined?(RbConfig) ? RbConfig.ruby : "/proc/self/exe", "--disable=gems,rubyopt",
-            ("--parser=#{parser}" if ISeq.respond_to?(:compile_prism)),
-            MAIN, gem_homes.join(File::PATH_SEPARATOR)
-          ].compact
-        end
-
-        def gem_homes = defined?(Gem.path) ? Gem.path : []
+        def ask(request) = Native.ask_worker(COMMAND, Marshal.dump(request))&.then { |reply| Marshal.load(reply) }
       end
     end
   end

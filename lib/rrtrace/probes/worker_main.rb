@@ -61,14 +61,16 @@ module Rrtrace
         [:unsupported, "adding them failed (#{error.class}: #{error.message.b[/.{0,200}/]})"]
       end
 
-      # A job is its settings and then the source. Cache reads the byte after the code.
+      # A job is its settings and then the source. Cache reads the numbers after the code.
       def compile(job)
         @checked ||= Compiler.check || true
         input = StringIO.new(job) #: untyped
-        _stamp, path, real_path, label, options, skip_tiny = Marshal.load(input)
+        _stamp, path, real_path, label, options, skip_tiny, builtin = Marshal.load(input)
         compiler = Compiler.new(input.read, path, real_path, Marshal.load(options))
-        warns = {nil => 0, false => 1, true => 2}.fetch(compiler.warns_from)
-        (compiler.binary(label, skip_tiny: skip_tiny) || "".b) << warns
+        code = compiler.binary(label, skip_tiny: skip_tiny, builtin: builtin)
+        warns = [code && compiler.warns?, code && Compiler.warns_on_load?(code)].map { |answer| answer ? 1 : 0 }
+        lines = compiler.skipped_lines
+        (code || "".b) << [*lines, lines.size].pack("L*") << warns.pack("CC")
       end
     end
   end

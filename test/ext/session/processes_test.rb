@@ -18,6 +18,13 @@ class ProcessesTest < TestCase
     assert_equal 3, trace.rows.map { |row| row["pid"] }.uniq.size
   end
 
+  [%w[--events calls,c_calls,threads], %w[--events calls,threads], %w[--events threads]].each do |flags|
+    define_method(:"test_a_child_that_ends_at_once_appears_with_#{flags.last}") do
+      trace = trace("p Process.wait(fork { exit! }), Process.wait(fork || exit!), $$", *flags)
+      assert_equal trace.result.out.split.map(&:to_i).sort, trace.rows.map { |row| row["pid"] }.uniq.sort
+    end
+  end
+
   def test_a_daemon_is_traced_after_its_parent_has_gone
     write("program.rb", "def work = nil\nProcess.daemon(true)\n5.times { work }\nFile.write('pid.tmp', Process.pid)\nFile.rename('pid.tmp', 'pid')")
     succeed(rrtrace("-o", "t.rrtrace", "program.rb"))

@@ -114,6 +114,101 @@ class ProbesTest < ProbesCase
     assert_equal 465, counts(read("t.rrtrace"))["Object#fib"]
   end
 
+  # Enough rounds for a JIT to compile the methods, started and stopped.
+  def test_an_interrupt_lands_where_it_would_without_probes
+    write("jobs.rb", <<~RUBY)
+      def step = @stepped = true
+      def guarded(log)
+        @began = true
+        step
+      rescue IOError
+        log << [:rescued, @began]
+      ensure
+        log << :ensured
+      end
+      def no_check
+        @began = true
+      end
+      def inner(log)
+        @began = :outside
+        begin
+          step
+        ensure
+          log << @began
+        end
+      end
+      def through_exit(log)
+        no_check
+      rescue IOError => error
+        log << error.backtrace.first(2)
+      end
+    RUBY
+    write("program.rb", <<~RUBY)
+      require_relative "jobs"
+      def interrupted(name, log = [])
+        @began = false
+        Thread.handle_interrupt(IOError => :never) do
+          Thread.current.raise(IOError)
+          Thread.handle_interrupt(IOError => :immediate) { __send__(name, log) }
+        end
+        log
+      rescue IOError => error
+        log << error.backtrace.first(2)
+      end
+      2.times do
+        p(%i[guarded inner through_exit].map { |name| Array.new(50) { interrupted(name) }.uniq })
+        Rrtrace.stop if defined?(Rrtrace)
+      end
+    RUBY
+    trace = assert_same_behaviour("program.rb")
+
+    assert_includes trace.result.out, "[[[:rescued, true], :ensured]]"
+    assert_equal [50, 50], counts(trace).values_at("Object#guarded", "Object#no_check")
+  end
+
+  def test_the_programs_hooks_hear_nothing_of_probes_or_of_starting_and_stopping
+    write("work.rb", "def work = 1\n")
+    result = succeed(ruby("-rrrtrace/probes", write("program.rb", <<~RUBY)))
+      require_relative "work"
+      heard = []
+      Module.prepend(Module.new { define_method(:const_added) { |name| heard << name } })
+      trace_var(:$VERBOSE) { heard << :verbose }
+      2.times do
+        Rrtrace.trace(output: "t.rrtrace", events: %i[calls]) do
+          work
+          TracePoint.new(:call, :return, :c_call, :c_return) { |point| heard << point.method_id }.enable { work }
+        end
+      end
+      p heard - [:enable]
+    RUBY
+
+    assert_equal "[:work, :work, :work, :work]\n", result.out
+    assert_equal 2, counts(read("t.rrtrace"))["Object#work"]
+  end
+
+  def test_a_return_that_ruby_would_miscompile_costs_only_its_own_method
+    trace = trace(<<~'RUBY')
+      def yes = true
+      def fragile
+        "#{(return raise if yes)}"
+      rescue
+        :rescued
+      end
+      def sturdy(&block) = [yes].each(&block)
+      p fragile, sturdy {}
+    RUBY
+
+    assert_equal ":rescued\n[true]\n", trace.result.out
+    assert_equal [0, 1], counts(trace).values_at("Object#fragile", "Object#sturdy")
+    assert_equal ["No probes in program.rb:2: the method there cannot take them."], trace.notes.grep(/No probes/)
+  end
+
+  def test_a_child_that_ends_at_once_is_in_the_trace
+    trace = trace("p Process.wait(fork { exit! }), $$")
+
+    assert_equal trace.result.out.split.map(&:to_i).sort, trace.rows.map { |row| row["pid"] }.uniq.sort
+  end
+
   # Ruby 3.2 is the one whose Prism lies outside its usual gem folders.
   if ruby_version.segments.first(2) == [3, 2]
     def test_without_prism_the_error_says_how_to_get_it

@@ -123,21 +123,4 @@ class ProbesLoadingTest < ProbesCase
     assert_equal 2, plain.err.scan("unused variable").size
     assert_equal 2, counts(read("t.rrtrace"))["Object#shout"]
   end
-
-  # A TracePoint's handler raises just where an interrupt can: after the first probe, and before the second.
-  def test_a_call_whose_probe_is_interrupted_swallows_no_later_one
-    trace = trace(<<~RUBY)
-      def victim = 1
-      def after = 1
-      def outer(event, probe)
-        TracePoint.new(event) { |point| raise IOError if point.method_id == probe }.enable { victim }
-      rescue IOError
-        after
-      end
-      outer(:c_return, :probe_enter)
-      outer(:c_call, :probe_leave)
-    RUBY
-
-    assert_equal ["Object#outer\n  Object#victim\n  Object#after\n" * 2], trace.trees
-  end
 end

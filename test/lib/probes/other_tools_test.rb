@@ -67,6 +67,34 @@ class ProbesWithOtherToolsTest < ProbesCase
     assert_equal [1, 1, 1], counts(read("t.rrtrace")).values_at("Object#plain", "Object#frozen", "Object#left")
   end
 
+  # With Bootsnap loaded first, require-hooks builds on it. Otherwise it has a load_iseq of its own.
+  {alone: [], after_bootsnap: %w[-r./snap], before_bootsnap: %w[-r./hooks -r./snap]}.each do |name, earlier|
+    define_method(:"test_require_hooks_#{name}") do
+      write("snap.rb", "require 'bootsnap'\nBootsnap.setup(cache_dir: 'snap', load_path_cache: false)\n")
+      write("hooks.rb", <<~RUBY)
+        require "require-hooks/setup"
+        RequireHooks.source_transform(patterns: ["*/changed.rb"]) { |path, _| File.read(path).sub("disk", "changed") }
+        RequireHooks.around_load(patterns: ["*/wrapped.rb"]) { |_, &block| block.call.tap { puts "wrapped" } }
+      RUBY
+      %w[changed wrapped plain].each { |file| write("app/#{file}.rb", "def #{file} = :disk\n") }
+      write("program.rb", <<~'RUBY')
+        %w[changed wrapped plain].each { |file| require_relative "app/#{file}" }
+        p changed, wrapped, plain, RequireHooks.const_defined?(:Bootsnap, false)
+      RUBY
+      write("start.rb", "require 'rrtrace'\nRrtrace.start(output: 't.rrtrace', engine: :probes, only: 'app/*')\n")
+      plain = succeed(ruby(*earlier, "-r./hooks", "program.rb", env: BUNDLE))
+      assert_equal "wrapped\n:changed\n:disk\n:disk\n#{name == :after_bootsnap}\n", plain.out unless name == :before_bootsnap
+
+      [["-r./start", *earlier, "-r./hooks"], [*earlier, "-r./start", "-r./hooks"], [*earlier, "-r./hooks", "-r./start"]].uniq.each do |order|
+        result = succeed(ruby(*order, "program.rb", env: BUNDLE))
+        trace = read("t.rrtrace")
+        assert_equal [plain.out, plain.err], [result.out, result.err], order
+        assert_equal 1, counts(trace)["Object#plain"], order
+        assert_equal 1, counts(trace)["Object#changed"] + trace.notes.grep(/No probes in .*changed\.rb/).size, order
+      end
+    end
+  end
+
   def test_another_compiler_hook_wins
     write("a.rb", "def a = :disk\n")
     write("b.rb", "def b = :disk\n")

@@ -5,6 +5,7 @@
 require "rrtrace/probes/compiler"
 
 ISeq = RubyVM::InstructionSequence
+MARKERS = %i[__rrtrace_call_begins __rrtrace_call_ends].map { |name| [:putobject, name] }
 FORMAT = "YARVInstructionSequence/SimpleDataFormat"
 
 def call_in(instruction) = instruction.find { |operand| operand.is_a?(Hash) && operand.key?(:mid) }&.fetch(:mid)
@@ -17,16 +18,18 @@ def parameters_of(code) = code[11].merge(opt: code[11][:opt]&.size)
 def facts(code, found = {}, probes = [])
   details, label, _, _, line, type, _, _, handlers, body = code.drop(4)
   found[[label, line, type, details.values_at(:node_id, :code_location), locals_of(code), parameters_of(code)]] = true unless type == :ensure
-  probes << [label, line] if body.any? { |item| item.is_a?(Array) && call_in(item) == :probe_enter }
+  probes << [label, line] if body.include?([:putobject, :__rrtrace_call_begins])
   found[[:method, label, line]] = true if type == :method
   nodes = details.fetch(:node_ids).dup
+  previous = nil
   body.each do |item|
     line = item if item.is_a?(Integer)
     next unless item.is_a?(Array)
     node = nodes.shift
     # The VM makes the `===` of rescue and when from nodes that it shows to no one.
     call = call_in(item)
-    found[[call, line, node]] = true if call && !%i[probe_enter probe_leave ===].include?(call)
+    found[[call, line, node]] = true if call && call != :=== && !MARKERS.include?(previous)
+    previous = item
     item.each { |operand| facts(operand, found, probes) if operand.is_a?(Array) && operand.first == FORMAT }
   end
   handlers.each { |_, child| facts(child, found, probes) if child }

@@ -16,7 +16,13 @@ typedef struct {
 } account;
 
 static account accounts[PLACES];
-static int64_t interval, started_at, last_sample;
+static int64_t interval, started_at;
+
+/* For Ruby 3.1, as of the last sample: the time, the thread, and the processor's time for it and for all. */
+static int64_t last_sample, all_before;
+static uint32_t thread_before;
+static __thread int64_t own_before;
+
 static atomic_bool crowded;
 
 void rr_weights_start(int64_t interval_ns) {
@@ -24,6 +30,9 @@ void rr_weights_start(int64_t interval_ns) {
         if (old->thread) old->thread = 0;
     interval = interval_ns;
     started_at = last_sample = rr_clock_monotonic_ns();
+    own_before = rr_clock_thread_cpu_ns();
+    all_before = rr_clock_process_cpu_ns();
+    thread_before = rr_native_context.thread;
     crowded = false;
 }
 
@@ -68,9 +77,6 @@ static rr_weight empty(account *own) {
  * the time if it was the only one to run. Otherwise it gets what is surely its own: its share of the
  * processor, and the time for which no thread ran at all. */
 static rr_weight estimate(uint32_t thread, const rr_tick *tick, int64_t now) {
-    static __thread int64_t own_before;
-    static int64_t all_before;
-    static uint32_t thread_before;
     int64_t own = rr_clock_thread_cpu_ns() - own_before, all = rr_clock_process_cpu_ns() - all_before;
     int64_t passed = now - last_sample;
     bool alone = thread == thread_before && all - own < interval + passed / 100;

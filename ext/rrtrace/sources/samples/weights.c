@@ -2,6 +2,7 @@
 
 #include "capture/names.h"
 #include "platform/clock.h"
+#include "state.h"
 
 /* The VM's hook can neither allocate nor lock, so a thread's number picks its place. */
 enum { PLACES = 4096, LONG_WAIT = 10 /* intervals */ };

@@ -137,13 +137,17 @@ typedef struct {
     rr_trace *trace;
 } opened_file;
 
+rr_reading *rr_command_read(rr_trace *trace) {
+    opened_file *file = rr_alloc(sizeof *file);
+    *file = (opened_file){rr_reading_begin(trace), trace};
+    return &file->reading;
+}
+
 rr_reading *rr_command_open(const char *path) {
     rr_error error;
     rr_trace *trace = rr_trace_open(path, &error);
     if (!trace) rr_command_fail(&error);
-    opened_file *file = rr_alloc(sizeof *file);
-    *file = (opened_file){rr_reading_begin(trace), trace};
-    return &file->reading;
+    return rr_command_read(trace);
 }
 
 bool rr_command_unfinished(const rr_trace *trace) {

@@ -50,6 +50,9 @@ int64_t rr_command_time(const rr_command *command, const char *option, const cha
 /* Opens a trace, or says why not and exits with RR_EXIT_FAILURE. */
 rr_reading *rr_command_open(const char *path);
 
+/* Takes over a trace that is open already. */
+rr_reading *rr_command_read(rr_trace *trace);
+
 /* Says the error and exits with RR_EXIT_FAILURE. */
 _Noreturn void rr_command_fail(const rr_error *error);
 

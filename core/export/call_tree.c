@@ -22,7 +22,7 @@ static uint32_t root_of(rr_call_tree *tree, const rr_job *job, uint32_t track) {
     size_t known = tree->nodes.count;
     uint32_t root = child_of(tree, ROOT, tree->requests ? job->trace->tracks.items[track].thread : 0,
                              tree->origins.count);
-    if (root == known) *RR_PUSH(tree->origins) = (rr_sample_origin){.track = track};
+    if (root == known) *RR_PUSH(tree->origins) = (rr_tree_origin){.track = track};
     return root;
 }
 
@@ -33,7 +33,7 @@ static uint32_t plain_child(rr_call_tree *tree, uint32_t parent, uint32_t name) 
 static uint32_t node_below(rr_call_tree *tree, uint32_t parent, const rr_slice *slice) {
     rr_bytes args = tree->requests ? rr_requests_args(tree->requests, slice) : (rr_bytes){0};
     if (!args.size) return plain_child(tree, parent, slice->name);
-    *RR_PUSH(tree->origins) = (rr_sample_origin){slice->track, slice->name, args};
+    *RR_PUSH(tree->origins) = (rr_tree_origin){slice->track, slice->name, args};
     return add_node(tree, parent, slice->name, tree->origins.count - 1);
 }
 
@@ -58,8 +58,8 @@ static void write_out(rr_call_tree *tree, rr_job *job) {
     const rr_call_tree_node *nodes = tree->nodes.items;
     for (size_t at = 0; at < tree->nodes.count && !job->out.failure; at++) {
         if (!nodes[at].calls) continue;
-        rr_sample sample = {names, 0, nodes[at].calls, nodes[at].self_ns,
-                            &tree->origins.items[nodes[at].origin]};
+        rr_tree_stack sample = {names, 0, nodes[at].calls, nodes[at].self_ns,
+                                &tree->origins.items[nodes[at].origin]};
         for (const rr_call_tree_node *node = &nodes[at]; node->parent != ROOT; node = &nodes[node->parent])
             names[sample.depth++] = node->name;
         tree->write(job, &sample);

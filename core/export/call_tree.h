@@ -14,15 +14,15 @@ typedef struct {
     uint32_t track;
     uint32_t name; /* of the request's span */
     rr_bytes args; /* empty outside a request */
-} rr_sample_origin;
+} rr_tree_origin;
 
 typedef struct {
     const uint32_t *names; /* innermost first */
     size_t depth;
     uint64_t calls;
     int64_t self_ns;
-    const rr_sample_origin *origin;
-} rr_sample;
+    const rr_tree_origin *origin;
+} rr_tree_stack;
 
 typedef struct {
     uint32_t parent, name, origin;
@@ -32,11 +32,11 @@ typedef struct {
 
 /* Set the first two and zero the rest. */
 typedef struct {
-    void (*write)(rr_job *job, const rr_sample *sample);
+    void (*write)(rr_job *job, const rr_tree_stack *sample);
     const rr_requests *requests; /* if NULL, all threads and requests are summed */
 
     RR_ARRAY(rr_call_tree_node) nodes;
-    RR_ARRAY(rr_sample_origin) origins;
+    RR_ARRAY(rr_tree_origin) origins;
     rr_map children;
     uint32_t generation;
     bool too_deep;

@@ -19,7 +19,7 @@ static void escape(rr_buffer *out, rr_bytes title) {
     rr_text_terminal(out, title);
 }
 
-static void write_sample(rr_job *job, const rr_sample *sample) {
+static void write_sample(rr_job *job, const rr_tree_stack *sample) {
     if (!sample->self_ns) return;
     rr_buffer *out = &job->out.bytes;
     for (size_t at = sample->depth; at--;) {

@@ -41,8 +41,8 @@ typedef struct {
     rr_interner strings; /* the newest of the table, which may hold a string twice */
     uint64_t forgotten_strings;
     rr_buffer text, labels;
-    const rr_sample_origin *labelled; /* what `labels` is for, */
-    uint32_t labelled_in;             /* in this generation of the tree */
+    const rr_tree_origin *labelled; /* what `labels` is for, */
+    uint32_t labelled_in;           /* in this generation of the tree */
 } pprof;
 
 /* May write to the output, so ask before opening the message that needs it. */
@@ -88,7 +88,7 @@ static void add_label_from(rr_job *job, const char *key, rr_bytes details) {
         if (rr_bytes_equal(detail.label, rr_bytes_of(key))) add_label(job, key, &detail);
 }
 
-static void make_labels(rr_job *job, const rr_sample_origin *origin) {
+static void make_labels(rr_job *job, const rr_tree_origin *origin) {
     static const char *const request_keys[] = {"method", "path", "status", "request_id", "traceparent"};
     pprof *pprof = job->state;
     if (pprof->labelled == origin && pprof->labelled_in == pprof->tree.generation) return;
@@ -105,7 +105,7 @@ static void make_labels(rr_job *job, const rr_sample_origin *origin) {
         add_label_from(job, request_keys[at], origin->args);
 }
 
-static void write_sample(rr_job *job, const rr_sample *sample) {
+static void write_sample(rr_job *job, const rr_tree_stack *sample) {
     rr_buffer *out = &job->out.bytes, *labels = &((pprof *)job->state)->labels;
     make_labels(job, sample->origin);
     size_t message = rr_proto_open(out, PROFILE_SAMPLE), locations = rr_proto_open(out, SAMPLE_LOCATIONS);

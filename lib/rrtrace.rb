@@ -2,7 +2,8 @@
 
 require_relative "rrtrace/extension"
 require_relative "rrtrace/always_on"
-require_relative "rrtrace/flight" # not autoloaded: a signal handler may save, and cannot load
+require_relative "rrtrace/capture" # not autoloaded: a signal handler may save, and cannot load
+require_relative "rrtrace/flight"
 require_relative "rrtrace/options"
 require_relative "rrtrace/output_name"
 require_relative "rrtrace/session"
@@ -52,10 +53,7 @@ module Rrtrace
     def capture(slower_than: nil, dir: nil, name: "capture")
       raise UsageError, "Rrtrace.capture needs a block" unless defined?(yield)
 
-      capture = Native.untraced { Flight::Capture.new(slower_than, dir, name) }
-      yield
-    ensure
-      Native.untraced { capture.finish } if capture
+      Native.untraced { Capture.new(slower_than, dir, name) }.run { yield } # standard:disable Style/ExplicitBlockArgument
     end
 
     def listen = Listener.start

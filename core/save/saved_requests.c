@@ -12,19 +12,44 @@
 
 #include "base/error.h"
 
-/* As Rrtrace::Rack names them: the time, the pid and the duration. */
-#define NAME "request-%*8[0-9]T%*6[0-9].%*6[0-9]Z-%*[0-9]-%*[0-9]ms.rrtrace"
-
 enum { ABANDONED_AFTER_SECONDS = 600 };
 
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Where the time and the pid stand in a name, or NULL. `size` is set to their size. */
+static const char *find_time(const char *name, int *size) {
+    *size = 0;
+    for (const char *dash = name; (dash = strchr(dash, '-')); dash++)
+        if (sscanf(dash, "-%*8[0-9]T%*6[0-9].%*6[0-9]Z-%*[0-9]%n", size) != EOF && *size) return dash;
+    return NULL;
+}
+
+/* Rrtrace::Unit#file_name gives the kind, the time, the pid, perhaps the group, and the duration. For a
+ * block, its name comes first and "capture" is in the group's place. This returns what follows all that, or
+ * NULL. */
+static const char *after_name(const char *name) {
+    int size;
+    const char *when = find_time(name, &size);
+    if (!when) return NULL;
+    const char *rest = when + size;
+    bool known = starts_with(name, "request-") || starts_with(name, "job-");
+    if (!(known && when == strchr(name, '-')) && !starts_with(rest, "-capture-")) return NULL;
+    size = 0;
+    if (sscanf(rest, "-%*[0-9]ms.rrtrace%n", &size) != EOF && size) return rest + size;
+    return sscanf(rest, "-%*[^-.]-%*[0-9]ms.rrtrace%n", &size) != EOF && size ? rest + size : NULL;
+}
+
 static bool is_saved(const char *name) {
-    int size = 0;
-    return sscanf(name, NAME "%n", &size) != EOF && size && !name[size];
+    const char *rest = name[0] == '.' ? NULL : after_name(name);
+    return rest && !*rest;
 }
 
 static bool is_unfinished(const char *name) {
+    const char *rest = name[0] == '.' ? after_name(name + 1) : NULL;
     int size = 0;
-    return sscanf(name, "." NAME ".%*[0-9A-Za-z].tmp%n", &size) != EOF && size && !name[size];
+    return rest && sscanf(rest, ".%*[0-9A-Za-z].tmp%n", &size) != EOF && size && !rest[size];
 }
 
 static int is_ours(const struct dirent *entry) {
@@ -32,7 +57,8 @@ static int is_ours(const struct dirent *entry) {
 }
 
 static int newest_first(const struct dirent **a, const struct dirent **b) {
-    return strcmp((*b)->d_name, (*a)->d_name);
+    int size;
+    return strcmp(find_time((*b)->d_name, &size), find_time((*a)->d_name, &size));
 }
 
 void rr_saved_requests_trim(const char *folder, uint64_t max_bytes) {

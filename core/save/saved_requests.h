@@ -1,5 +1,5 @@
-/* The folder in which Rrtrace::Rack saves. Workers share it with no lock: each goes by the files themselves,
- * in the same order, so the last to look leaves it within the cap. */
+/* The folder in which slow requests, jobs and blocks are saved. Workers share it with no lock: each goes by
+ * the files themselves, in the same order, so the last to look leaves it within the cap. */
 #ifndef RR_SAVE_SAVED_REQUESTS_H
 #define RR_SAVE_SAVED_REQUESTS_H
 

@@ -12,7 +12,7 @@ const rr_kind_info rr_kinds[RR_KIND_COUNT] = {
         .meaning = "a method written in C", .color = RR_COLOR_NATIVE, .export_category = RR_CATEGORY_NATIVE},
     [RR_KIND_BLOCK] = {"block", RR_SHAPE_SPAN, RR_TRAIT_CALL | RR_TRAIT_ASKED, "",
         .color = RR_COLOR_LIBRARY, .export_category = RR_CATEGORY_RUBY},
-    [RR_KIND_SPAN] = {"span", RR_SHAPE_SPAN, RR_TRAIT_USER, "args stack",
+    [RR_KIND_SPAN] = {"span", RR_SHAPE_SPAN, RR_TRAIT_USER, "args stack unit group",
         .color = RR_COLOR_USER_SPAN, .export_category = RR_CATEGORY_SPAN},
     [RR_KIND_SYSCALL] = {"syscall", RR_SHAPE_SPAN, RR_TRAIT_LEAF, "fd path to host result errno error",
         .meaning = "a system call", .color = RR_COLOR_SYSCALL, .fill = RR_FILL_HOLLOW,

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "options"
+require_relative "saver"
 require_relative "session"
 
 module Rrtrace
@@ -10,36 +11,25 @@ module Rrtrace
     EVENTS = %i[calls samples gc threads syscalls].freeze
     BUFFER = 16 << 20
 
-    # When and where the middleware saves a request, and `capture` a block.
-    SAVING = {slower_than: 0.5, dir: "tmp/traces", saves_per_minute: 10, max_bytes: 256 << 20}.freeze
-
     @session = nil
-    @saving = SAVING
+    @saver = nil
 
     class << self
       def start(listen: true, **given)
-        saving = checked(SAVING.merge(given.slice(*SAVING.keys)))
-        options = Options.new(engine: :probes, events: EVENTS, buffer: BUFFER, **own_files(given), **given.except(*SAVING.keys), mode: :flight)
+        saver = Saver.new(given.slice(*Saver::DEFAULTS.keys), wait: false)
+        options = Options.new(engine: :probes, events: EVENTS, buffer: BUFFER, **own_files(given), **given.except(*Saver::DEFAULTS.keys), mode: :flight)
         return false unless Session.start(options)
 
         @session = options
-        @saving = saving
+        @saver = saver
         start_listening if listen
         true
       end
 
       def running? = !@session.nil? && @session.equal?(Session.options)
 
-      # The settings for saving: those that are given, and for the rest this mode's if it is running.
-      def saving(**given) = (running? ? @saving : SAVING).merge(given)
-
-      # The folder is made absolute, since the program may change its own.
-      def checked(saving)
-        saving.except(:dir).each do |key, value|
-          raise UsageError, "#{key} must be a number, 0 or more, not #{value.inspect}" unless Numeric === value && value.real? && value >= 0
-        end
-        saving.merge(dir: Options.path(:dir, saving[:dir]))
-      end
+      # What requests, jobs and `capture` blocks share while this mode is running, and otherwise nil.
+      def saver = (@saver if running?)
 
       private
 

@@ -1,20 +1,18 @@
 # frozen_string_literal: true
 
 require_relative "../rrtrace"
-require_relative "flight"
 require_relative "rack/body"
-require_relative "rack/rate_limit"
 require_relative "rack/request"
-require_relative "rack/saver"
 
 module Rrtrace
   # Rack middleware that makes each request a span, and saves the trace of those that are slow.
   class Rack
-    # It takes the keywords of AlwaysOn::SAVING. Others are for Rrtrace.start, if nothing is started yet.
+    # It takes the keywords of Saver::DEFAULTS. Others are for Rrtrace.start, if nothing is started yet.
     def initialize(app, **options)
       @app = app
-      @saver = Saver.new(AlwaysOn.saving(**options.slice(*AlwaysOn::SAVING.keys)))
-      start(options.except(*AlwaysOn::SAVING.keys))
+      saving = options.slice(*Saver::DEFAULTS.keys)
+      @saver = AlwaysOn.saver&.with(saving) || Saver.new(saving)
+      start(options.except(*saving.keys))
       Notifications.subscribe if AlwaysOn.running? && Object.const_defined?(:ActiveSupport)
     end
 

@@ -26,7 +26,7 @@ class SavesTest < TestCase
 
   def test_capture_refuses_wrong_arguments_before_its_block
     result = api(<<~'RUBY')
-      [{dir: nil}, {dir: "a\0"}, {dir: "a".encode("UTF-16LE")}, {slower_than: 1i}, {slower_than: Float::NAN}].each do |wrong|
+      [{dir: 1}, {dir: "a\0"}, {dir: "a".encode("UTF-16LE")}, {slower_than: 1i}, {slower_than: Float::NAN}].each do |wrong|
         Rrtrace.capture(slower_than: 0, **wrong) { puts "ran" }
       rescue Rrtrace::UsageError => error
         puts error.message[/.*must be/]

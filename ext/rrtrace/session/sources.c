@@ -10,6 +10,7 @@
     X(threads)     \
     X(syscalls)    \
     X(spans)       \
+    X(units)       \
     X(requests)    \
     X(notifications) \
     X(ractors)     \

@@ -2,14 +2,30 @@
  * code. */
 #include "base/text.h"
 #include "base/traceparent.h"
-#include "capture/emit.h"
 #include "sources/source.h"
-#include "sources/spans.h"
+#include "sources/units.h"
+#include "vm/labels.h"
 
 enum { REQUEST_ID_SIZE = 255 };
-enum { METHOD, SCRIPT, PATH, RAILS_ID, CLIENT_ID, REPLY_ID, OLD_REPLY_ID, TRACEPARENT, KEYS };
+enum {
+    METHOD,
+    SCRIPT,
+    PATH,
+    RAILS_ID,
+    CLIENT_ID,
+    REPLY_ID,
+    OLD_REPLY_ID,
+    OWN_TRACEPARENT,
+    TRACEPARENT,
+    OWN_GROUP,
+    RAILS_ROUTE,
+    SINATRA_ROUTE,
+    CONTROLLER,
+    KEYS
+};
 
 static VALUE keys[KEYS];
+static ID action_name;
 
 /* No bytes unless `hash` is a Hash that holds a String there. */
 static rr_bytes field(VALUE hash, int key) {
@@ -39,10 +55,31 @@ static VALUE request_name(VALUE self, VALUE env) {
     return rb_obj_freeze(rb_utf8_str_new((const char *)name.data, (long)name.size));
 }
 
-typedef struct {
-    VALUE name, env, reply; /* the reply is Qundef until there is one */
-    uint32_t epoch;
-} request;
+/* "OrdersController#index", or else the route. A path would make a group of each record. */
+static void find_group(rr_buffer *group, VALUE env) {
+    if (!RB_TYPE_P(env, T_HASH)) return;
+    rr_label_string(group, rb_hash_lookup(env, keys[OWN_GROUP]));
+    if (group->size) return;
+    VALUE controller = rb_hash_lookup(env, keys[CONTROLLER]);
+    VALUE action = RB_TYPE_P(controller, T_OBJECT) ? rb_attr_get(controller, action_name) : Qnil;
+    if (RB_TYPE_P(action, T_STRING)) {
+        rr_label_module(group, rb_obj_class(controller));
+        rr_buffer_byte(group, '#');
+        rr_label_string(group, action);
+        return;
+    }
+    rr_label_string(group, rb_hash_lookup(env, keys[SINATRA_ROUTE]));
+    if (!group->size) rr_label_string(group, rb_hash_lookup(env, keys[RAILS_ROUTE]));
+}
+
+/* Nil while the request has not been routed. */
+static VALUE request_group(VALUE self, VALUE env) {
+    (void)self;
+    static rr_buffer group;
+    group.size = 0;
+    find_group(&group, env);
+    return group.size ? rb_utf8_str_new((const char *)group.data, (long)group.size) : Qnil;
+}
 
 static void add_name(rr_span_args *args, VALUE name) {
     rr_bytes text = {(const uint8_t *)RSTRING_PTR(name), (size_t)RSTRING_LEN(name)};
@@ -64,33 +101,24 @@ static void add_id(rr_span_args *args, VALUE env, VALUE headers) {
     rr_span_args_text(args, "request_id", rr_buffer_bytes(&text));
 }
 
-static VALUE respond(VALUE data) {
-    return ((request *)data)->reply = rb_yield_values(0);
+static void describe(const rr_unit *unit, VALUE reply, rr_span_args *args, rr_buffer *group) {
+    VALUE env = unit->subject;
+    bool listed = RB_TYPE_P(reply, T_ARRAY);
+    add_name(args, unit->name);
+    if (listed) rr_span_args_value(args, "status", rb_ary_entry(reply, 0));
+    if (reply == Qundef) rr_span_args_error(args);
+    add_id(args, env, listed ? rb_ary_entry(reply, 1) : Qnil);
+    rr_bytes parent = field(env, OWN_TRACEPARENT);
+    rr_span_args_text(args, "traceparent", rr_traceparent(parent.size ? parent : field(env, TRACEPARENT)));
+    find_group(group, env);
 }
 
-static RR_NOINLINE VALUE end_request(VALUE data) {
-    const request *request = (void *)data;
-    if (!rr_is_recording() || request->epoch != rr_epoch) return Qnil;
-    bool listed = RB_TYPE_P(request->reply, T_ARRAY);
-    rr_span_args args;
-    rr_span_args_init(&args);
-    add_name(&args, request->name);
-    if (listed) rr_span_args_value(&args, "status", rb_ary_entry(request->reply, 0));
-    if (request->reply == Qundef) rr_span_args_error(&args);
-    add_id(&args, request->env, listed ? rb_ary_entry(request->reply, 1) : Qnil);
-    rr_span_args_text(&args, "traceparent", rr_traceparent(field(request->env, TRACEPARENT)));
-    rr_span_emit(RR_RECORD_LEAVE, request->name, &args);
-    return Qnil;
-}
-
-/* Runs the block, which gives the reply, as a span. */
-static VALUE request_span(VALUE self, VALUE name, VALUE env) {
+/* Runs the block, which gives the reply, as a unit. */
+static VALUE request_span(VALUE self, VALUE owner, VALUE name, VALUE env) {
     (void)self;
     Check_Type(name, T_STRING);
-    if (!rr_is_recording()) return rb_yield_values(0);
-    rr_span_emit(RR_RECORD_ENTER, name, NULL);
-    request request = {name, env, Qundef, rr_epoch};
-    return rb_ensure(respond, (VALUE)&request, end_request, (VALUE)&request);
+    return rr_unit_run(&(rr_unit){.owner = owner, .name = name, .subject = env, .describe = describe},
+                       rr_bytes_of("request"), Qnil);
 }
 
 static void define(VALUE native) {
@@ -101,11 +129,18 @@ static void define(VALUE native) {
                                             [CLIENT_ID] = "HTTP_X_REQUEST_ID",
                                             [REPLY_ID] = "x-request-id",
                                             [OLD_REPLY_ID] = "X-Request-Id",
-                                            [TRACEPARENT] = "HTTP_TRACEPARENT"};
+                                            [OWN_TRACEPARENT] = "rrtrace.traceparent",
+                                            [TRACEPARENT] = "HTTP_TRACEPARENT",
+                                            [OWN_GROUP] = "rrtrace.group",
+                                            [RAILS_ROUTE] = "action_dispatch.route_uri_pattern",
+                                            [SINATRA_ROUTE] = "sinatra.route",
+                                            [CONTROLLER] = "action_controller.instance"};
+    action_name = rb_intern("@_action_name");
     for (int key = 0; key < KEYS; key++)
         rb_gc_register_mark_object(keys[key] = rb_interned_str_cstr(words[key]));
     rb_define_singleton_method(native, "request_name", request_name, 1);
-    rb_define_singleton_method(native, "request_span", request_span, 2);
+    rb_define_singleton_method(native, "request_span", request_span, 3);
+    rb_define_singleton_method(native, "request_group", request_group, 1);
 }
 
 const rr_source rr_source_requests = {.define = define};

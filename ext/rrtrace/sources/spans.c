@@ -110,13 +110,15 @@ void rr_span_args_error(rr_span_args *args) {
     if (RB_TYPE_P(error, T_OBJECT)) rr_span_args_value(args, "error", rb_obj_class(error));
 }
 
-RR_NOINLINE void rr_span_emit(rr_record_type type, VALUE name, const rr_span_args *args) {
-    uint8_t room[RR_SPAN_NAME_SIZE + RR_SPAN_ARGS_SIZE + FRAMING_SIZE];
+RR_NOINLINE void rr_span_emit_with(rr_record_type type, VALUE name, const rr_span_args *args, rr_bytes more) {
+    uint8_t room[RR_SPAN_NAME_SIZE + RR_SPAN_MORE_SIZE + RR_SPAN_ARGS_SIZE + FRAMING_SIZE];
     rr_details details = RR_DETAILS_IN(room);
     rr_buffer spare = {0};
     rr_details_add(&details, &(rr_detail){RR_DETAIL_TEXT, rr_bytes_of("name"),
                                           .bytes = text_of(&spare, name, RR_SPAN_NAME_SIZE)});
     if (spare.data) rr_buffer_free(&spare);
+    if (more.size) memcpy(room + details.size, more.data, more.size);
+    details.size += more.size;
     if (args && args->entries.size)
         rr_details_add(&details, &(rr_detail){RR_DETAIL_GROUP, rr_bytes_of("args"),
                                               .bytes = rr_details_bytes(&args->entries)});
@@ -124,6 +126,10 @@ RR_NOINLINE void rr_span_emit(rr_record_type type, VALUE name, const rr_span_arg
         rr_emit_with_stack(type, span_name, &details);
     else
         rr_emit(type, type == RR_RECORD_INSTANT ? mark_name : span_name, &details);
+}
+
+void rr_span_emit(rr_record_type type, VALUE name, const rr_span_args *args) {
+    rr_span_emit_with(type, name, args, (rr_bytes){0});
 }
 
 /* Apart, so that its buffer is off the stack while the block runs. `hash` may be nil. */

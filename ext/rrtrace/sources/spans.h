@@ -9,7 +9,12 @@
 #include "wire/record.h"
 
 /* In bytes. */
-enum { RR_SPAN_NAME_SIZE = 1024, RR_SPAN_VALUE_SIZE = 4096, RR_SPAN_ARGS_SIZE = 8192 };
+enum {
+    RR_SPAN_NAME_SIZE = 1024,
+    RR_SPAN_VALUE_SIZE = 4096,
+    RR_SPAN_ARGS_SIZE = 8192,
+    RR_SPAN_MORE_SIZE = 1280
+};
 
 /* One event's arguments. It is large, so keep it in a function that has returned before a block runs. */
 typedef struct {
@@ -34,5 +39,8 @@ void rr_span_args_error(rr_span_args *args);
 
 /* ENTER and LEAVE make a span, and INSTANT a mark. `name` is a String or a Symbol, and `args` may be NULL. */
 void rr_span_emit(rr_record_type type, VALUE name, const rr_span_args *args);
+
+/* Likewise, with up to RR_SPAN_MORE_SIZE bytes of details that stand beside the arguments. */
+void rr_span_emit_with(rr_record_type type, VALUE name, const rr_span_args *args, rr_bytes more);
 
 #endif

@@ -4,20 +4,23 @@ module Rrtrace
   class Rack
     # One request, from its arrival until its reply has been sent. It learns of that end from the server if it can,
     # and otherwise from the body.
-    class Request
+    class Request < Unit
       def initialize(env, saver)
+        super(:request, Native.request_name(env), nil, saver)
         @env = env
-        @saver = saver
-        @position = Native.position
-        @began = Native.now
-        @name = Native.request_name(env)
-        # A server that offers these calls them once the client has its reply. Pitchfork asks each for its arity.
         callbacks = env["rack.response_finished"] || env["rack.after_reply"]
-        @server_finishes = Array === callbacks && !callbacks.frozen? && callbacks.push(proc { finish })
+        @server_finishes = Array === callbacks && !callbacks.frozen? && callbacks.push(self)
       end
 
+      def group = Native.request_group(@env)
+
+      # A server that offers callbacks calls this once the client has its reply. Pitchfork asks for its arity.
+      def call(_env = nil, _status = nil, _headers = nil, _error = nil) = finish
+
+      def arity = 0
+
       def respond(app)
-        reply = Native.request_span(@name, @env) { app.call(@env) }
+        reply = Native.request_span(self, @name, @env) { app.call(@env) }
         replied = true
         Native.untraced { follow(reply) }
       ensure
@@ -37,17 +40,6 @@ module Rrtrace
       end
 
       private
-
-      def seconds = Native.now - @began
-
-      def slow? = @saver&.slow?(seconds)
-
-      def finish
-        saver = @saver or return
-        @saver = nil
-        took = seconds
-        Native.untraced { saver.save(took, @position) } if saver.slow?(took)
-      end
 
       # The reply to give the server: the application's own, unless its body can safely be timed.
       def follow(reply)

@@ -124,6 +124,6 @@ class FlightTest < TestCase
     assert_match(/\Arrtrace: cannot save .*Not a directory\n\z/, result.err)
     files = Dir.children(path("traces"))
     assert_match(/\A_api_call-[\w-]+\.rrtrace\z/, files.join(" "))
-    assert_equal [[worker.to_i, 0]], read("traces/#{files.first}").named("Object#handle").map { |row| row.values_at("pid", "depth") }
+    assert_equal [[worker.to_i, 1]], read("traces/#{files.first}").named("Object#handle").map { |row| row.values_at("pid", "depth") }
   end
 end

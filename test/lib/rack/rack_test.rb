@@ -80,7 +80,7 @@ class RackTest < TestCase
     result = serve(<<~RUBY)
       app = stack(saves_per_minute: 3) { [200, TEXT.dup, []] }
       Array.new(4) { Thread.new { 5.times { get(app) } } }.each(&:join)
-      limit = Rrtrace::Rack::RateLimit.new(2)
+      limit = Rrtrace::RateLimit.new(2)
       p [0, 30, 59, 60, 61, 90].map { |second| limit.allow?(second) }
     RUBY
     assert_equal 3, saved.size

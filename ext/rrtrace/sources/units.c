@@ -1,0 +1,146 @@
+#include "sources/units.h"
+
+#include "base/text.h"
+#include "capture/context.h"
+#include "capture/rings.h"
+#include "platform/clock.h"
+#include "sources/source.h"
+#include "vm/labels.h"
+
+/* The ring of running units. It keeps none of them alive: a fiber that is dropped half way never ends its
+ * unit, which then leaves the ring when it is collected. */
+static rr_unit running = {.older = &running, .newer = &running};
+
+static void join(rr_unit *unit) {
+    unit->older = running.older;
+    unit->newer = &running;
+    unit->older->newer = running.older = unit;
+}
+
+static void leave(rr_unit *unit) {
+    if (!unit->older) return;
+    unit->older->newer = unit->newer;
+    unit->newer->older = unit->older;
+    unit->older = unit->newer = NULL;
+}
+
+static void mark_unit(void *data) {
+    const rr_unit *unit = data;
+    rb_gc_mark(unit->owner);
+    rb_gc_mark(unit->name);
+    rb_gc_mark(unit->subject);
+    rb_gc_mark(unit->result);
+}
+
+static void free_unit(void *data) {
+    leave(data);
+    ruby_xfree(data);
+}
+
+static const rb_data_type_t unit_type = {
+    "rrtrace unit", {.dmark = mark_unit, .dfree = free_unit}, .flags = RUBY_TYPED_FREE_IMMEDIATELY};
+
+static rr_buffer group_text;
+
+static void add_group(rr_details *details) {
+    if (group_text.size)
+        rr_details_text(details, "group", rr_utf8_prefix(rr_buffer_bytes(&group_text), RR_SPAN_NAME_SIZE));
+}
+
+static RR_NOINLINE void begin_unit(rr_unit *unit, rr_bytes kind, VALUE group) {
+    uint8_t room[RR_SPAN_MORE_SIZE];
+    rr_details details = RR_DETAILS_IN(room);
+    rr_details_text(&details, "unit", kind);
+    group_text.size = 0;
+    rr_label_string(&group_text, group);
+    add_group(&details);
+    rr_span_emit_with(RR_RECORD_ENTER, unit->name, NULL, rr_details_bytes(&details));
+    unit->context = rr_context_ruby();
+    unit->began_ns = rr_clock_monotonic_ns();
+    join(unit);
+}
+
+static RR_NOINLINE VALUE end_unit(VALUE data) {
+    rr_unit *unit = (rr_unit *)data;
+    leave(unit);
+    if (!rr_is_recording() || unit->context.epoch != rr_epoch) return Qnil;
+    rr_span_args args;
+    rr_span_args_init(&args);
+    group_text.size = 0;
+    unit->describe(unit, unit->result, &args, &group_text);
+    uint8_t room[RR_SPAN_MORE_SIZE];
+    rr_details details = RR_DETAILS_IN(room);
+    add_group(&details);
+    rr_span_emit_with(RR_RECORD_LEAVE, unit->name, &args, rr_details_bytes(&details));
+    return Qnil;
+}
+
+static VALUE run_block(VALUE data) {
+    return ((rr_unit *)data)->result = rb_yield_values(0);
+}
+
+VALUE rr_unit_run(const rr_unit *wanted, rr_bytes kind, VALUE group) {
+    if (!rr_rings_current()) return rb_yield_values(0);
+    rr_unit *unit;
+    VALUE holder = TypedData_Make_Struct(0, rr_unit, &unit_type, unit);
+    *unit = *wanted;
+    unit->result = Qundef;
+    begin_unit(unit, kind, group);
+    VALUE result = rb_ensure(run_block, (VALUE)unit, end_unit, (VALUE)unit);
+    RB_GC_GUARD(holder);
+    return result;
+}
+
+static void describe_by_hash(const rr_unit *unit, VALUE result, rr_span_args *args, rr_buffer *group) {
+    (void)group;
+    if (result == Qundef) rr_span_args_error(args);
+    rr_span_args_hash(args, unit->subject);
+}
+
+/* The Hash `args` is read at the end, so the block may add to it. */
+static VALUE unit_span(VALUE self, VALUE owner, VALUE kind, VALUE name, VALUE group, VALUE args) {
+    (void)self;
+    Check_Type(kind, T_SYMBOL);
+    Check_Type(name, T_STRING);
+    Check_Type(args, T_HASH);
+    rr_unit wanted = {
+        .owner = owner, .name = rb_str_new_frozen(name), .subject = args, .describe = describe_by_hash};
+    return rr_unit_run(&wanted, rr_bytes_of(rb_id2name(rb_sym2id(kind))), group);
+}
+
+/* The innermost one on this fiber, or nil. */
+static VALUE current_unit(VALUE self) {
+    (void)self;
+    if (!rr_rings_current()) return Qnil;
+    rr_context here = rr_context_ruby();
+    for (const rr_unit *unit = running.older; unit != &running; unit = unit->older)
+        if (memcmp(&unit->context, &here, sizeof here) == 0) return unit->owner;
+    return Qnil;
+}
+
+/* Those that have run for at least so many seconds, oldest first. */
+static VALUE running_units(VALUE self, VALUE seconds) {
+    (void)self;
+    double latest = (double)rr_clock_monotonic_ns() - NUM2DBL(seconds) * 1e9;
+    VALUE found = rb_ary_new();
+    if (running.newer == &running || (double)running.newer->began_ns > latest) return found;
+    /* This finishes a collection that is under way, so that no unit in the ring is garbage. */
+    bool was_off = RTEST(rb_gc_disable());
+    for (const rr_unit *unit = running.newer; unit != &running && (double)unit->began_ns <= latest;
+         unit = unit->newer)
+        rb_ary_push(found, unit->owner);
+    if (!was_off) rb_gc_enable();
+    return found;
+}
+
+static void forget_running(void) {
+    while (running.newer != &running) leave(running.newer);
+}
+
+static void define(VALUE native) {
+    rb_define_singleton_method(native, "unit_span", unit_span, 5);
+    rb_define_singleton_method(native, "current_unit", current_unit, 0);
+    rb_define_singleton_method(native, "running_units", running_units, 1);
+}
+
+const rr_source rr_source_units = {.define = define, .stop = forget_running, .forked = forget_running};

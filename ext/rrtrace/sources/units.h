@@ -1,0 +1,28 @@
+/* A unit is one request, job, test or `capture` block: a span with the details "unit" and "group". This is on
+ * every request's path, and runs no Ruby code but the block. All of it needs the main Ractor's GVL. */
+#ifndef RR_SOURCES_UNITS_H
+#define RR_SOURCES_UNITS_H
+
+#include "sources/spans.h"
+#include "state.h"
+
+typedef struct rr_unit rr_unit;
+struct rr_unit {
+    VALUE owner; /* the Rrtrace::Unit */
+    VALUE name;
+    VALUE subject; /* what `describe` reads */
+    /* At the end: adds the arguments, and the group if that was not known at the start. `result` is the
+     * block's value, or Qundef if it gave none. */
+    void (*describe)(const rr_unit *unit, VALUE result, rr_span_args *args, rr_buffer *group);
+
+    /* The rest is for units.c. */
+    rr_context context;
+    int64_t began_ns; /* monotonic */
+    VALUE result;
+    rr_unit *older, *newer; /* among those that are running */
+};
+
+/* Runs the current method's block as this unit, and returns its value. `group` is a String or nil. */
+VALUE rr_unit_run(const rr_unit *wanted, rr_bytes kind, VALUE group);
+
+#endif

@@ -1,0 +1,43 @@
+# frozen_string_literal: true
+
+require_relative "flight"
+require_relative "options"
+require_relative "rate_limit"
+
+module Rrtrace
+  # Saves slow units into one folder, within the caps on their rate and on the disk.
+  class Saver
+    DEFAULTS = {slower_than: 0.5, dir: "tmp/traces", saves_per_minute: 10, max_bytes: 256 << 20}.freeze
+
+    attr_reader :slower_than
+
+    # Without `wait`, files are written by a thread of their own. The folder is made absolute, since the program may
+    # change its own.
+    def initialize(given, wait: true, rate_limit: nil)
+      settings = DEFAULTS.merge(given)
+      settings.except(:dir).each do |key, value|
+        raise UsageError, "#{key} must be a number, 0 or more, not #{value.inspect}" unless Numeric === value && value.real? && value >= 0
+      end
+      @settings = settings.merge(dir: Options.path(:dir, settings[:dir]))
+      @slower_than = settings[:slower_than].to_f
+      @rate_limit = rate_limit || RateLimit.new(settings[:saves_per_minute])
+      @wait = wait
+    end
+
+    # One with some other settings. Its saves count towards this one's rate, unless it is given a rate of its own.
+    def with(given)
+      return self if given.empty?
+
+      Saver.new(@settings.merge(given), wait: @wait, rate_limit: (@rate_limit unless given.key?(:saves_per_minute)))
+    end
+
+    # The unit may still be running. A failed save is said, not raised: it must not fail the work that it was watching.
+    def save(unit)
+      return unless Session.flight? && @rate_limit.allow?
+
+      Flight.save("#{@settings[:dir]}/#{unit.file_name}", from: unit.position, max_bytes: @settings[:max_bytes])
+    rescue Error => error
+      Native.say("a slow #{unit.kind} was not saved: #{error.message}")
+    end
+  end
+end

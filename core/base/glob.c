@@ -2,6 +2,7 @@
  * nothing is ever tried twice. */
 #include "base/glob.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -173,4 +174,23 @@ bool rr_glob_match(const char *glob, const char *path) {
     free(steps);
     free(program.groups.items);
     return matched;
+}
+
+static const char *without_dot(const char *path) {
+    while (strncmp(path, "./", 2) == 0) path += 2;
+    return path;
+}
+
+bool rr_glob_match_file(const char *glob, const char *path, const char *folder) {
+    glob = without_dot(glob);
+    /* A path like "<internal:kernel>" or "(eval)" names no file, and so lies in no folder. */
+    if (!path[0] || path[0] == '<' || path[0] == '(') return path[0] && rr_glob_match(glob, path);
+    rr_buffer absolute = {0};
+    if (path[0] != '/') rr_buffer_printf(&absolute, "%s/%s", folder, without_dot(path));
+    const char *whole = path[0] == '/' ? path : rr_buffer_terminated(&absolute);
+    size_t size = strlen(folder);
+    bool found = rr_glob_match(glob, whole) || (strncmp(whole, folder, size) == 0 && whole[size] == '/' &&
+                                                rr_glob_match(glob, whole + size + 1));
+    rr_buffer_free(&absolute);
+    return found;
 }

@@ -15,4 +15,8 @@
  * A bracket or brace that is never closed stands for itself. */
 bool rr_glob_match(const char *glob, const char *path);
 
+/* The same for a source file of a program that runs in `folder`: either may be absolute, or start from there.
+ * No glob matches an empty path. */
+bool rr_glob_match_file(const char *glob, const char *path, const char *folder);
+
 #endif

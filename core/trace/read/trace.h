@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     uint32_t pid;
-    /* "parent" (a pid), "command", "directory", "host", "ruby", "engine", "events", "mode" */
+    /* Such as "directory", "ruby" and "service": docs/file-format.md lists them. */
     rr_bytes details;
     bool ended; /* the collector saw it end; otherwise it is still running, or the file was cut */
     int64_t begin, end;

@@ -37,30 +37,10 @@ static const char *after(const char *text, const char *prefix) {
     return strncmp(text, prefix, size) == 0 ? text + size : NULL;
 }
 
-static const char *without_dot(const char *path) {
-    while (after(path, "./")) path += 2;
-    return path;
-}
-
 static bool any_matches(const globs *list, const char *path) {
-    if (!path[0] || list->count == 0) return false;
-    rr_buffer absolute = {0};
-    rr_buffer_printf(&absolute, "%s%s%s", path[0] == '/' ? "" : base, path[0] == '/' ? "" : "/",
-                     without_dot(path));
-    const char *whole = rr_buffer_terminated(&absolute);
-    const char *inside = after(whole, base);
-    bool found = false;
-    for (size_t at = 0; at < list->count && !found; at++) {
-        const char *glob = without_dot(list->items[at]);
-        /* A path like "<internal:kernel>" or "(eval)" names no file, and so lies in no folder. */
-        if (path[0] == '<' || path[0] == '(')
-            found = rr_glob_match(glob, path);
-        else
-            found =
-                rr_glob_match(glob, whole) || (inside && inside[0] == '/' && rr_glob_match(glob, inside + 1));
-    }
-    rr_buffer_free(&absolute);
-    return found;
+    for (size_t at = 0; at < list->count; at++)
+        if (rr_glob_match_file(list->items[at], path, base)) return true;
+    return false;
 }
 
 bool rr_filter_is_own(const char *path) {

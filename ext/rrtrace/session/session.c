@@ -1,11 +1,10 @@
 #include "session/session.h"
 
-#include <sys/utsname.h>
-
 #include "capture/context.h"
 #include "capture/names.h"
 #include "capture/rings.h"
 #include "methods/filter.h"
+#include "session/facts.h"
 #include "session/sources.h"
 #include "sources/source.h"
 #include "vm/errors.h"
@@ -28,14 +27,6 @@ static rr_region_sizes flight_sizes(uint64_t bytes) {
     return (rr_region_sizes){(records - side) / RR_CALL_BLOCK * RR_CALL_BLOCK, side, STREAMING.log};
 }
 
-static int add_fact(VALUE label, VALUE text, VALUE details) {
-    rr_buffer value = {0};
-    rr_label_string(&value, text);
-    rr_details_text((rr_details *)details, rb_id2name(rb_sym2id(label)), rr_buffer_bytes(&value));
-    rr_buffer_free(&value);
-    return ST_CONTINUE;
-}
-
 static const char *string_or_null(volatile VALUE *value) {
     return NIL_P(*value) ? NULL : rb_string_value_cstr(value);
 }
@@ -52,10 +43,8 @@ static VALUE start(VALUE self, VALUE options, VALUE address, VALUE output, VALUE
     Check_Type(facts, T_HASH);
     uint8_t room[2900];
     rr_details details = RR_DETAILS_IN(room);
-    struct utsname machine;
-    if (uname(&machine) == 0) rr_details_text(&details, "host", rr_bytes_of(machine.nodename));
-    rb_hash_foreach(facts, add_fact, (VALUE)&details);
     rr_filter_set(rr_setting(options, "only"), rr_setting(options, "except"), rr_setting(facts, "directory"));
+    rr_facts_describe(&details, facts, options);
     rr_rings_plan plan = {NIL_P(address) ? flight_sizes(NUM2ULL(rr_setting(options, "buffer"))) : STREAMING,
                           string_or_null(&address), string_or_null(&output), rr_details_bytes(&details),
                           forked};

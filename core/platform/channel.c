@@ -42,19 +42,28 @@ static bool pick_address(rr_address *address) {
 }
 #endif
 
-static bool peer_is_trusted(int channel) {
+bool rr_channel_peer(int channel, uid_t *user) {
 #ifdef SO_PEERCRED
     struct ucred peer;
     socklen_t size = sizeof peer;
     if (getsockopt(channel, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) return false;
-    uid_t user = peer.uid;
+    *user = peer.uid;
+    return true;
 #else
-    uid_t user;
     gid_t group;
-    /* macOS forgets a peer that has gone, but none could have come except through the private folder. */
-    if (getpeereid(channel, &user, &group) != 0) return errno == ENOTCONN || errno == EINVAL;
+    return getpeereid(channel, user, &group) == 0;
 #endif
-    return user == geteuid() || user == getuid() || user == 0;
+}
+
+static bool peer_is_trusted(int channel) {
+    uid_t user;
+    if (rr_channel_peer(channel, &user)) return user == geteuid() || user == getuid() || user == 0;
+#ifdef SO_PEERCRED
+    return false;
+#else
+    /* macOS forgets a peer that has gone, but none could have come except through the private folder. */
+    return errno == ENOTCONN || errno == EINVAL;
+#endif
 }
 
 static socklen_t locate(struct sockaddr_un *place, const char *address) {
@@ -75,15 +84,22 @@ static int prepared(int fd) {
     return fd;
 }
 
-int rr_channel_listen(rr_address *address, rr_error *error) {
+int rr_channel_listen_at(const char *address) {
     int fd = prepared(socket(AF_UNIX, SOCK_STREAM, 0));
     struct sockaddr_un place;
-    if (fd >= 0 && pick_address(address) &&
-        bind(fd, (struct sockaddr *)&place, locate(&place, address->text)) == 0 && listen(fd, SOMAXCONN) == 0)
+    if (fd < 0 ||
+        (bind(fd, (struct sockaddr *)&place, locate(&place, address)) == 0 && listen(fd, SOMAXCONN) == 0))
         return fd;
-    rr_fail_errno(error, "cannot make the collector's socket");
-    if (fd >= 0) close(fd);
+    int cause = errno;
+    close(fd);
+    errno = cause;
     return -1;
+}
+
+int rr_channel_listen(rr_address *address, rr_error *error) {
+    int fd = pick_address(address) ? rr_channel_listen_at(address->text) : -1;
+    if (fd < 0) rr_fail_errno(error, "cannot make the collector's socket");
+    return fd;
 }
 
 int rr_channel_connect(const char *address, rr_error *error) {
@@ -99,9 +115,13 @@ int rr_channel_connect(const char *address, rr_error *error) {
     return -1;
 }
 
+int rr_channel_accept_anybody(int listener) {
+    return prepared(accept(listener, NULL, NULL));
+}
+
 int rr_channel_accept(int listener) {
     for (;;) {
-        int fd = prepared(accept(listener, NULL, NULL));
+        int fd = rr_channel_accept_anybody(listener);
         if (fd < 0 || peer_is_trusted(fd)) return fd;
         close(fd);
     }
@@ -116,6 +136,10 @@ void rr_channel_close_listener(int listener) {
         rmdir(place.sun_path);
     }
     close(listener);
+}
+
+ssize_t rr_channel_send(int channel, const void *bytes, size_t size) {
+    return send(channel, bytes, size, MSG_NOSIGNAL);
 }
 
 static bool send_packet(int channel, packet packet, int fd) {

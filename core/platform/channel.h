@@ -3,18 +3,27 @@
 #ifndef RR_PLATFORM_CHANNEL_H
 #define RR_PLATFORM_CHANNEL_H
 
+#include <sys/types.h>
+
 #include "platform/shared_memory.h"
 
 typedef struct {
     char text[104];
 } rr_address;
 
-/* Picks a new address. These two return -1 on failure. */
+/* Picks a new address. These two return -1 on failure. Connecting never waits. */
 int rr_channel_listen(rr_address *address, rr_error *error);
 int rr_channel_connect(const char *address, rr_error *error);
 
 /* A waiting connection, or -1. Neither it nor the listener blocks. */
 int rr_channel_accept(int listener);
+
+/* For a socket with a name and words of its own. These fail as the system calls do, and check no user. An
+ * address that starts with "@" is abstract. */
+int rr_channel_listen_at(const char *address);
+int rr_channel_accept_anybody(int listener);
+bool rr_channel_peer(int channel, uid_t *user);
+ssize_t rr_channel_send(int channel, const void *bytes, size_t size);
 
 /* Closes a listener and removes what it had in the file system. */
 void rr_channel_close_listener(int listener);

@@ -105,6 +105,18 @@ void rr_shared_unmap(rr_shared *shared) {
     shared->base = NULL;
 }
 
+bool rr_shared_replace(rr_shared *shared, rr_shared *fresh, rr_error *error) {
+    bool replaced = mmap(shared->base, shared->size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+                         fresh->fd, 0) != MAP_FAILED;
+    if (replaced)
+        shared->fd = fresh->fd;
+    else
+        rr_fail_errno(error, "cannot map new shared memory");
+    if (!replaced && fresh->fd >= 0) close(fresh->fd);
+    rr_shared_unmap(fresh);
+    return replaced;
+}
+
 void rr_shared_prefault(void *start, size_t size) {
 #if defined(MADV_POPULATE_WRITE) && !defined(RR_PORTABLE)
     madvise(start, size, MADV_POPULATE_WRITE);

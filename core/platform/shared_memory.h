@@ -23,6 +23,10 @@ bool rr_shared_map(rr_shared *shared);
 
 void rr_shared_unmap(rr_shared *shared);
 
+/* Maps `fresh`, which has the same size, in the place of `shared`, which gets its descriptor. `fresh` is gone
+ * afterwards, even on failure. */
+bool rr_shared_replace(rr_shared *shared, rr_shared *fresh, rr_error *error);
+
 /* Takes the page faults of a range now, all at once, where the system allows that. */
 void rr_shared_prefault(void *start, size_t size);
 

@@ -54,7 +54,7 @@ module Rrtrace
       # Returns the collector, or why it did not start.
       def spawn(command, file, output)
         status, address, hold = Native.launch(command, file, command[2] == "--anchor")
-        collector = new(address, output, IO.for_fd(hold))
+        collector = new(address, output, hold)
         return collector if status == "ok"
 
         collector.release
@@ -77,9 +77,9 @@ module Rrtrace
     def release = @hold.close
 
     # For a command that could not be run, so that the collector does not also say that it started no Ruby.
-    def cancel = Native.cancel_launch(@hold.fileno)
+    def cancel = Native.cancel_launch(@hold)
 
     # Turns readable when the collector has ended.
-    def to_io = @hold
+    def to_io = @io ||= IO.for_fd(@hold.fileno, autoclose: false)
   end
 end

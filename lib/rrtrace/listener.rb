@@ -32,26 +32,35 @@ module Rrtrace
           @connections.each_key(&:abandon).clear
           listen
         end
-      rescue Error, IOError, SystemCallError => error
+      rescue Error => error
         Rrtrace.say(error.message)
       end
 
       private
 
       def listen
-        Line.remove(Native.pid)
-        server = @server = UNIXServer.new(Line.address(Native.pid))
-        in_thread { accept(server) }
+        bind
+        in_thread { accept }
       rescue SystemCallError => error
-        raise Error, "process #{Native.pid} cannot listen for `rrtrace attach`: #{error.message.b.split(" - ").first}"
+        raise Error, "process #{Native.pid} cannot listen for `rrtrace attach`: #{error.message}"
       end
 
-      def accept(server)
-        serve(server.accept) until server.closed?
-      rescue IOError, Errno::EBADF
-        nil # the program closed the socket
+      def bind
+        Line.remove(Native.pid)
+        @server = Native::Socket.listen(Line.address(Native.pid).tr("\0", "@"))
+      end
+
+      def accept
+        serve(next_socket) while @server
       rescue SystemCallError, ThreadError
         sleep 1 # out of descriptors or threads, which can pass
+        retry
+      end
+
+      def next_socket
+        (@server || bind).accept
+      rescue IOError # a daemon has closed all descriptors
+        bind
         retry
       end
 

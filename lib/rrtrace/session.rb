@@ -34,6 +34,8 @@ module Rrtrace
           stop_at_exit
           Process.singleton_class.prepend(Forks) unless flight? || (options.call_hooks? && options.events.include?(:c_calls))
           collector = Collector.launch(options) unless address || flight?
+          next false unless @options.equal?(options) # another thread stopped it while the collector was starting
+
           Native.start({**options.to_h, call_hooks: options.call_hooks?}, address || collector&.address, output || collector&.output, facts(options))
           companions.each do |companion|
             companion.start(options)
@@ -42,7 +44,7 @@ module Rrtrace
           running = true
         ensure
           collector&.release
-          shut_down unless running
+          shut_down if !running && @options.equal?(options)
         end
       end
 
@@ -70,8 +72,8 @@ module Rrtrace
         @companions.pop.stop while @companions.any?
       ensure
         @companions.clear
+        @options = nil # first, since the stop lets other threads run, and can be interrupted
         Native.stop
-        @options = nil
       end
 
       # The parts of a trace that are written in Ruby, loaded only when they are wanted.

@@ -22,22 +22,14 @@ bool rr_file_write(int fd, rr_bytes bytes) {
     return true;
 }
 
-/* The collector of a trace that has just been stopped may need a moment to let go. */
-static bool lock_patiently(int fd) {
-    for (int attempt = 0; attempt < 1000; attempt++) {
-        if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
-        rr_clock_sleep(2 * RR_MS);
-    }
-    return false;
-}
-
 int rr_file_claim(const char *path, rr_error *error) {
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0600);
     struct stat file;
     if (fd < 0 || fstat(fd, &file) != 0) {
         rr_fail_errno(error, "cannot write %s", path);
-    } else if (S_ISREG(file.st_mode) && !lock_patiently(fd)) {
+    } else if (S_ISREG(file.st_mode) && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         rr_fail(error, "cannot write %s: another rrtrace is recording to it", path);
+        errno = EWOULDBLOCK;
     } else {
         return fd;
     }

@@ -16,7 +16,8 @@ typedef struct {
 /* Writes all of `bytes`. False, with errno, on failure. */
 bool rr_file_write(int fd, rr_bytes bytes);
 
-/* Opens and locks the file that a collector will write, and changes nothing in it. -1 on failure. */
+/* Opens and locks the file that a collector will write, and changes nothing in it. -1 on failure, with
+ * EWOULDBLOCK if it is claimed. */
 int rr_file_claim(const char *path, rr_error *error);
 
 /* Once there is a trace to write: empties the file, and makes it readable by this user alone. */

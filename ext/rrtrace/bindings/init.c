@@ -1,5 +1,6 @@
 /* The extension's entry point. */
 #include "bindings/bindings.h"
+#include "bindings/socket.h"
 #include "capture/context.h"
 #include "methods/filter.h"
 #include "methods/methods.h"
@@ -27,6 +28,7 @@ RUBY_FUNC_EXPORTED void Init_rrtrace(void) {
     rr_define_probe_loader(native);
     rr_define_probe_worker(native);
     rr_define_replacements(native);
+    rr_define_socket(native);
     rr_define_source_text(native);
     rr_define_system(native);
 }

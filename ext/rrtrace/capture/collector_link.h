@@ -4,6 +4,7 @@
 #define RR_CAPTURE_COLLECTOR_LINK_H
 
 #include "platform/channel.h"
+#include "platform/kept_fd.h"
 #include "wire/region.h"
 
 /* Hands the rings to the collector at `address`. */
@@ -16,10 +17,21 @@ bool rr_link_wait(const rr_region *region, int64_t *since);
 /* Whether the last wait ended that way and the collector has done nothing since. */
 bool rr_link_given_up(const rr_region *region);
 
-typedef enum { RR_LINK_FINISHED, RR_LINK_STALLED, RR_LINK_DEAD } rr_link_ending;
+typedef enum { RR_LINK_FINISHED, RR_LINK_STALLED, RR_LINK_DEAD, RR_LINK_INTERRUPTED } rr_link_ending;
 
-/* Says that nothing more will come, waits until all is in the file, and closes. */
-rr_link_ending rr_link_finish(const rr_region *region);
+/* The connection of a session that is stopping. The next can have its own meanwhile. */
+typedef struct {
+    rr_kept_fd channel;
+    bool given_up;
+} rr_last_link;
+
+rr_last_link rr_link_take(const rr_region *region);
+
+/* Has the collector write what is left, and waits (vm/waits.h) until all is in the file. */
+rr_link_ending rr_link_finish(const rr_last_link *link, const rr_region *region);
+
+/* Closes, and leaves the collector to finish by itself if it has not yet. */
+void rr_link_close(rr_last_link *link, const rr_region *region);
 
 /* Says that nothing more is to be read, and closes without waiting. */
 void rr_link_leave(void);

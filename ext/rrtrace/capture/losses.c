@@ -35,4 +35,6 @@ void rr_losses_tell(const rr_region *region, rr_link_ending ending, const char *
     }
     if (ending == RR_LINK_STALLED)
         rr_say("the collector has stalled: the trace will be whole once it goes on");
+    if (ending == RR_LINK_INTERRUPTED)
+        rr_say("the stop was interrupted: the trace will be whole once the collector has finished");
 }

@@ -7,11 +7,13 @@
 #include "capture/call_ring.h"
 #include "capture/collector_link.h"
 #include "capture/losses.h"
+#include "capture/move.h"
 #include "capture/names.h"
 #include "capture/numbering.h"
 #include "platform/kept_fd.h"
 #include "vm/jobs.h"
 #include "vm/vm.h"
+#include "vm/waits.h"
 #include "wire/details.h"
 
 static struct {
@@ -27,6 +29,7 @@ static rr_kept_fd memory_fd = {.fd = -1}; /* the flight recorder's, for sharing 
 static rr_region region;
 static _Atomic(const rr_region *) published;
 static atomic_uint users;
+static bool awaits_writers;  /* a stop is waiting for `users` to leave the region */
 static bool followed;        /* a collector has the flight recorder's rings */
 static uint32_t forked_from; /* the parent's pid, in a child that has no region of its own yet */
 
@@ -103,9 +106,17 @@ static char *copy_of(const char *string) {
     return string ? rr_copy(string, strlen(string)) : NULL;
 }
 
+/* A writer needs nanoseconds, unless it has been preempted, or a signal handler has jumped out of it. */
+static bool writers_gone(void) {
+    for (int64_t start = rr_clock_monotonic_ns(); users; rr_vm_sleep(RR_MS / 20))
+        if (rr_clock_monotonic_ns() - start > 2000 * RR_MS) return false;
+    return true;
+}
+
 bool rr_rings_open(const rr_rings_plan *wanted, rr_error *error) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
+    if (awaits_writers) writers_gone();
     free(plan.address);
     free(plan.output);
     free((void *)plan.details.data);
@@ -142,18 +153,37 @@ bool rr_rings_wait(const rr_region *current, int64_t *since) {
     return false;
 }
 
+/* The GVL keeps calls out meanwhile. Other writers are turned away, and one at work gets a moment to finish.
+ */
+static bool renew_memory(rr_error *error) {
+    published = NULL;
+    if (users) rr_clock_sleep(RR_MS);
+    rr_names_lock();
+    bool moved = rr_move_region(&region, &memory, error);
+    rr_names_unlock();
+    published = &region;
+    rr_add_note("buffer_moved",
+                "The program had closed rrtrace's descriptors, so the buffer was moved for `rrtrace "
+                "attach`. What threads did without the GVL in that moment is missing.");
+    if (!moved) return false;
+    memory_fd = rr_keep_fd(memory.fd);
+    memory.fd = memory_fd.fd;
+    return true;
+}
+
 bool rr_rings_share(const char *address, rr_error *error) {
     const rr_region *current = rr_rings_current();
     if (!current || plan.address) return rr_fail(error, "only the flight recorder can be shared");
     rr_region_header *header = current->header;
     if (followed) return rr_fail(error, "another collector is attached");
+    memory.fd = rr_kept_fd_get(&memory_fd);
+    if (memory.fd < 0 && memory.segment < 0 && !renew_memory(error)) return false;
     header->call_tail = header->call_head;
     header->side_tail = header->side_head;
     header->collector = RR_COLLECTOR_EXPECTED;
     /* CLOCK_MONOTONIC has fallen behind the time of day by however long the machine was suspended. */
     header->wall_origin = rr_clock_wall_ns() - (rr_clock_monotonic_ns() - header->origin.ns);
     rr_calls_attach(current);
-    memory.fd = rr_kept_fd_get(&memory_fd);
     followed = rr_link_open(address, &memory, error);
     return followed;
 }
@@ -163,24 +193,53 @@ void rr_rings_unshare(void) {
     followed = false;
 }
 
-/* A writer needs nanoseconds, unless it has been preempted, or a signal handler has jumped out of it. */
-static bool writers_gone(void) {
-    for (int64_t start = rr_clock_monotonic_ns(); users; rr_clock_sleep(RR_MS / 20))
-        if (rr_clock_monotonic_ns() - start > 2000 * RR_MS) return false;
-    return true;
+/* All that a stopped session still holds. Another can start while this one waits. */
+typedef struct {
+    rr_region region;
+    rr_shared memory;
+    rr_last_link link;
+    char *output;
+    bool streamed, quiet;
+    rr_link_ending ending;
+} closing;
+
+static VALUE await_end(VALUE data) {
+    closing *last = (closing *)data;
+    awaits_writers = true;
+    last->quiet = writers_gone();
+    awaits_writers = false;
+    if (last->streamed) last->ending = rr_link_finish(&last->link, &last->region);
+    return Qnil;
+}
+
+static VALUE let_go(VALUE data) {
+    closing *last = (closing *)data;
+    if (last->streamed) {
+        rr_losses_tell(&last->region, last->ending, last->output);
+        rr_link_close(&last->link, &last->region);
+    }
+    if (last->quiet || !users) rr_shared_unmap(&last->memory);
+    free(last->output);
+    return Qnil;
 }
 
 void rr_rings_close(void) {
     rr_recording = false;
     forked_from = 0;
     rr_calls_disown();
-    if (atomic_exchange(&published, NULL)) {
-        rr_names_publish_to(NULL, false);
-        bool quiet = writers_gone();
-        if (plan.address) rr_losses_tell(&region, rr_link_finish(&region), plan.output);
-        rr_rings_unshare();
-        if (quiet) rr_shared_unmap(&memory);
-        rr_kept_fd_close(&memory_fd);
+    if (!atomic_exchange(&published, NULL)) {
+        rr_link_drop();
+        return;
     }
-    rr_link_drop();
+    rr_names_publish_to(NULL, false);
+    rr_rings_unshare();
+    rr_kept_fd_close(&memory_fd);
+    closing last = {region,
+                    memory,
+                    rr_link_take(&region),
+                    plan.output,
+                    .streamed = plan.address != NULL,
+                    .ending = RR_LINK_INTERRUPTED};
+    plan.output = NULL;
+    rb_ensure(await_end, (VALUE)&last, let_go, (VALUE)&last);
 }

@@ -15,7 +15,7 @@ typedef struct {
 
 bool rr_rings_open(const rr_rings_plan *plan, rr_error *error);
 
-/* Waits for the collector to finish, and says on stderr what was lost. */
+/* Waits (vm/waits.h) for the collector to finish, and says on stderr what was lost. */
 void rr_rings_close(void);
 
 /* With the GVL. Gives a forked child its own region first. NULL when not recording. */

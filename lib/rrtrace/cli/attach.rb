@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "socket"
 require_relative "../extension"
 require_relative "../listener/line"
 require_relative "../options"
@@ -18,6 +19,10 @@ module Rrtrace
 
       # A process that does not greet in this time is stopped, or stuck in C with the GVL.
       GREETING_SECONDS = 10
+
+      # A process whose socket a daemon has closed drops those who came to it, and needs a moment to make another.
+      RETRIES = 10
+      RETRY_SECONDS = 0.05
 
       SIGNALS = %w[INT TERM HUP].freeze
 
@@ -38,8 +43,7 @@ module Rrtrace
       end
 
       def run
-        @socket = connect
-        flight, title = reply
+        flight, title = greeting
         caution, = ask(:check, @choices)
         Native.say(caution) if caution
         (flight && @options.output && !@options.live) ? save : follow(title)
@@ -50,12 +54,23 @@ module Rrtrace
 
       private
 
-      def connect
-        socket = UNIXSocket.new(Listener::Line.address(@pid))
-        refuse("it belongs to another user") unless [Process.euid, 0].include?(socket.getpeereid.first)
-        socket.wait_readable(GREETING_SECONDS) ? socket : refuse("it does not answer")
-      rescue Errno::ECONNREFUSED, Errno::ENOENT
+      def greeting
+        RETRIES.times do
+          message = connect && Listener::Line.hear(@socket)
+          return reply(message) if message
+
+          sleep RETRY_SECONDS
+        end
         refuse(why_not_listening)
+      end
+
+      def connect
+        @socket&.close
+        @socket = UNIXSocket.new(Listener::Line.address(@pid))
+        refuse("it belongs to another user") unless [Process.euid, 0].include?(@socket.getpeereid.first)
+        @socket.wait_readable(GREETING_SECONDS) ? true : refuse("it does not answer")
+      rescue Errno::ECONNREFUSED, Errno::ENOENT
+        false
       end
 
       def why_not_listening
@@ -96,13 +111,13 @@ module Rrtrace
 
       def ask(*request)
         Listener::Line.say(@socket, *request)
-        reply
+        reply(Listener::Line.hear(@socket))
       rescue Errno::EPIPE, Errno::ECONNRESET
         refuse("it ended")
       end
 
-      def reply
-        status, *values = Listener::Line.hear(@socket)
+      def reply(message)
+        status, *values = message
         (status == :ok) ? values : refuse(values.first || "it ended")
       end
 

@@ -16,7 +16,7 @@ module Rrtrace
       end
 
       def serve
-        return Line.say(@socket, :refused, "it belongs to another user") unless @socket.getpeereid.first == Process.euid
+        return Line.say(@socket, :refused, "it belongs to another user") unless @socket.peer_uid == Process.euid
         Line.say(@socket, :ok, Session.flight?, $PROGRAM_NAME.dup)
         while (request = Line.hear(@socket))
           Line.say(@socket, *answer(request))

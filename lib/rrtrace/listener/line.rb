@@ -1,11 +1,11 @@
 # frozen_string_literal: true
 
-require "socket"
 require_relative "../extension"
 
 module Rrtrace
   module Listener
-    # The Unix socket between `rrtrace attach` and a listening process. Each message is one line.
+    # The Unix socket between `rrtrace attach` and a listening process. Each message is one line, and the two
+    # take turns.
     module Line
       ABSTRACT = RUBY_PLATFORM.include?("linux")
       LONGEST = 1 << 20
@@ -20,13 +20,14 @@ module Rrtrace
 
         def remove(pid) = ABSTRACT || Native.remove(address(pid))
 
-        def say(socket, *words) = socket.write([Marshal.dump(words)].pack("m0"), "\n")
+        def say(socket, *words) = socket.write("#{[Marshal.dump(words)].pack("m0")}\n")
 
         # Nil once the other end has gone. Only for a peer whose user has been checked.
         def hear(socket)
-          line = socket.gets("\n", LONGEST)
-          Marshal.load(line.chomp.unpack1("m0").to_s) if line&.end_with?("\n")
-        rescue Errno::ECONNRESET
+          line = socket.readpartial(LONGEST)
+          line << socket.readpartial(LONGEST) until line.end_with?("\n") || line.size > LONGEST
+          Marshal.load(line.chomp.unpack1("m0").to_s) if line.end_with?("\n")
+        rescue EOFError, Errno::ECONNRESET
           nil
         end
       end

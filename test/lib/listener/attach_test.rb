@@ -85,6 +85,44 @@ class AttachTest < ProbesCase
     assert_refused "its flight recorder decides", server.pid, "--only", "*.rb"
   end
 
+  # The program's own sockets and files then take all those numbers.
+  DAEMON = <<~RUBY
+    require "socket"
+    3.upto(300) { |fd| IO.for_fd(fd).close rescue nil }
+    doors = Array.new(250) { |n| n.even? ? UNIXServer.new("door\#{n}") : File.open("log\#{n}", "w") }
+    guests = doors.grep(UNIXServer).first(110).map { |door| UNIXSocket.new(door.path) }
+    check = -> { GC.start; doors.each(&:stat); doors.grep(UNIXServer).first(110).each(&:accept_nonblock); exit!(0) }
+    Process.wait(fork { GC.start; doors.each(&:stat); exit!(0) })
+    abort "the child lost a file" unless $?.success?
+    at_exit(&check)
+  RUBY
+
+  def assert_daemon_unharmed(server)
+    write("stop", "")
+    assert_empty succeed(server.finish).err
+    assert_equal [0], Dir[path("log*")].map { |log| File.size(log) }.uniq
+  end
+
+  def test_a_daemon_that_closed_all_descriptors_keeps_its_own_and_can_be_attached_to
+    server = serve(DAEMON, "-rrrtrace/probes")
+    interrupt(attach(server.pid, "-o", "t.rrtrace"))
+    assert_operator read("t.rrtrace").named("Object#work").size, :>=, 5
+    assert_daemon_unharmed server
+  end
+
+  # With no display, the live collector records to the file.
+  def test_the_flight_recorder_of_such_a_daemon_is_followed_and_keeps_what_it_held
+    server = serve("def early = 1\nRrtrace.start(mode: :flight)\nearly\n#{DAEMON}", "-rrrtrace/probes")
+    2.times do |round|
+      interrupt(attach(server.pid, "--live", "-o", "live#{round}.rrtrace"))
+      assert_operator read("live#{round}.rrtrace").named("Object#work").size, :>=, 5
+    end
+    succeed(rrtrace("attach", server.pid.to_s, "-o", "t.rrtrace"))
+    assert_equal 1, read("t.rrtrace").named("Object#early").size
+    assert_match(/the buffer was moved/, read("t.rrtrace").notes.join)
+    assert_daemon_unharmed server
+  end
+
   def test_the_window_follows_a_flight_recorder_without_disturbing_it
     server = serve("def early = 1\nRrtrace.start(mode: :flight)\nearly", "-rrrtrace/probes")
     before = state(server.pid).drop(1)
@@ -136,7 +174,7 @@ class AttachTest < ProbesCase
 
   # Stands for a listening process that does `conduct` once it has accepted `socket`.
   def stand_in(conduct)
-    launch(RUBY, "-I", LIB, "-rrrtrace/listener/line", "-e", <<~RUBY).tap { |server| wait_until("the stand-in") { server.out == "listening\n" } }
+    launch(RUBY, "-I", LIB, "-rsocket", "-rrrtrace/listener/line", "-e", <<~RUBY).tap { |server| wait_until("the stand-in") { server.out == "listening\n" } }
       $stdout.sync = true
       line = Rrtrace::Listener::Line
       server = UNIXServer.new(line.address($$))

@@ -32,10 +32,10 @@ bool rr_fail_errno(rr_error *error, const char *format, ...) {
 void rr_say(const char *format, ...) {
     rr_error words;
     FORMAT_INTO(&words, format);
-    rr_buffer line = {0};
+    uint8_t room[6 * sizeof words.message + 256]; /* an escape takes six bytes at most, so it never grows */
+    rr_buffer line = {room, 0, sizeof room};
     rr_buffer_string(&line, "rrtrace: ");
     rr_text_terminal(&line, rr_bytes_of(words.message));
     rr_buffer_byte(&line, '\n');
     fwrite(line.data, 1, line.size, stderr);
-    rr_buffer_free(&line);
 }

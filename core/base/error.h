@@ -16,7 +16,7 @@ bool rr_fail(rr_error *error, const char *format, ...) RR_PRINTF(2, 3);
 /* Appends ": " and the text of errno, which it leaves unchanged. */
 bool rr_fail_errno(rr_error *error, const char *format, ...) RR_PRINTF(2, 3);
 
-/* Prints "rrtrace: ..." on stderr, with control characters escaped. */
+/* Prints "rrtrace: ..." on stderr, with control characters escaped. It allocates nothing. */
 void rr_say(const char *format, ...) RR_PRINTF(1, 2);
 
 #endif

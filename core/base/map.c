@@ -13,8 +13,9 @@ static rr_map_entry *slot_for(const rr_map *map, uint64_t key) {
 
 static void grow(rr_map *map) {
     rr_map old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : 16;
-    map->entries = rr_alloc(map->capacity * sizeof *map->entries);
+    size_t capacity = old.capacity ? old.capacity * 2 : 16;
+    map->entries = rr_alloc(capacity * sizeof *map->entries);
+    map->capacity = capacity;
     for (size_t at = 0; at < old.capacity; at++)
         if (old.entries[at].value) *slot_for(map, old.entries[at].key) = old.entries[at];
     free(old.entries);
@@ -71,10 +72,12 @@ uint32_t rr_intern(rr_interner *interner, rr_bytes bytes) {
     uint64_t key;
     uint64_t found = search(interner, bytes, &key);
     if (found) return (uint32_t)(found - 1);
+    /* All room is made first, so that a failure leaves the table as it was. */
     rr_buffer_reserve(&interner->bytes, bytes.size);
+    RR_RESERVE(interner->ends, interner->ends.count + 1);
+    rr_map_set(&interner->by_hash, key, interner->ends.count + 1);
     rr_buffer_append(&interner->bytes, bytes.data, bytes.size);
     *RR_PUSH(interner->ends) = interner->bytes.size;
-    rr_map_set(&interner->by_hash, key, interner->ends.count);
     return (uint32_t)(interner->ends.count - 1);
 }
 

@@ -4,34 +4,66 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Other models allocate at a thread's first use. */
-static __thread jmp_buf *way_out __attribute__((tls_model("initial-exec")));
+#include "base/reserve.h"
 
-bool rr_survive_no_memory(void (*work)(void *context), void *context) {
-    jmp_buf here;
-    if (setjmp(here)) {
-        way_out = NULL;
+typedef struct {
+    sigjmp_buf place;
+    bool reserve_first;
+} exit_point;
+
+/* Other models allocate at a thread's first use. */
+static __thread exit_point *way_out __attribute__((tls_model("initial-exec")));
+static void (*on_no_memory)(void);
+
+void rr_on_no_memory(void (*handler)(void)) {
+    on_no_memory = handler;
+}
+
+static bool attempt(void (*work)(void *context), void *context, bool reserve_first) {
+    exit_point here = {.reserve_first = reserve_first};
+    exit_point *outer = way_out;
+    if (sigsetjmp(here.place, 0)) {
+        way_out = outer;
         return false;
     }
     way_out = &here;
     work(context);
-    way_out = NULL;
+    way_out = outer;
     return true;
 }
 
-static void *checked(void *memory, size_t size) {
-    if (memory) return memory;
-    if (way_out) longjmp(*way_out, 1);
+bool rr_survive_no_memory(void (*work)(void *context), void *context) {
+    return attempt(work, context, false);
+}
+
+bool rr_try_to_grow(void (*work)(void *context), void *context) {
+    return attempt(work, context, true);
+}
+
+void rr_survival_left(void) {
+    way_out = NULL;
+}
+
+/* In place of what malloc could not give. */
+static void *substitute(size_t size) {
+    if (on_no_memory && (!way_out || way_out->reserve_first)) {
+        on_no_memory();
+        void *block = rr_reserve_take(size);
+        if (block) return block;
+    }
+    if (way_out) siglongjmp(way_out->place, 1);
     fprintf(stderr, "rrtrace: out of memory (asked for %zu bytes)\n", size);
     _Exit(1);
 }
 
 void *rr_alloc(size_t size) {
-    return checked(calloc(1, size ? size : 1), size);
+    void *memory = calloc(1, size ? size : 1);
+    return memory ? memory : memset(substitute(size), 0, size);
 }
 
 void *rr_copy(const void *bytes, size_t size) {
-    char *copy = checked(malloc(size + 1), size);
+    char *copy = malloc(size + 1);
+    if (!copy) copy = substitute(size + 1);
     if (size) memcpy(copy, bytes, size);
     copy[size] = '\0';
     return copy;
@@ -40,7 +72,12 @@ void *rr_copy(const void *bytes, size_t size) {
 void *rr_grow(void *items, size_t *capacity, size_t needed, size_t item_size) {
     size_t grown = *capacity ? *capacity : 4;
     while (grown < needed) grown *= 2;
-    char *moved = checked(realloc(items, grown * item_size), grown * item_size);
+    char *moved = realloc(items, grown * item_size);
+    if (!moved) {
+        moved = substitute(grown * item_size);
+        if (items) memcpy(moved, items, *capacity * item_size);
+        free(items);
+    }
     memset(moved + *capacity * item_size, 0, (grown - *capacity) * item_size);
     *capacity = grown;
     return moved;

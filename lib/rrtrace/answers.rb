@@ -17,6 +17,8 @@ module Rrtrace
 
         with_file do |file|
           value = Rrtrace.trace(events: [:raises], **options, output: file) { yield } # standard:disable Style/ExplicitBlockArgument
+          return new(value, [], 0) unless Native.inode(file) # there was no memory to start with
+
           found = Native.read_events(file)
           raise Error, found if found.is_a?(String)
 

@@ -24,6 +24,7 @@ module Rrtrace
 
       # Joins the collector at `address`, which writes `output`, or else starts one if the options call for it.
       def start(options, address: nil, output: nil)
+        return false unless started? || Native.reserve_memory
         return false if @options
 
         @options = options

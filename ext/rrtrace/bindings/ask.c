@@ -1,6 +1,7 @@
 /* Reads a trace into Hashes for Rrtrace.ask. Going through `dump` would load the json gem into the user's
  * process, perhaps before Bundler has chosen its version. */
 #include "analysis/describe.h"
+#include "base/memory.h"
 #include "bindings/bindings.h"
 #include "trace/read/open.h"
 #include "trace/read/reading.h"
@@ -60,19 +61,46 @@ static void add_row(void *context, rr_span *span) {
     rb_ary_push(collection->rows, row);
 }
 
+typedef struct {
+    const char *path;
+    rr_trace *trace;
+    rr_reading reading;
+    collection collection;
+    rr_error error;
+} asking;
+
+static void walk(void *data) {
+    asking *job = data;
+    job->collection.trace = job->trace = rr_trace_open(job->path, &job->error);
+    if (!job->trace) return;
+    job->reading = rr_reading_begin(job->trace);
+    rr_reading_walk(&job->reading, &(rr_visitor){.leave = add_row, .instant = add_row}, &job->collection);
+}
+
+/* The block has run, so its value must not be lost for want of memory. */
+static VALUE read_rows(VALUE data) {
+    asking *job = (asking *)data;
+    if (!rr_survive_no_memory(walk, job))
+        rr_say("out of memory: some answers are missing");
+    else if (!job->trace)
+        return rb_utf8_str_new_cstr(job->error.message);
+    return rb_assoc_new(job->collection.rows, ULL2NUM(job->reading.dropped));
+}
+
+static VALUE release(VALUE data) {
+    asking *job = (asking *)data;
+    rr_survival_left();
+    rr_reading_end(&job->reading);
+    if (job->trace) rr_trace_close(job->trace);
+    return Qnil;
+}
+
 /* Native.read_events(path): [rows, dropped], or the error's message. */
 static VALUE read_events(VALUE self, VALUE path) {
     (void)self;
-    rr_error error;
-    rr_trace *trace = rr_trace_open(StringValueCStr(path), &error);
-    if (!trace) return rb_utf8_str_new_cstr(error.message);
-    collection collection = {trace, rb_ary_new(), rb_ary_new()};
-    rr_reading reading = rr_reading_begin(trace);
-    rr_reading_walk(&reading, &(rr_visitor){.leave = add_row, .instant = add_row}, &collection);
-    uint64_t dropped = reading.dropped;
-    rr_reading_end(&reading);
-    rr_trace_close(trace);
-    return rb_assoc_new(collection.rows, ULL2NUM(dropped));
+    asking job = {.collection = {NULL, rb_ary_new(), rb_ary_new()}};
+    job.path = StringValueCStr(path);
+    return rb_ensure(read_rows, (VALUE)&job, release, (VALUE)&job);
 }
 
 void rr_define_ask(VALUE native) {

@@ -98,7 +98,7 @@ static VALUE save(VALUE self, VALUE path, VALUE from, VALUE max_bytes) {
     if (job.plan.capped) job.plan.max_bytes = (uint64_t)RR_MIN(NUM2DBL(max_bytes), 0x1p63);
     job.plan.path = strdup(StringValueCStr(path));
     if (!job.plan.path) return rb_utf8_str_new_cstr(strerror(ENOMEM));
-    const rr_region *region = rr_rings_current();
+    const rr_region *region = rr_rings_held();
     job.epoch = rr_epoch;
     if (region) job.plan.flight = rr_flight_copy(region, unpacked(from), &job.error);
     if (job.plan.flight)

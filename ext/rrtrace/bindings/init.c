@@ -1,7 +1,10 @@
 /* The extension's entry point. */
+#include "base/memory.h"
+#include "base/reserve.h"
 #include "bindings/bindings.h"
 #include "bindings/socket.h"
 #include "capture/context.h"
+#include "capture/no_memory.h"
 #include "methods/filter.h"
 #include "methods/methods.h"
 #include "methods/selectors.h"
@@ -11,6 +14,8 @@
 #include "vm/labels.h"
 
 RUBY_FUNC_EXPORTED void Init_rrtrace(void) {
+    if (!rr_reserve_fill()) rb_memerror();
+    rr_on_no_memory(rr_no_memory);
     VALUE native = rb_define_module_under(rb_define_module("Rrtrace"), "Native");
     rr_vm_threads_init();
     rr_labels_init();

@@ -83,6 +83,11 @@ static void dismiss(const rr_region *region) {
                                    RR_COLLECTOR_DISMISSED);
 }
 
+void rr_link_end_early(const rr_region *region) {
+    int fd = rr_kept_fd_get(&channel);
+    if (fd < 0 || !rr_channel_send_done(fd)) dismiss(region);
+}
+
 static rr_link_ending finish_without_socket(const rr_region *region) {
     uint64_t progress = 0;
     for (int64_t since = 0; region->header->collector != RR_COLLECTOR_FINISHED; rr_vm_sleep(RR_MS)) {

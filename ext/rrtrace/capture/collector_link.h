@@ -33,6 +33,9 @@ rr_link_ending rr_link_finish(const rr_last_link *link, const rr_region *region)
 /* Closes, and leaves the collector to finish by itself if it has not yet. */
 void rr_link_close(rr_last_link *link, const rr_region *region);
 
+/* From any thread: has the collector end the trace here, and does not wait. */
+void rr_link_end_early(const rr_region *region);
+
 /* Says that nothing more is to be read, and closes without waiting. */
 void rr_link_leave(void);
 

@@ -14,6 +14,7 @@
 enum { NAME_BYTES = 48 << 20, THREAD_NAME_BYTES = 8 << 20, MOST_NOTES = 1000 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static __thread bool holding __attribute__((tls_model("initial-exec")));
 static rr_interner names, notes; /* a name is held as the fields of its log entry */
 static rr_buffer fields;
 static rr_region *region;
@@ -32,10 +33,30 @@ static RR_NOINLINE void touch_stack(void) {
 void rr_names_lock(void) {
     touch_stack();
     pthread_mutex_lock(&lock);
+    holding = true;
 }
 
 void rr_names_unlock(void) {
+    holding = false;
     pthread_mutex_unlock(&lock);
+}
+
+typedef struct {
+    rr_interner *table;
+    rr_bytes bytes;
+    uint32_t index;
+} interning;
+
+static void intern_now(void *data) {
+    interning *job = data;
+    job->index = rr_intern(job->table, job->bytes);
+}
+
+/* UINT32_MAX if there is no memory for it. */
+static uint32_t intern(rr_interner *table, rr_bytes bytes) {
+    interning job = {table, bytes, UINT32_MAX};
+    rr_try_to_grow(intern_now, &job);
+    return job.index;
 }
 
 static rr_bytes encode_note(const char *code, const char *text) {
@@ -52,7 +73,7 @@ static void add_note(const char *code, const char *text) {
     if (!region || rr_interner_find(&notes, note, &index)) return;
     if (known >= MOST_NOTES)
         note = encode_note("notes_full", "There were more than 1,000 notes; the later ones are missing.");
-    if (rr_intern(&notes, note) == known) rr_region_log(region, RR_LOG_NOTE, 0, note);
+    if (intern(&notes, note) == known) rr_region_log(region, RR_LOG_NOTE, 0, note);
 }
 
 void rr_add_note(const char *code, const char *format, ...) {
@@ -64,6 +85,17 @@ void rr_add_note(const char *code, const char *format, ...) {
     rr_names_lock();
     add_note(code, text);
     rr_names_unlock();
+}
+
+void rr_add_last_note(const char *code, const char *text) {
+    char note[512];
+    int size = snprintf(note, sizeof note, "%s%c%s", code, '\0', text);
+    bool held = holding;
+    if (!held) rr_names_lock();
+    if (region)
+        rr_region_log(region, RR_LOG_NOTE, 0,
+                      (rr_bytes){(uint8_t *)note, RR_MIN((size_t)size, sizeof note - 1)});
+    if (!held) rr_names_unlock();
 }
 
 /* A hash of the whole keeps two long texts apart that start alike. */
@@ -103,7 +135,7 @@ uint32_t rr_name_intern(rr_kind kind, rr_bytes text, rr_bytes path, uint32_t lin
         add_note("names_full", "Names filled their 48 MiB; later ones read " RR_TOO_MANY_NAMES ".");
         name = encode(kind, rr_bytes_of(RR_TOO_MANY_NAMES), (rr_bytes){0}, 0);
     }
-    index = rr_intern(&names, name);
+    index = intern(&names, name);
     if (index == known) publish(index);
     rr_names_unlock();
     return index + 1;

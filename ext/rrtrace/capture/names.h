@@ -8,7 +8,8 @@
 #include "base/buffer.h"
 #include "wire/kind.h"
 
-/* Equal names get one id. Text past RR_MAX_TEXT is cut, and stays distinct. Works while stopped too. */
+/* Equal names get one id. Text past RR_MAX_TEXT is cut, and stays distinct. Works while stopped too. Gives 0
+ * only if memory has run out, which has ended the recording. */
 uint32_t rr_name_intern(rr_kind kind, rr_bytes text, rr_bytes path, uint32_t line);
 
 /* The id for events of `kind` whose name is the detail "name", a TEXT or a NAME, which must come first. Use
@@ -21,6 +22,9 @@ static inline uint32_t rr_name_inline(rr_kind kind) {
 /* Puts a sentence in the trace on what it cannot show, once a session. Programs know it by `code`, a word
  * that stays when the sentence changes. */
 void rr_add_note(const char *code, const char *format, ...) RR_PRINTF(2, 3);
+
+/* The same with no allocation, even from inside one of these functions. */
+void rr_add_last_note(const char *code, const char *text);
 
 void rr_name_thread(uint32_t thread, rr_bytes name);
 

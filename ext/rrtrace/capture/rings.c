@@ -69,6 +69,10 @@ static void adopt_child(void *unused) {
     uint32_t parent = forked_from;
     if (!parent) return;
     forked_from = 0;
+    if (!rr_is_recording()) {
+        rr_link_drop();
+        return;
+    }
     rr_error error;
     if (create(parent, &error)) {
         plan.forked();
@@ -133,6 +137,11 @@ bool rr_rings_open(const rr_rings_plan *wanted, rr_error *error) {
 const rr_region *rr_rings_current(void) {
     if (RR_UNLIKELY(forked_from)) adopt_child(NULL);
     return rr_is_recording() ? published : NULL;
+}
+
+const rr_region *rr_rings_held(void) {
+    rr_rings_current();
+    return published;
 }
 
 const rr_region *rr_rings_acquire(void) {

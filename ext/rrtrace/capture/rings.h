@@ -21,6 +21,9 @@ void rr_rings_close(void);
 /* With the GVL. Gives a forked child its own region first. NULL when not recording. */
 const rr_region *rr_rings_current(void);
 
+/* The same, but also after the recording has ended early. */
+const rr_region *rr_rings_held(void);
+
 /* For any thread at any time: keeps the region from going until it is released. NULL needs no release. */
 const rr_region *rr_rings_acquire(void);
 void rr_rings_release(void);

@@ -92,6 +92,7 @@ static rr_method in_other_ractor(VALUE entry) {
 }
 
 rr_method rr_probed_method(VALUE entry) {
+    if (!rr_is_recording()) return (rr_method){.flags = RR_METHOD_SKIPPED};
     return rr_in_main_ractor() ? in_main_ractor(entry) : in_other_ractor(entry);
 }
 

@@ -4,6 +4,7 @@
 
 #include "analysis/near.h"
 #include "base/memory.h"
+#include "state.h"
 #include "vm/vm.h"
 
 void rr_selectors_set(rr_selectors *selectors, VALUE list) {
@@ -28,7 +29,8 @@ void rr_selectors_set(rr_selectors *selectors, VALUE list) {
 VALUE rr_selectors_finish(rr_selectors *selectors) {
     VALUE matched = rb_ary_new();
     for (size_t at = 0; at < selectors->count; at++) {
-        rb_ary_push(matched, selectors->matched[at] ? Qtrue : Qfalse);
+        /* A recording that ended early cannot say that something never happened. */
+        rb_ary_push(matched, selectors->matched[at] || !rr_is_recording() ? Qtrue : Qfalse);
         free(selectors->items[at].owner);
     }
     if (selectors->count) munmap((void *)selectors->matched, selectors->count * sizeof(atomic_bool));

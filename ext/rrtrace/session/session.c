@@ -1,7 +1,9 @@
 #include "session/session.h"
 
+#include "base/reserve.h"
 #include "capture/context.h"
 #include "capture/names.h"
+#include "capture/no_memory.h"
 #include "capture/rings.h"
 #include "methods/filter.h"
 #include "session/facts.h"
@@ -51,7 +53,8 @@ static VALUE start(VALUE self, VALUE options, VALUE address, VALUE output, VALUE
     rr_error error;
     if (!rr_rings_open(&plan, &error)) rr_raise(&error);
     started = true;
-    rr_context_fiber(); /* the starting thread is number 1 */
+    if (!rr_reserve_fill()) rr_no_memory(); /* the start itself has had to draw on it */
+    rr_context_fiber();                     /* the starting thread is number 1 */
     rr_sources_start(options);
     rr_hooks_install();
     return self;
@@ -64,6 +67,13 @@ static VALUE stop(VALUE self) {
     rr_sources_stop();
     rr_rings_close();
     return self;
+}
+
+static VALUE reserve_memory(VALUE self) {
+    (void)self;
+    if (rr_reserve_fill()) return Qtrue;
+    rr_say("out of memory: tracing has not started");
+    return Qfalse;
 }
 
 static VALUE note(VALUE self, VALUE code, VALUE sentence) {
@@ -84,6 +94,7 @@ static VALUE say(VALUE self, VALUE sentence) {
 }
 
 void rr_session_define(VALUE native) {
+    rb_define_singleton_method(native, "reserve_memory", reserve_memory, 0);
     rb_define_singleton_method(native, "start", start, 4);
     rb_define_singleton_method(native, "stop", stop, 0);
     rb_define_singleton_method(native, "note", note, 2);

@@ -65,7 +65,8 @@ static void announce(const notice *heard, const rr_stack_frame *from, bool singl
 }
 
 static bool is_of_interest(VALUE name) {
-    return !NIL_P(listener) && SYMBOL_P(name) && rr_in_main_ractor() && (recording || is_wanted(name));
+    return rr_is_recording() && !NIL_P(listener) && SYMBOL_P(name) && rr_in_main_ractor() &&
+           (recording || is_wanted(name));
 }
 
 static VALUE hear(VALUE receiver, VALUE name, bool singleton) {

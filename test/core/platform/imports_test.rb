@@ -6,7 +6,7 @@ require "test_helper"
 class ImportsTest < TestCase
   SOURCES = File.join(__dir__, "imports")
   FLAGS = ["-O1", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-pthread", "-I#{ROOT}/core"].freeze
-  CORE_SOURCES = %w[platform/imports_elf base/map base/memory base/buffer base/error base/text].map { |name| "#{ROOT}/core/#{name}.c" }
+  CORE_SOURCES = %w[platform/imports_elf base/map base/memory base/reserve base/buffer base/error base/text].map { |name| "#{ROOT}/core/#{name}.c" }
   LINKINGS = {lazy: %w[-Wl,-z,lazy -Wl,-z,norelro], sealed: %w[-Wl,-z,now -Wl,-z,relro], no_plt: %w[-fno-plt -Wl,-z,relro]}.freeze
 
   EXPECTED = <<~TEXT

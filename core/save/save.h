@@ -1,9 +1,9 @@
-/* Turns a copy of the flight recorder's rings into a file. It needs nothing from Ruby, so it can run on any
+/* Turns a period of the flight recorder into a file. It needs nothing from Ruby, so it can run on any
  * thread, and no timeout or Thread#kill can end it half way. */
 #ifndef RR_SAVE_SAVE_H
 #define RR_SAVE_SAVE_H
 
-#include "trace/ingest/flight.h"
+#include "trace/flight/flight.h"
 
 typedef struct {
     rr_flight *flight;

@@ -45,6 +45,14 @@ bool rr_region_log(const rr_region *region, rr_log_type type, uint32_t id, rr_by
     return true;
 }
 
+bool rr_region_next_entry(rr_cursor *log, rr_log_entry *entry) {
+    if (!rr_cursor_more(log)) return false;
+    entry->type = rr_cursor_varint(log);
+    entry->id = rr_cursor_below(log, UINT32_MAX);
+    entry->fields = rr_cursor_sized(log);
+    return !log->failed;
+}
+
 /* The fence keeps the reading of the records before that of the head. It pairs with the one that the writer
  * passes as it begins a block. */
 uint64_t rr_region_oldest_call(const rr_region *region) {

@@ -95,6 +95,15 @@ bool rr_region_open(rr_region *region, void *memory, size_t size);
 /* One writer at a time. False if it is full. */
 bool rr_region_log(const rr_region *region, rr_log_type type, uint32_t id, rr_bytes fields);
 
+typedef struct {
+    uint64_t type; /* an rr_log_type */
+    uint32_t id;
+    rr_bytes fields;
+} rr_log_entry;
+
+/* Reads the log. False at its end, and at malformed bytes. */
+bool rr_region_next_entry(rr_cursor *log, rr_log_entry *entry);
+
 /* The oldest call record that its writer cannot have begun to overwrite. A block starts there. Records from
  * there on that were read before this call were read whole. */
 uint64_t rr_region_oldest_call(const rr_region *region);

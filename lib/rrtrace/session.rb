@@ -75,6 +75,7 @@ module Rrtrace
         @companions.clear
         @options = nil # first, since the stop lets other threads run, and can be interrupted
         Native.stop
+        Native.finish_saves
       end
 
       # The parts of a trace that are written in Ruby, loaded only when they are wanted.
@@ -98,8 +99,10 @@ module Rrtrace
         end
       end
 
+      # An earlier stop may have been interrupted while it waited for saves.
       def stop_or_say
         stop
+        Native.finish_saves
       rescue Error => error
         Native.say(error.message)
       end

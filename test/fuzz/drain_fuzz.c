@@ -1,5 +1,6 @@
-/* Whatever a corrupt process does to its region, the drain writes a file that reads without a warning. The
- * input is a list of steps, most of which write well-formed records, so that the replay is reached. */
+/* Whatever a corrupt process does to its region, the drain writes a file that reads without a warning, and
+ * so does a flight save. The input is a list of steps, most of which write well-formed records, so that the
+ * replay is reached. */
 #include "support/producer.h"
 
 static uint8_t byte(rr_cursor *input) {
@@ -22,6 +23,20 @@ static void scribble(void *memory, size_t size, rr_cursor *input) {
     if (bytes.size) memcpy((uint8_t *)memory + at, bytes.data, RR_MIN(bytes.size, size - at));
 }
 
+/* Enough records to go round a ring in a few steps, at any pace, forwards or backwards. */
+static void repeat(producer *producer, uint8_t choice, rr_cursor *input) {
+    static const char *const scripts[] = {">a10 <a10", "+b [S ]S -b", "[U *P", "=0 *P =2"};
+    uint64_t pace = (uint64_t)rr_unzigzag(rr_cursor_varint(input));
+    for (int count = 0; count < 400; count++, producer->ticks += pace)
+        producer_play(producer, scripts[choice % 4]);
+}
+
+static void check(rr_trace *trace) {
+    audit(trace);
+    CHECK_EQ(warnings_of(trace), 0);
+    rr_trace_close(trace);
+}
+
 static void perform(producer *producer, rr_cursor *input) {
     const rr_region *region = &producer->region;
     uint8_t step = byte(input), small = step >> 4;
@@ -32,7 +47,13 @@ static void perform(producer *producer, rr_cursor *input) {
     case 3:
         rr_region_log(region, small % 4, small < 8 ? 'A' + small : byte(input), rr_cursor_sized(input));
         break;
-    case 4: scribble(region->header, offsetof(rr_region_header, process) + 64, input); break;
+    /* A flight recorder's header is its own process's, and is trusted. */
+    case 4:
+        if (producer->recorder)
+            repeat(producer, small, input);
+        else
+            scribble(region->header, offsetof(rr_region_header, process) + 64, input);
+        break;
     case 5: scribble(region->calls, region->sizes.calls * sizeof(rr_record), input); break;
     case 6: scribble(region->side, region->sizes.side * sizeof(rr_record), input); break;
     case 7: scribble(region->log, region->sizes.log, input); break;
@@ -53,18 +74,19 @@ static void perform(producer *producer, rr_cursor *input) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    producer *producer = producer_new();
-    for (rr_cursor input = rr_cursor_over((rr_bytes){data, size}); rr_cursor_more(&input);)
-        perform(producer, &input);
+    rr_cursor input = rr_cursor_over((rr_bytes){data, size});
+    producer *producer =
+        byte(&input) % 2 ? producer_flying(RR_MIN_SIDE_RECORDS, RR_MIN_SIDE_RECORDS) : producer_new();
+    rr_flight_moment start = {0};
+    for (uint8_t steps = byte(&input); rr_cursor_more(&input); perform(producer, &input))
+        if (--steps == 0) start = producer_moment(producer);
+    if (producer->recorder) check(producer_save(producer, start));
 
     rr_region opened;
     size_t mapped = rr_region_size(producer->region.sizes);
     if (rr_region_open(&opened, producer->region.header, mapped))
         CHECK(rr_region_size(opened.sizes) <= mapped);
 
-    rr_trace *trace = producer_finish(producer);
-    audit(trace);
-    CHECK_EQ(warnings_of(trace), 0);
-    rr_trace_close(trace);
+    check(producer_finish(producer));
     return 0;
 }

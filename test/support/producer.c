@@ -6,14 +6,14 @@ static rr_kind kind_of(uint8_t letter) {
     case 'G': return RR_KIND_GC;
     case 'M': return RR_KIND_MARK;
     case 'N': return RR_KIND_COUNTER;
+    case 'P': return RR_KIND_SAMPLE;
     case 'S': return RR_KIND_SYSCALL;
     case 'U': return RR_KIND_SPAN;
     default: return RR_KIND_CALL;
     }
 }
 
-producer *producer_new(void) {
-    rr_region_sizes sizes = {.calls = (uint64_t)4 * RR_CALL_BLOCK, .side = RR_MIN_SIDE_RECORDS, .log = 4096};
+static producer *create(rr_region_sizes sizes) {
     void *memory = aligned_alloc(4096, rr_region_size(sizes));
     CHECK(memory);
     memset(memory, 0, rr_region_size(sizes));
@@ -30,6 +30,41 @@ producer *producer_new(void) {
     return producer;
 }
 
+producer *producer_new(void) {
+    return create((rr_region_sizes){(uint64_t)4 * RR_CALL_BLOCK, RR_MIN_SIDE_RECORDS, 4096});
+}
+
+producer *producer_flying(uint64_t calls, uint64_t side) {
+    producer *producer = create((rr_region_sizes){calls, side, 4096});
+    producer->region.header->overwrites = true;
+    producer->recorder = rr_recorder_new(&producer->region, (rr_shared){0});
+    CHECK(producer->recorder);
+    return producer;
+}
+
+static uint64_t now_of(const producer *producer) {
+    return producer->ticks ? producer->ticks : producer_ticks();
+}
+
+rr_flight_moment producer_moment(const producer *producer) {
+    const rr_region_header *header = producer->region.header;
+    return (rr_flight_moment){
+        .calls = header->call_head, .side = header->side_head, .ticks = now_of(producer)};
+}
+
+rr_trace *producer_write(rr_flight *flight) {
+    int fd = scratch_file();
+    CHECK(flight);
+    CHECK_EQ(rr_flight_write(flight, fd), 0);
+    rr_flight_free(flight);
+    return open_trace(fd);
+}
+
+rr_trace *producer_save(producer *producer, rr_flight_moment start) {
+    rr_error error;
+    return producer_write(rr_flight_new(producer->recorder, start, producer_moment(producer), &error));
+}
+
 uint64_t producer_ticks(void) {
     return rr_clock_ticks(RR_CLOCK_MONOTONIC);
 }
@@ -38,6 +73,8 @@ static void store(producer *producer, rr_record record) {
     const rr_region *region = &producer->region;
     uint64_t head = atomic_load_explicit(&region->header->call_head, memory_order_relaxed);
     rr_record *to = &region->calls[head % region->sizes.calls];
+    if (head % RR_CALL_BLOCK == 0 && producer->recorder)
+        rr_recorder_make_room(producer->recorder, 0, now_of(producer), true);
     if (head % RR_CALL_BLOCK == 0) atomic_thread_fence(memory_order_release);
     __atomic_store_n(&to->ticks, record.ticks, __ATOMIC_RELAXED);
     __atomic_store_n(&to->word, record.word, __ATOMIC_RELAXED);
@@ -50,7 +87,7 @@ static void store_context(producer *producer) {
 
 void producer_record(producer *producer, rr_record_type type, uint32_t level, uint32_t name) {
     if (producer->region.header->call_head % RR_CALL_BLOCK == 0) store_context(producer);
-    store(producer, (rr_record){producer_ticks(), rr_record_word(type, level, name)});
+    store(producer, (rr_record){now_of(producer), rr_record_word(type, level, name)});
 }
 
 void producer_context(producer *producer, uint32_t thread, uint32_t fiber) {
@@ -60,13 +97,16 @@ void producer_context(producer *producer, uint32_t thread, uint32_t fiber) {
 }
 
 bool producer_send(producer *producer, const rr_message *message) {
+    uint64_t records = rr_message_records(message->details.size);
+    if (producer->recorder && rr_recorder_is_due(producer->recorder, records))
+        rr_recorder_make_room(producer->recorder, records, message->ticks, true);
     if (rr_side_put(&producer->region, message)) return true;
-    producer->region.header->side_dropped += rr_message_records(message->details.size);
+    producer->region.header->side_dropped += records;
     return false;
 }
 
 static void send(producer *producer, rr_record_type type, uint32_t name, uint32_t fiber) {
-    producer_send(producer, &(rr_message){.ticks = producer_ticks(),
+    producer_send(producer, &(rr_message){.ticks = now_of(producer),
                                           .type = type,
                                           .name = name,
                                           .thread = producer->thread,
@@ -128,6 +168,7 @@ rr_trace *producer_finish(producer *producer) {
     rr_drain_end(producer->drain);
     CHECK_EQ(rr_writer_close(producer->writer), 0);
     rr_trace *trace = open_trace(producer->fd);
+    rr_recorder_release(producer->recorder);
     free(producer->region.header);
     free(producer);
     return trace;

@@ -1,10 +1,11 @@
 /* Plays a traced process: writes into a region with the smallest rings, which a drain turns into a trace.
  *
  * Each letter is a name, whose id is its character code: a to z are Ruby calls, C is a C call, G a GC pause,
- * M a mark, N a counter, S a system call and U a user's span. */
+ * M a mark, N a counter, P a sample, S a system call and U a user's span. */
 #ifndef RR_PRODUCER_H
 #define RR_PRODUCER_H
 
+#include "trace/flight/flight.h"
 #include "trace/ingest/drain.h"
 #include "traces.h"
 
@@ -14,9 +15,20 @@ typedef struct {
     rr_writer *writer;
     int fd;
     uint32_t thread, fiber;
+    rr_recorder *recorder; /* or NULL */
+    uint64_t ticks;        /* of the next records, or 0 for the clock's */
 } producer;
 
 producer *producer_new(void);
+
+/* One that is a flight recorder, with rings of these many records. */
+producer *producer_flying(uint64_t calls, uint64_t side);
+
+rr_flight_moment producer_moment(const producer *producer);
+
+/* Writes and frees a flight, and opens the trace. */
+rr_trace *producer_write(rr_flight *flight);
+rr_trace *producer_save(producer *producer, rr_flight_moment start);
 
 uint64_t producer_ticks(void);
 

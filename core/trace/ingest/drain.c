@@ -60,7 +60,7 @@ static rr_timescale scale_for(const rr_drain *drain, uint64_t ticks) {
 }
 
 /* The entries are copied first, so that they cannot change between being checked and being used. */
-void rr_drain_log(rr_drain *drain) {
+static void take_log(rr_drain *drain) {
     uint64_t size = atomic_load_explicit(&drain->region.header->log_size, memory_order_acquire);
     if (size <= drain->log || size > drain->region.sizes.log) return;
     drain->entries.size = 0;
@@ -77,7 +77,8 @@ static void replay_calls(rr_drain *drain, const rr_record *records, size_t count
             rr_replay_calls(&drain->replay, records + at, 1, scale_for(drain, records[at].ticks));
 }
 
-bool rr_drain_calls(rr_drain *drain, uint64_t end) {
+/* False if they were overwritten. */
+static bool take_calls(rr_drain *drain, uint64_t end) {
     const rr_region *region = &drain->region;
     while (drain->calls < end) {
         uint64_t at = drain->calls % region->sizes.calls;
@@ -90,7 +91,9 @@ bool rr_drain_calls(rr_drain *drain, uint64_t end) {
     return true;
 }
 
-uint64_t rr_drain_peek(rr_drain *drain, uint64_t end, rr_message *message) {
+/* Finds the next finished message before `end`, without taking it. Returns how many records it skipped. If
+ * there is none, `message->type` is 0. */
+static uint64_t peek(rr_drain *drain, uint64_t end, rr_message *message) {
     uint64_t from = drain->side;
     message->type = 0;
     while (drain->side < end && !rr_side_get(&drain->region, drain->side, message, drain->details))
@@ -108,10 +111,11 @@ static bool side_was_overwritten(const rr_drain *drain, uint64_t position) {
     return drain->copied && position < rr_side_oldest(&drain->region);
 }
 
-bool rr_drain_message(rr_drain *drain, const rr_message *message) {
+/* Takes the calls before the message first. */
+static bool take_message(rr_drain *drain, const rr_message *message) {
     const rr_region *region = &drain->region;
     if (message->after > drain->calls && message->after - drain->calls <= region->sizes.calls &&
-        !rr_drain_calls(drain, message->after))
+        !take_calls(drain, message->after))
         return false;
     rr_replay_message(&drain->replay, message,
                       rr_timescale_time(scale_for(drain, message->ticks), message->ticks));
@@ -127,14 +131,14 @@ static bool drain_messages(rr_drain *drain, uint64_t end, bool last, int64_t now
         if (!finished) {
             if (!drain->stuck_since) drain->stuck_since = now;
             if (!last && now - drain->stuck_since < PATIENCE) return false;
-            uint64_t skipped = rr_drain_peek(drain, end, &message);
+            uint64_t skipped = peek(drain, end, &message);
             if (skipped)
                 rr_replay_gap(&drain->replay, drain->replay.stream.time, "a record was left unfinished",
                               skipped);
             if (side_was_overwritten(drain, drain->side)) return false;
         }
         drain->stuck_since = 0;
-        if (message.type && !rr_drain_message(drain, &message)) return false;
+        if (message.type && !take_message(drain, &message)) return false;
         atomic_store_explicit(&drain->region.header->side_tail, drain->side, memory_order_release);
     }
     return true;
@@ -152,11 +156,11 @@ static void skip_overwritten(rr_drain *drain) {
     rr_message message;
     if (newer_side > side) {
         drain->side = newer_side;
-        rr_drain_peek(drain, side_head, &message);
+        peek(drain, side_head, &message);
         if (message.type) newer_calls = RR_MAX(newer_calls, RR_MIN(message.after, call_head));
     }
     drain->calls = RR_MAX(calls, newer_calls / RR_CALL_BLOCK * RR_CALL_BLOCK);
-    while (rr_drain_peek(drain, side_head, &message), message.type && message.after < drain->calls)
+    while (peek(drain, side_head, &message), message.type && message.after < drain->calls)
         drain->side += rr_message_records(message.details.size);
 
     rr_replay *replay = &drain->replay;
@@ -176,12 +180,12 @@ uint64_t rr_drain_step(rr_drain *drain, bool last) {
     uint64_t side_dropped = region->header->side_dropped;
     uint64_t call_head = head_within(&region->header->call_head, drain->calls, region->sizes.calls);
     uint64_t side_head = head_within(&region->header->side_head, drain->side, region->sizes.side);
-    rr_drain_log(drain);
+    take_log(drain);
     rr_clock_anchor now = rr_clock_anchor_now(drain->clock);
     set_clock(drain, now);
 
     if (!side_was_overwritten(drain, drain->side) && drain_messages(drain, side_head, last, now.ns) &&
-        rr_drain_calls(drain, call_head))
+        take_calls(drain, call_head))
         drain->suspension.pending = false;
     if (drain->copied) skip_overwritten(drain);
     if (side_dropped > drain->side_dropped) {

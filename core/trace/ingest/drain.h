@@ -35,15 +35,4 @@ uint64_t rr_drain_step(rr_drain *drain, bool last);
 /* Ends the process in the file, at the time of the last step, and frees the drain. */
 void rr_drain_end(rr_drain *drain);
 
-/* The parts of a step, for the flight recorder. */
-void rr_drain_log(rr_drain *drain);
-bool rr_drain_calls(rr_drain *drain, uint64_t end);
-
-/* Finds the next finished message before `end`, without taking it. Returns how many records it skipped. If
- * there is none, `message->type` is 0. */
-uint64_t rr_drain_peek(rr_drain *drain, uint64_t end, rr_message *message);
-
-/* Takes the calls before the message that was peeked at, and then the message. */
-bool rr_drain_message(rr_drain *drain, const rr_message *message);
-
 #endif

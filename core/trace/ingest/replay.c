@@ -1,9 +1,10 @@
 #include "trace/ingest/replay.h"
 
+#include "trace/ingest/pairing.h"
 #include "trace/write/burst.h"
 #include "wire/details.h"
 
-enum { LEVEL_SHIFT = 8, MAIN_THREAD = 1 };
+enum { MAIN_THREAD = 1 };
 
 void rr_replay_init(rr_replay *replay, rr_writer *writer, uint32_t process, int64_t time) {
     *replay = (rr_replay){.symbols = {.writer = writer}, .thread_table = {.stream = &replay->stream}};
@@ -14,7 +15,6 @@ void rr_replay_end(rr_replay *replay, int64_t time) {
     rr_stream_end(&replay->stream, time);
     rr_thread_table_free(&replay->thread_table);
     rr_symbols_free(&replay->symbols);
-    free(replay->orphans.items);
 }
 
 static void take_note(rr_replay *replay, rr_bytes fields) {
@@ -25,14 +25,12 @@ static void take_note(rr_replay *replay, rr_bytes fields) {
 }
 
 void rr_replay_log(rr_replay *replay, rr_bytes entries) {
-    for (rr_cursor cursor = rr_cursor_over(entries); rr_cursor_more(&cursor);) {
-        uint64_t type = rr_cursor_varint(&cursor);
-        uint32_t id = rr_cursor_below(&cursor, UINT32_MAX);
-        rr_bytes fields = rr_cursor_sized(&cursor);
-        if (cursor.failed) return;
-        if (type == RR_LOG_NAME) rr_symbols_define(&replay->symbols, id, fields);
-        if (type == RR_LOG_THREAD_NAME) rr_thread_table_name_thread(&replay->thread_table, id, fields);
-        if (type == RR_LOG_NOTE) take_note(replay, fields);
+    rr_log_entry entry;
+    for (rr_cursor cursor = rr_cursor_over(entries); rr_region_next_entry(&cursor, &entry);) {
+        if (entry.type == RR_LOG_NAME) rr_symbols_define(&replay->symbols, entry.id, entry.fields);
+        if (entry.type == RR_LOG_THREAD_NAME)
+            rr_thread_table_name_thread(&replay->thread_table, entry.id, entry.fields);
+        if (entry.type == RR_LOG_NOTE) take_note(replay, entry.fields);
     }
 }
 
@@ -60,22 +58,9 @@ RR_INLINE rr_open_span *top_of(const rr_stack *stack) {
     return stack->open.count ? &stack->open.items[stack->open.count - 1] : NULL;
 }
 
-RR_INLINE uint32_t key_of(uint64_t word) {
-    return (uint32_t)(word >> 32);
-}
-
-/* In the high bits, so that differences wrap as levels do. */
-RR_INLINE uint32_t level_of(uint64_t word) {
-    return (uint32_t)word >> LEVEL_SHIFT << LEVEL_SHIFT;
-}
-
-/* Positive if `level` is deeper than the span. */
-RR_INLINE int32_t below(const rr_open_span *span, uint32_t level) {
-    return (int32_t)(level - span->level);
-}
-
-static void cut_top(rr_replay *replay, int64_t time) {
-    rr_stream_leave_with(&replay->stream, time, RR_SPAN_CUT, (rr_bytes){0});
+RR_INLINE void cut_to(rr_replay *replay, int64_t time, size_t kept) {
+    if (RR_UNLIKELY(replay->stream.stack->open.count > kept))
+        rr_thread_table_unwind(&replay->thread_table, replay->stream.stack, time, kept, RR_SPAN_CUT);
 }
 
 static bool has_room(rr_replay *replay) {
@@ -87,98 +72,44 @@ static bool has_room(rr_replay *replay) {
     return false;
 }
 
-static void note_orphan(rr_replay *replay, uint32_t thread, rr_open_span span) {
-    if (!replay->notes_orphans || replay->stream.stack->open.count) return;
-    rr_live_fiber *fiber = (rr_live_fiber *)replay->stream.stack;
-    *RR_PUSH(replay->orphans) = (rr_orphan){thread, fiber->number, span};
-}
-
-/* The level just above a call's reported caller. The call proves that all frames from there on are gone,
- * returns or not. */
-RR_INLINE uint32_t vacated_by(uint64_t word) {
-    uint32_t silent = (uint8_t)word >> RR_SILENT_SHIFT;
-    return (level_of(word) - ((silent * RR_LEVEL_FRAME + 1) << LEVEL_SHIFT)) | 1 << LEVEL_SHIFT;
-}
-
-RR_INLINE bool outlives(const rr_open_span *span, uint32_t vacated) {
-    return !span->leaf && (below(span, vacated) > 0 || !span->leveled);
-}
-
 static void call(rr_replay *replay, int64_t time, uint64_t word) {
-    const rr_open_span *top;
-    while ((top = top_of(replay->stream.stack)) && !outlives(top, vacated_by(word))) cut_top(replay, time);
+    const rr_stack *stack = replay->stream.stack;
+    cut_to(replay, time, rr_kept_by_call(stack->open.items, stack->open.count, word));
     if (!has_room(replay)) return;
     rr_open_span *span =
-        rr_stream_enter(&replay->stream, time, rr_symbols_name(&replay->symbols, key_of(word)));
-    span->key = key_of(word);
-    span->level = level_of(word);
+        rr_stream_enter(&replay->stream, time, rr_symbols_name(&replay->symbols, rr_key_of(word)));
+    span->key = rr_key_of(word);
+    span->level = rr_level_of(word);
     span->leveled = true;
 }
 
-/* A span without a level has its parent's, so whatever stands on a frame goes with it. The frame's own name
- * is not compared: a class can get its name, or a method a new one, between the call and the return. */
-static RR_NOINLINE void unusual_return(rr_replay *replay, int64_t time, uint32_t key, uint32_t level) {
+static void end_by(rr_replay *replay, int64_t time, rr_pairing pairing, rr_bytes details) {
+    cut_to(replay, time, pairing.kept);
+    if (pairing.ends) rr_stream_leave_with(&replay->stream, time, 0, details);
+}
+
+static RR_NOINLINE void return_from(rr_replay *replay, int64_t time, uint64_t word) {
     const rr_stack *stack = replay->stream.stack;
-    uint32_t name = rr_symbols_name(&replay->symbols, key);
-    int32_t slack =
-        rr_writer_kind(replay->stream.writer, name) == RR_KIND_C_CALL ? RR_LEVEL_FRAME << LEVEL_SHIFT : 0;
-    const rr_open_span *top;
-    while ((top = top_of(stack)) && (top->leaf || (top->leveled && below(top, level) < 0)))
-        cut_top(replay, time);
-
-    for (size_t depth = top ? stack->open.count : 0; depth && stack->open.items[depth - 1].leveled; depth--) {
-        const rr_open_span *span = &stack->open.items[depth - 1];
-        if (below(span, level) > slack) return;
-        if (depth > 1 && span[-1].leveled && span[-1].level == span->level) continue;
-        if (span->level != level && span->key != key) continue;
-        rr_thread_table_unwind(&replay->thread_table, replay->stream.stack, time, depth, RR_SPAN_CUT);
-        rr_stream_leave(&replay->stream, time);
-        return;
-    }
-    note_orphan(replay, replay->thread,
-                (rr_open_span){.name = name, .key = key, .level = level, .leveled = true});
-}
-
-RR_INLINE bool ends(uint64_t word, const rr_open_span *span) {
-    return span->key == key_of(word) && span->level == level_of(word);
-}
-
-static void return_from(rr_replay *replay, int64_t time, uint64_t word) {
-    const rr_open_span *top = top_of(replay->stream.stack);
-    if (top && ends(word, top))
-        rr_stream_leave(&replay->stream, time);
-    else
-        unusual_return(replay, time, key_of(word), level_of(word));
+    uint32_t name = rr_symbols_name(&replay->symbols, rr_key_of(word));
+    bool c_call = rr_writer_kind(replay->stream.writer, name) == RR_KIND_C_CALL;
+    end_by(replay, time, rr_pair_return(stack->open.items, stack->open.count, word, c_call), (rr_bytes){0});
 }
 
 RR_INLINE void enter(rr_replay *replay, int64_t time, uint32_t key, uint32_t name, bool leaf,
                      rr_bytes details) {
-    const rr_open_span *top;
-    while (!leaf && (top = top_of(replay->stream.stack)) && RR_UNLIKELY(top->leaf)) cut_top(replay, time);
+    const rr_stack *stack = replay->stream.stack;
+    cut_to(replay, time, rr_kept_by_enter(stack->open.items, stack->open.count, leaf));
     if (!has_room(replay)) return;
     rr_open_span *span = details.size ? rr_stream_enter_with(&replay->stream, time, name, 0, details)
                                       : rr_stream_enter(&replay->stream, time, name);
     span->key = key;
     span->leaf = leaf;
-    if (replay->stream.stack->open.count > 1) {
-        span->level = span[-1].level;
-        span->leveled = span[-1].leveled;
-    }
+    if (stack->open.count > 1) rr_inherit_level(span, span - 1);
 }
 
-static RR_NOINLINE void leave(rr_replay *replay, int64_t time, uint32_t thread, rr_open_span ended,
-                              rr_bytes details) {
-    enum { FARTHEST_MATCH = 1 << 14 };
-    rr_stack *stack = replay->stream.stack;
-    for (size_t depth = stack->open.count; depth && stack->open.count - depth < FARTHEST_MATCH; depth--) {
-        const rr_open_span *span = &stack->open.items[depth - 1];
-        if (ended.leaf && !span->leaf) return;
-        if (span->key != ended.key) continue;
-        rr_thread_table_unwind(&replay->thread_table, stack, time, depth, RR_SPAN_CUT);
-        rr_stream_leave_with(&replay->stream, time, 0, details);
-        return;
-    }
-    if (!ended.leaf) note_orphan(replay, thread, ended);
+static RR_NOINLINE void leave(rr_replay *replay, int64_t time, uint32_t key, bool leaf, rr_bytes details) {
+    const rr_stack *stack = replay->stream.stack;
+    end_by(replay, time, rr_pair_leave(stack->open.items, stack->open.count, key, leaf), details);
 }
 
 RR_INLINE void leave_probe(rr_replay *replay, int64_t time, uint32_t key) {
@@ -186,8 +117,7 @@ RR_INLINE void leave_probe(rr_replay *replay, int64_t time, uint32_t key) {
     if (RR_LIKELY(top && top->key == key))
         rr_stream_leave(&replay->stream, time);
     else
-        leave(replay, time, replay->thread,
-              (rr_open_span){.name = rr_symbols_name(&replay->symbols, key), .key = key}, (rr_bytes){0});
+        leave(replay, time, key, false, (rr_bytes){0});
 }
 
 /* Takes calls and returns for as long as each does just what it seems to. */
@@ -201,18 +131,19 @@ static RR_NOINLINE size_t usual_calls(rr_replay *replay, const rr_record *record
         uint64_t word = at->word;
         int64_t time = rr_timescale_time(scale, at->ticks);
         if ((uint8_t)word == RR_RECORD_RETURN) {
-            if (RR_UNLIKELY(!rr_burst_can_leave(&burst) || !ends(word, rr_burst_top(&burst)))) break;
+            if (RR_UNLIKELY(!rr_burst_can_leave(&burst) || !rr_returns_from(rr_burst_top(&burst), word)))
+                break;
             rr_burst_leave(&burst, time);
             continue;
         }
-        bool fits = rr_burst_is_empty(&burst) || outlives(rr_burst_top(&burst), vacated_by(word));
+        bool fits = rr_burst_is_empty(&burst) || rr_outlives_call(rr_burst_top(&burst), word);
         uint32_t name;
         if (RR_UNLIKELY((word & RR_TYPE_MASK) != RR_RECORD_CALL || !fits || !rr_burst_can_enter(&burst) ||
-                        !rr_symbols_find(&replay->symbols, key_of(word), &name)))
+                        !rr_symbols_find(&replay->symbols, rr_key_of(word), &name)))
             break;
-        rr_burst_enter(
-            &burst, time,
-            (rr_open_span){.name = name, .key = key_of(word), .level = level_of(word), .leveled = true});
+        rr_open_span span = rr_span_of_call(word);
+        span.name = name;
+        rr_burst_enter(&burst, time, span);
     }
     rr_burst_end(&burst, &replay->stream, (size_t)(at - records));
     replay->stream.meta.records += (size_t)(at - records);
@@ -225,7 +156,7 @@ static size_t run_of_calls(rr_replay *replay, const rr_record *records, size_t c
     for (; (at += usual_calls(replay, records + at, count - at, scale)) < count; at++) {
         rr_record record = records[at];
         int64_t time = rr_timescale_time(scale, record.ticks);
-        uint32_t key = key_of(record.word);
+        uint32_t key = rr_key_of(record.word);
         uint8_t type = (uint8_t)record.word;
         if ((type & RR_TYPE_MASK) == RR_RECORD_CALL)
             call(replay, time, record.word);
@@ -283,8 +214,7 @@ static void span_message(rr_replay *replay, const rr_message *message, int64_t t
     if (message->type == RR_RECORD_ENTER)
         enter(replay, time, message->name, name, leaf, details);
     else if (message->type == RR_RECORD_LEAVE)
-        leave(replay, time, message->thread, (rr_open_span){.name = name, .key = message->name, .leaf = leaf},
-              details);
+        leave(replay, time, message->name, leaf, details);
     else if (has_room(replay))
         rr_stream_instant(&replay->stream, time, name, 0, details);
 }

@@ -21,12 +21,6 @@ RR_INLINE int64_t rr_timescale_time(rr_timescale scale, uint64_t ticks) {
     return scale.time - (int64_t)RR_MIN(ago, (uint64_t)scale.time);
 }
 
-/* An end whose start came before the first record replayed. */
-typedef struct {
-    uint32_t thread, fiber;
-    rr_open_span span;
-} rr_orphan;
-
 typedef struct {
     rr_stream stream;
     rr_symbols symbols;
@@ -34,8 +28,6 @@ typedef struct {
     uint32_t thread, fiber; /* whose records the call ring is holding; thread 0 if unknown */
     uint64_t calls_dropped; /* as far as gaps have shown */
     bool too_deep;
-    bool notes_orphans;
-    RR_ARRAY(rr_orphan) orphans;
 } rr_replay;
 
 /* The replay must not move afterwards. `process` is from rr_writer_process. */

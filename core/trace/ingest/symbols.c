@@ -8,19 +8,25 @@ enum { ROOM = 2 * RR_MAX_DETAILS, MOST_FRAMES = 1024 };
 void rr_symbols_define(rr_symbols *symbols, uint32_t id, rr_bytes fields) {
     /* Ids come in order. One that leaps ahead is corrupt, and would cost memory. */
     if (id > symbols->defined.count + 1 || id >= RR_MAX_NAMES) return;
-    *RR_AT(symbols->defined, id) = symbols->fields.size + 1;
-    rr_buffer_sized(&symbols->fields, fields);
+    size_t offset =
+        symbols->lasting.data ? (size_t)(fields.data - symbols->lasting.data) : symbols->fields.size;
+    if (!fields.size || offset + fields.size > UINT32_MAX) return;
+    *RR_AT(symbols->defined, id) = (rr_definition){(uint32_t)offset, (uint32_t)fields.size};
+    if (!symbols->lasting.data) rr_buffer_append(&symbols->fields, fields.data, fields.size);
+}
+
+static rr_bytes fields_of(const rr_symbols *symbols, uint32_t id) {
+    rr_definition place = id < symbols->defined.count ? symbols->defined.items[id] : (rr_definition){0};
+    const uint8_t *all = symbols->lasting.data ? symbols->lasting.data : symbols->fields.data;
+    return (rr_bytes){place.size ? all + place.offset : NULL, place.size};
 }
 
 /* `kind` takes the place of the name's own, unless it is RR_KIND_UNKNOWN. */
 static uint32_t write_name(rr_symbols *symbols, uint32_t id, rr_kind kind) {
-    size_t place = id < symbols->defined.count ? symbols->defined.items[id] : 0;
-    if (place == 0)
+    rr_cursor fields = rr_cursor_over(fields_of(symbols, id));
+    if (!rr_cursor_more(&fields))
         return rr_writer_name(symbols->writer, RR_KIND_CALL, rr_bytes_of(RR_TOO_MANY_NAMES), (rr_bytes){0},
                               0);
-    rr_cursor all =
-        rr_cursor_over((rr_bytes){symbols->fields.data + place - 1, symbols->fields.size - place + 1});
-    rr_cursor fields = rr_cursor_over(rr_cursor_sized(&all));
     rr_kind own = rr_cursor_below(&fields, RR_KIND_COUNT);
     uint32_t line = rr_cursor_below(&fields, UINT32_MAX);
     rr_bytes text = rr_cursor_sized(&fields);
@@ -29,7 +35,7 @@ static uint32_t write_name(rr_symbols *symbols, uint32_t id, rr_kind kind) {
 
 uint32_t rr_symbols_add(rr_symbols *symbols, uint32_t id) {
     uint32_t name = write_name(symbols, id, RR_KIND_UNKNOWN);
-    if (id < symbols->defined.count && symbols->defined.items[id]) *RR_AT(symbols->known, id) = name + 1;
+    if (fields_of(symbols, id).size) *RR_AT(symbols->known, id) = name + 1;
     return name;
 }
 

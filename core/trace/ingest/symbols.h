@@ -8,10 +8,15 @@
 #include "wire/region.h"
 
 typedef struct {
+    uint32_t offset, size;
+} rr_definition;
+
+typedef struct {
     rr_writer *writer;
-    RR_ARRAY(uint32_t) known; /* by the process's id: the file's id plus one, or 0 until first use */
-    RR_ARRAY(size_t) defined; /* by the process's id: where `fields` has it, plus one */
+    RR_ARRAY(uint32_t) known;        /* by the process's id: the file's id plus one, or 0 until first use */
+    RR_ARRAY(rr_definition) defined; /* by the process's id: where its fields are */
     rr_buffer fields;
+    rr_bytes lasting; /* if set, all definitions lie in it, and are not copied to `fields` */
     uint8_t *room;
 } rr_symbols;
 

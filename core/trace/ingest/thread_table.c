@@ -4,7 +4,7 @@ static uint64_t fiber_key(uint32_t thread, uint32_t fiber) {
     return (uint64_t)thread << 32 | fiber;
 }
 
-static uint32_t state_name(rr_thread_table *table, rr_thread_state state) {
+uint32_t rr_thread_table_state_name(rr_thread_table *table, rr_thread_state state) {
     static const char *const texts[] = {"running", "ready", "suspended", "start", "exit"};
     if (!table->state_names[state])
         table->state_names[state] =
@@ -31,11 +31,7 @@ static rr_live_thread *find_thread(const rr_thread_table *table, uint32_t number
 static void mark(rr_thread_table *table, int64_t time, rr_live_thread *thread, rr_thread_state state,
                  uint32_t flags) {
     rr_stream_use(table->stream, &thread->states);
-    rr_stream_instant(table->stream, time, state_name(table, state), flags, (rr_bytes){0});
-}
-
-void rr_thread_table_announce(rr_thread_table *table, int64_t time, rr_live_thread *thread) {
-    mark(table, time, thread, RR_STATE_STARTED, RR_SPAN_CLIPPED);
+    rr_stream_instant(table->stream, time, rr_thread_table_state_name(table, state), flags, (rr_bytes){0});
 }
 
 static rr_live_thread *reach_thread(rr_thread_table *table, int64_t time, uint32_t number, bool starting) {
@@ -51,7 +47,7 @@ static rr_live_thread *reach_thread(rr_thread_table *table, int64_t time, uint32
     rr_map_set(&table->thread_at, number, table->threads.count);
     uint64_t name = rr_map_get(&table->name_of, number);
     if (name) rr_writer_thread_name(writer, id, rr_interned(&table->names, (uint32_t)(name - 1)));
-    if (!starting) rr_thread_table_announce(table, time, thread);
+    if (!starting) mark(table, time, thread, RR_STATE_STARTED, RR_SPAN_CLIPPED);
     return thread;
 }
 
@@ -77,6 +73,10 @@ bool rr_thread_table_use(rr_thread_table *table, int64_t time, uint32_t thread_n
                          uint32_t fiber_number) {
     rr_live_thread *thread = reach_thread(table, time, thread_number, false);
     if (!thread) return false;
+    if (!thread->current && table->ran_last.count) {
+        if (!fiber_number) fiber_number = (uint32_t)rr_map_get(&table->ran_last, thread_number);
+        rr_map_set(&table->ran_last, thread_number, 0);
+    }
     if (!thread->current || (fiber_number && fiber_number != thread->current->number)) {
         rr_live_fiber *next = reach_fiber(table, thread, fiber_number);
         if (thread->current && thread->current->stack.open.count) {
@@ -89,6 +89,22 @@ bool rr_thread_table_use(rr_thread_table *table, int64_t time, uint32_t thread_n
     rr_stream_use(table->stream, &thread->current->stack);
     rr_stream_pause(table->stream, time, false);
     return true;
+}
+
+bool rr_thread_table_use_track(rr_thread_table *table, int64_t time, uint32_t thread_number,
+                               uint32_t fiber_number) {
+    rr_live_thread *thread = reach_thread(table, time, thread_number, false);
+    rr_live_fiber *fiber = thread ? reach_fiber(table, thread, fiber_number) : NULL;
+    if (fiber) rr_stream_use(table->stream, &fiber->stack);
+    return fiber != NULL;
+}
+
+void rr_thread_table_ran_last(rr_thread_table *table, uint32_t thread, uint32_t number) {
+    rr_live_fiber *fiber = rr_thread_table_find(table, thread, number);
+    if (fiber)
+        find_thread(table, thread)->current = fiber;
+    else
+        rr_map_set(&table->ran_last, thread, number);
 }
 
 bool rr_thread_table_use_states(rr_thread_table *table, int64_t time, uint32_t number) {
@@ -131,7 +147,7 @@ static void free_fiber(rr_thread_table *table, rr_live_thread *thread, rr_live_f
 
 static void end_fiber(rr_thread_table *table, int64_t time, rr_live_thread *thread, rr_live_fiber *fiber) {
     rr_thread_table_unwind(table, &fiber->stack, time, 0, RR_SPAN_OPEN);
-    if (!table->keeps_fibers) free_fiber(table, thread, fiber);
+    free_fiber(table, thread, fiber);
 }
 
 void rr_thread_table_end_fiber(rr_thread_table *table, int64_t time, uint32_t thread, uint32_t number) {
@@ -154,10 +170,11 @@ void rr_thread_table_set_state(rr_thread_table *table, int64_t time, uint32_t nu
         rr_thread_table_unwind(table, states, time, 0, 0);
         mark(table, time, thread, state, 0);
         thread->exited = true;
-    } else if (states->open.count == 0 || states->open.items[0].name != state_name(table, state)) {
+    } else if (states->open.count == 0 ||
+               states->open.items[0].name != rr_thread_table_state_name(table, state)) {
         rr_thread_table_unwind(table, states, time, 0, 0);
         rr_stream_use(table->stream, states);
-        rr_stream_enter(table->stream, time, state_name(table, state));
+        rr_stream_enter(table->stream, time, rr_thread_table_state_name(table, state));
     }
 }
 
@@ -187,5 +204,6 @@ void rr_thread_table_free(rr_thread_table *table) {
     rr_map_free(&table->thread_at);
     rr_map_free(&table->fiber_at);
     rr_map_free(&table->name_of);
+    rr_map_free(&table->ran_last);
     rr_interner_free(&table->names);
 }

@@ -1,4 +1,5 @@
-/* One process's threads and fibers, and the tracks that they are written on. Private to the replay. */
+/* One process's threads and fibers, and the tracks that they are written on. For the replay, and for a flight
+ * save, which sets it up. */
 #ifndef RR_TRACE_INGEST_THREAD_TABLE_H
 #define RR_TRACE_INGEST_THREAD_TABLE_H
 
@@ -25,15 +26,23 @@ typedef struct {
     rr_map thread_at; /* number -> place in `threads`, plus one */
     rr_map fiber_at;  /* thread and fiber numbers -> address */
     rr_map name_of;   /* number -> id in `names`, plus one */
+    rr_map ran_last;  /* number -> fiber number, for a thread that has no fiber here yet */
     rr_interner names;
     uint32_t state_names[RR_STATE_EXITED + 1]; /* plus one */
     bool full;                                 /* a limit was reached, and the trace says so */
-    bool keeps_fibers; /* ended ones are not freed, since they will be replayed again */
 } rr_thread_table;
 
 /* Makes a fiber its thread's running one and the stream's stack. Fiber 0 is whichever ran last. False past
  * the limits on threads and tracks. */
 bool rr_thread_table_use(rr_thread_table *table, int64_t time, uint32_t thread, uint32_t fiber);
+
+/* Makes a fiber the stream's stack, and leaves it running or not as it was. */
+bool rr_thread_table_use_track(rr_thread_table *table, int64_t time, uint32_t thread, uint32_t fiber);
+
+/* Says which fiber a thread is running as the records begin. It adds neither to the file. */
+void rr_thread_table_ran_last(rr_thread_table *table, uint32_t thread, uint32_t fiber);
+
+uint32_t rr_thread_table_state_name(rr_thread_table *table, rr_thread_state state);
 
 /* Makes the thread's track of states the stream's stack. */
 bool rr_thread_table_use_states(rr_thread_table *table, int64_t time, uint32_t thread);
@@ -56,9 +65,6 @@ void rr_thread_table_unwind(rr_thread_table *table, rr_stack *stack, int64_t tim
 
 /* Cuts the open spans of all fibers, and the threads' states too if `states`. */
 void rr_thread_table_cut(rr_thread_table *table, int64_t time, bool states);
-
-/* Marks a thread that was already running when the trace began. */
-void rr_thread_table_announce(rr_thread_table *table, int64_t time, rr_live_thread *thread);
 
 void rr_thread_table_free(rr_thread_table *table);
 

@@ -11,19 +11,20 @@
 #include "capture/emit.h"
 #include "capture/rings.h"
 #include "export/export.h"
-#include "save/save.h"
+#include "save/background.h"
 #include "vm/errors.h"
+#include "vm/waits.h"
 
 /* What Ruby holds, as a string of bytes. One from an earlier epoch means the start of this one. */
 typedef struct {
-    rr_flight_start start;
+    rr_flight_moment start;
     uint64_t epoch;
 } flight_position;
 
-static rr_flight_start here(const rr_region *region, rr_context who) {
+static rr_flight_moment here(const rr_region *region, rr_context who) {
     const rr_region_header *header = region->header;
-    return (rr_flight_start){header->call_head, header->side_head, rr_clock_ticks(header->clock), who.thread,
-                             who.fiber};
+    return (rr_flight_moment){header->call_head, header->side_head, rr_clock_ticks(header->clock), who.thread,
+                              who.fiber};
 }
 
 static VALUE reset(VALUE self) {
@@ -35,44 +36,40 @@ static VALUE reset(VALUE self) {
     return Qnil;
 }
 
-static VALUE packed(rr_flight_start start) {
+static VALUE packed(rr_flight_moment start) {
     flight_position bytes = {start, rr_epoch};
     return rb_str_new((const char *)&bytes, sizeof bytes);
 }
 
 static VALUE current_position(VALUE self) {
     (void)self;
-    if (!rr_rings_current()) return packed((rr_flight_start){0});
+    if (!rr_rings_current()) return packed((rr_flight_moment){0});
     rr_context who = rr_context_ruby();
     const rr_region *region = rr_rings_current();
-    return packed(region ? here(region, who) : (rr_flight_start){0});
+    return packed(region ? here(region, who) : (rr_flight_moment){0});
 }
 
 static VALUE reset_point(VALUE self) {
     (void)self;
-    return packed(rr_rings_current() ? rr_context_fiber()->reset_point : (rr_flight_start){0});
+    return packed(rr_rings_current() ? rr_context_fiber()->reset_point : (rr_flight_moment){0});
 }
 
-static rr_flight_start unpacked(VALUE bytes) {
+static rr_flight_moment unpacked(VALUE bytes) {
     flight_position from = {0};
     if (RB_TYPE_P(bytes, T_STRING) && RSTRING_LEN(bytes) == sizeof from)
         memcpy(&from, RSTRING_PTR(bytes), sizeof from);
-    return from.epoch == rr_epoch ? from.start : (rr_flight_start){0};
+    return from.epoch == rr_epoch ? from.start : (rr_flight_moment){0};
 }
 
 /* Owns all that it needs, and holds no Ruby object. */
 typedef struct {
     rr_save_plan plan;
-    uint32_t epoch;
     bool saved;
     rr_error error;
 } saving;
 
 static void *write_file(void *data) {
     saving *job = data;
-    const rr_region *region = rr_rings_acquire();
-    if (region && job->epoch == rr_epoch) rr_flight_look_back(job->plan.flight, region);
-    if (region) rr_rings_release();
     job->saved = rr_save(&job->plan, &job->error);
     return NULL;
 }
@@ -91,21 +88,29 @@ static VALUE free_job(VALUE data) {
 }
 
 /* `from` is a position, or nil for the whole buffer, and `max_bytes` is nil for a folder with no cap. Returns
- * nil, or why the file was not saved. */
-static VALUE save(VALUE self, VALUE path, VALUE from, VALUE max_bytes) {
+ * nil, or why the file was not saved, or without `wait` why it will not be. */
+static VALUE save(VALUE self, VALUE path, VALUE from, VALUE max_bytes, VALUE wait) {
     (void)self;
     saving job = {.error = {"the flight recorder is not running"}, .plan.capped = !NIL_P(max_bytes)};
     if (job.plan.capped) job.plan.max_bytes = (uint64_t)RR_MIN(NUM2DBL(max_bytes), 0x1p63);
     job.plan.path = strdup(StringValueCStr(path));
     if (!job.plan.path) return rb_utf8_str_new_cstr(strerror(ENOMEM));
     const rr_region *region = rr_rings_held();
-    job.epoch = rr_epoch;
-    if (region) job.plan.flight = rr_flight_copy(region, unpacked(from), &job.error);
-    if (job.plan.flight)
+    if (region && rr_rings_recorder)
+        job.plan.flight =
+            rr_flight_new(rr_rings_recorder, unpacked(from), here(region, (rr_context){0}), &job.error);
+    if (job.plan.flight && RTEST(wait))
         rb_ensure(write_without_gvl, (VALUE)&job, free_job, (VALUE)&job);
+    else if (job.plan.flight && rr_save_in_background(&job.plan, &job.error))
+        return Qnil;
     else
         free_job((VALUE)&job);
     return job.saved ? Qnil : rb_utf8_str_new_cstr(job.error.message);
+}
+
+static VALUE finish_saves(VALUE self) {
+    while (rr_background_saves_pending()) rr_vm_sleep(RR_MS);
+    return self;
 }
 
 /* Whether the ending of `path` stands for another tool's format. */
@@ -130,7 +135,8 @@ void rr_define_flight(VALUE native) {
     rb_define_singleton_method(rb_define_module("Rrtrace"), "reset", reset, 0);
     rb_define_singleton_method(native, "position", current_position, 0);
     rb_define_singleton_method(native, "reset_point", reset_point, 0);
-    rb_define_singleton_method(native, "save", save, 3);
+    rb_define_singleton_method(native, "save", save, 4);
+    rb_define_singleton_method(native, "finish_saves", finish_saves, 0);
     rb_define_singleton_method(native, "export?", is_export, 1);
     rb_define_singleton_method(native, "share", share, 1);
     rb_define_singleton_method(native, "unshare", unshare_rings, 0);

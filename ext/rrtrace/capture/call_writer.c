@@ -18,11 +18,14 @@ void rr_calls_on_turn(void (*handler)(uint32_t thread)) {
 static bool claim_block(const rr_region *region, void *unused) {
     (void)unused;
     uint64_t end = (rr_calls.head / RR_CALL_BLOCK + 1) * RR_CALL_BLOCK;
-    if (region->header->overwrites)
+    rr_recorder *recorder = rr_rings_recorder;
+    if (recorder) {
+        rr_recorder_make_room(recorder, 0, rr_clock_ticks(rr_calls.clock), true);
         atomic_thread_fence(memory_order_release); /* for rr_region_oldest_call */
-    else if (end >
-             atomic_load_explicit(&region->header->call_tail, memory_order_acquire) + region->sizes.calls)
+    } else if (end >
+               atomic_load_explicit(&region->header->call_tail, memory_order_acquire) + region->sizes.calls) {
         return false;
+    }
     rr_calls.limit = end;
     /* On the first lap, one system call saves 64 page faults. The collector has mostly had the pages made by
      * then. */

@@ -3,7 +3,7 @@
 #define RR_CAPTURE_CONTEXT_H
 
 #include "capture/numbering.h"
-#include "trace/ingest/flight.h"
+#include "trace/flight/recorder.h"
 #include "vm/threads.h"
 
 /* Exact. Needs the GVL and may allocate. */
@@ -12,9 +12,9 @@ rr_context rr_context_ruby(void);
 /* What is kept on a Fiber, out of the program's sight. */
 typedef struct {
     rr_context context;
-    rr_flight_start reset_point; /* all zero until it is set */
-    unsigned untraced;           /* while not 0, rrtrace's own code is running and its calls are left out */
-    uint64_t announced;          /* stands for the ActiveSupport event whose span has just begun, or is 0 */
+    rr_flight_moment reset_point; /* all zero until it is set */
+    unsigned untraced;            /* while not 0, rrtrace's own code is running and its calls are left out */
+    uint64_t announced;           /* stands for the ActiveSupport event whose span has just begun, or is 0 */
 } rr_fiber;
 
 /* The current one. Needs the GVL and may allocate. */

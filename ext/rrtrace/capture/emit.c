@@ -18,5 +18,6 @@ void rr_emit(rr_record_type type, uint32_t name, const rr_details *details) {
     const rr_region *region = rr_rings_acquire();
     if (!region) return;
     if (RR_UNLIKELY(!has_room(region, &message))) rr_stall_until(region, has_room, &message);
+    rr_emit_make_room(&message, true);
     rr_emit_message(region, &message);
 }

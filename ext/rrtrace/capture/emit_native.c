@@ -4,7 +4,15 @@
 #include "capture/numbering.h"
 #include "capture/rings.h"
 
+void rr_emit_make_room(const rr_message *message, bool may_wait) {
+    rr_recorder *recorder = atomic_load_explicit(&rr_rings_recorder, memory_order_acquire);
+    uint64_t records = rr_message_records(message->details.size);
+    if (recorder && RR_UNLIKELY(rr_recorder_is_due(recorder, records)))
+        rr_recorder_make_room(recorder, records, rr_clock_ticks(rr_calls.clock), may_wait);
+}
+
 void rr_emit_message(const rr_region *region, rr_message *message) {
+    rr_emit_make_room(message, false);
     message->ticks = rr_clock_ticks(rr_calls.clock);
     if (!rr_side_put(region, message))
         region->header->side_dropped += rr_message_records(message->details.size);

@@ -23,4 +23,7 @@ RR_INLINE rr_message rr_message_of(rr_context who, rr_record_type type, uint32_t
 
 void rr_emit_message(const rr_region *region, rr_message *message);
 
+/* Has the flight recorder digest what the message will overwrite. The region must have been acquired. */
+void rr_emit_make_room(const rr_message *message, bool may_wait);
+
 #endif

@@ -24,7 +24,9 @@ static struct {
     void (*forked)(void);
 } plan;
 
-static rr_shared memory;
+_Atomic(rr_recorder *) rr_rings_recorder;
+
+static rr_shared memory;                  /* the flight recorder unmaps its own */
 static rr_kept_fd memory_fd = {.fd = -1}; /* the flight recorder's, for sharing it later */
 static rr_region region;
 static _Atomic(const rr_region *) published;
@@ -42,15 +44,27 @@ static void describe_process(rr_region_header *header, uint32_t parent) {
     header->process_size = (uint32_t)details.size;
 }
 
+static bool begin_flight(rr_error *error) {
+    rr_rings_recorder = rr_recorder_new(&region, memory);
+    return rr_rings_recorder || rr_fail(error, "there is no memory for the flight recorder");
+}
+
+static void let_go_of_memory(rr_shared *shared, rr_recorder *recorder, void (*release)(rr_recorder *)) {
+    if (recorder)
+        release(recorder);
+    else
+        rr_shared_unmap(shared);
+}
+
 static bool create(uint32_t parent, rr_error *error) {
     if (!rr_shared_create(&memory, rr_region_size(plan.sizes), error)) return false;
     region = rr_region_init(memory.base, plan.sizes, plan.clock);
     region.header->collector = plan.address ? RR_COLLECTOR_EXPECTED : RR_COLLECTOR_NONE;
     region.header->overwrites = !plan.address;
     describe_process(region.header, parent);
-    bool linked = !plan.address || rr_link_open(plan.address, &memory, error);
+    bool linked = plan.address ? rr_link_open(plan.address, &memory, error) : begin_flight(error);
     if (memory.fd >= 0) memory_fd = rr_keep_fd(memory.fd);
-    if (plan.address) rr_kept_fd_close(&memory_fd);
+    if (plan.address || !linked) rr_kept_fd_close(&memory_fd);
     if (!linked) {
         rr_shared_unmap(&memory);
         return false;
@@ -93,7 +107,7 @@ static void after_fork_in_child(void) {
         forked_from = region.header->pid;
         published = NULL;
         rr_names_publish_to(NULL, true);
-        rr_shared_unmap(&memory);
+        let_go_of_memory(&memory, atomic_exchange(&rr_rings_recorder, NULL), rr_recorder_abandon);
         rr_kept_fd_close(&memory_fd);
         if (!plan.address) rr_link_drop();
     }
@@ -206,6 +220,7 @@ void rr_rings_unshare(void) {
 typedef struct {
     rr_region region;
     rr_shared memory;
+    rr_recorder *recorder;
     rr_last_link link;
     char *output;
     bool streamed, quiet;
@@ -227,7 +242,7 @@ static VALUE let_go(VALUE data) {
         rr_losses_tell(&last->region, last->ending, last->output);
         rr_link_close(&last->link, &last->region);
     }
-    if (last->quiet || !users) rr_shared_unmap(&last->memory);
+    if (last->quiet || !users) let_go_of_memory(&last->memory, last->recorder, rr_recorder_release);
     free(last->output);
     return Qnil;
 }
@@ -245,6 +260,7 @@ void rr_rings_close(void) {
     rr_kept_fd_close(&memory_fd);
     closing last = {region,
                     memory,
+                    atomic_exchange(&rr_rings_recorder, NULL),
                     rr_link_take(&region),
                     plan.output,
                     .streamed = plan.address != NULL,

@@ -3,7 +3,7 @@
 #define RR_CAPTURE_RINGS_H
 
 #include "base/error.h"
-#include "wire/region.h"
+#include "trace/flight/recorder.h"
 
 typedef struct {
     rr_region_sizes sizes;
@@ -27,6 +27,9 @@ const rr_region *rr_rings_held(void);
 /* For any thread at any time: keeps the region from going until it is released. NULL needs no release. */
 const rr_region *rr_rings_acquire(void);
 void rr_rings_release(void);
+
+/* The flight recorder, or NULL for rings that a collector empties. It lasts as long as their region. */
+extern RR_HIDDEN _Atomic(rr_recorder *) rr_rings_recorder;
 
 /* For a full ring: sleeps a moment and returns true if it is worth looking again. `*since` starts at 0. */
 bool rr_rings_wait(const rr_region *region, int64_t *since);

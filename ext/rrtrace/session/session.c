@@ -21,11 +21,17 @@ static const rr_region_sizes STREAMING = {.calls = 1 << 20, .side = 1 << 18, .lo
 
 static bool started;
 
-/* Up to a quarter goes to the side ring. */
-static rr_region_sizes flight_sizes(uint64_t bytes) {
-    uint64_t records = RR_MAX(bytes / sizeof(rr_record), 2 * (uint64_t)RR_MIN_SIDE_RECORDS);
+/* The side ring gets the largest power of two within its share. That is a quarter, but with samples and no
+ * hooks on calls, stacks take far more room than calls do. */
+static rr_region_sizes flight_sizes(VALUE options) {
+    bool mostly_stacks =
+        rr_setting_has(options, "events", "samples") && !RTEST(rr_setting(options, "call_hooks"));
+    double share = mostly_stacks ? 0.875 : 0.25;
+    uint64_t records =
+        RR_MAX(NUM2ULL(rr_setting(options, "buffer")) / sizeof(rr_record), 2 * (uint64_t)RR_MIN_SIDE_RECORDS);
     uint64_t side = RR_MIN_SIDE_RECORDS;
-    while (side * 8 <= records) side *= 2;
+    while ((double)(side * 2) <= share * (double)records && side * 2 + RR_MIN_SIDE_RECORDS <= records)
+        side *= 2;
     return (rr_region_sizes){(records - side) / RR_CALL_BLOCK * RR_CALL_BLOCK, side, STREAMING.log};
 }
 
@@ -47,9 +53,8 @@ static VALUE start(VALUE self, VALUE options, VALUE address, VALUE output, VALUE
     rr_details details = RR_DETAILS_IN(room);
     rr_filter_set(rr_setting(options, "only"), rr_setting(options, "except"), rr_setting(facts, "directory"));
     rr_facts_describe(&details, facts, options);
-    rr_rings_plan plan = {NIL_P(address) ? flight_sizes(NUM2ULL(rr_setting(options, "buffer"))) : STREAMING,
-                          string_or_null(&address), string_or_null(&output), rr_details_bytes(&details),
-                          forked};
+    rr_rings_plan plan = {NIL_P(address) ? flight_sizes(options) : STREAMING, string_or_null(&address),
+                          string_or_null(&output), rr_details_bytes(&details), forked};
     rr_error error;
     if (!rr_rings_open(&plan, &error)) rr_raise(&error);
     started = true;

@@ -1,6 +1,5 @@
 /* The region and its rings, and the drain that empties them, on one thread. */
 #include "support/producer.h"
-#include "trace/ingest/flight.h"
 
 static rr_message mark_with(rr_bytes details) {
     return (rr_message){
@@ -163,28 +162,9 @@ TEST(a_region_that_lies_about_its_size_is_refused) {
 TEST(a_full_log_refuses_and_keeps_what_it_has) {
     producer *producer = producer_new();
     size_t notes = 0;
-    while (rr_region_log(&producer->region, RR_LOG_NOTE, 0, rr_bytes_of("A note."))) notes++;
+    static const uint8_t note[] = "code\0A note.";
+    while (rr_region_log(&producer->region, RR_LOG_NOTE, 0, (rr_bytes){note, sizeof note - 1})) notes++;
     rr_trace *trace = producer_finish(producer);
     CHECK(notes > 100 && trace->notes.count == notes);
     rr_trace_close(trace);
-}
-
-TEST(a_wrapped_flight_recorder_keeps_the_newest_calls_under_their_caller) {
-    producer *producer = producer_new();
-    producer->region.header->overwrites = true;
-    producer_play(producer, ">a10");
-    play_calls(producer, 10000);
-    producer_play(producer, ">c20 *M <c20 <a10");
-    rr_error error;
-    rr_flight *flight = rr_flight_copy(&producer->region, (rr_flight_start){0}, &error);
-    int fd = scratch_file();
-    CHECK_EQ(rr_flight_write(flight, fd), 0);
-    rr_flight_free(flight);
-    rr_trace *trace = open_trace(fd);
-    audit(trace);
-    const char *text = outline(trace);
-    CHECK(strstr(text, "*the buffer wrapped") && strstr(text, "| a(b") && strstr(text, " b c(*M))<"));
-    CHECK_EQ(trace->records + trace->dropped, rr_region_produced(&producer->region));
-    rr_trace_close(trace);
-    rr_trace_close(producer_finish(producer));
 }

@@ -49,7 +49,8 @@ class FlightTest < TestCase
     RUBY
     trace = read("t.rrtrace")
     assert_match(/\AObject#request\n  Object#outer\n(    Object#middle\n(      Object#leaf\n){0,2}){1000,}Object#after\n\z/, trace.trees.join)
-    assert trace.named("Object#request").first["clipped"]
+    refute trace.named("Object#request").first["clipped"]
+    assert_match(/\AThe buffer wrapped, so this trace is complete only from [\d.]+ .?s on/, trace.notes.last)
     assert_equal ["the buffer wrapped"], trace.of("gap").map { |row| row["name"] }
     assert_operator trace.report["events"] + trace.report["dropped"], :>=, 300_000
   end
@@ -93,11 +94,11 @@ class FlightTest < TestCase
     assert_equal [["Object#parent\n"], ["Object#parent\n"], ["Object#child\n"]], ["t", "signal", "t.#{result.out}"].map { |name| read("#{name}.rrtrace").trees }
   end
 
-  def test_another_threads_old_open_calls_are_shown_or_said_to_be_missing
+  def test_another_threads_open_calls_are_shown_however_old
     api(<<~RUBY)
       def step = nil
       def refresh(gate) = (100_000.times { step }; gate.pop)
-      Rrtrace.start(mode: :flight, events: [:calls])
+      Rrtrace.start(mode: :flight, events: [:calls], buffer: 8 << 20)
       holder = Thread.new { refresh(Queue.new) }
       Thread.pass until holder.stop?
       Rrtrace.reset
@@ -106,8 +107,105 @@ class FlightTest < TestCase
       Rrtrace.reset
       Rrtrace.save("far.rrtrace")
     RUBY
-    assert_equal [["Object#refresh\n"], []], read("near.rrtrace").then { |trace| [trace.trees, trace.notes] }
-    assert_match(/began long before this trace/, read("far.rrtrace").notes.join)
+    %w[near far].each { |name| assert_equal [["Object#refresh\n"], []], read("#{name}.rrtrace").then { |trace| [trace.trees, trace.notes] } }
+  end
+
+  def test_a_slow_request_beside_busy_threads_keeps_its_length_and_its_wait
+    result = api(<<~RUBY)
+      def step = nil
+      def wait(gate) = gate.read(1)
+      def request(gate) = (wait(gate); step)
+      def now = Process.clock_gettime(Process::CLOCK_MONOTONIC, :nanosecond)
+      Rrtrace.start(mode: :flight, buffer: 2 << 20)
+      gate, opener = IO.pipe
+      main = Thread.current
+      Thread.new do
+        Thread.pass until main.stop?
+        began = now
+        Array.new(2) { Thread.new { 200_000.times { step } } }.each(&:join)
+        print now - began
+        opener.write(".")
+      end
+      Rrtrace.capture(slower_than: 0, dir: ".", name: "slow") do
+        Rrtrace.span("GET /", id: 7) { request(gate); Thread.new { 100_000.times { step } }.join }
+      end
+    RUBY
+    trace = read(Dir.children(dir).grep(/\Aslow/).first)
+    span, wait = ["GET /", "Object#wait"].map { |name| trace.matching(name).first }
+    assert_equal [{"id" => 7}, nil, nil], [span["args"], span["clipped"], wait["clipped"]]
+    assert_operator wait["duration_ns"], :>=, Integer(result.out) * 0.99
+    assert_operator wait["start_ns"] + wait["duration_ns"], :<, trace.matching("the buffer wrapped").first["start_ns"]
+  end
+
+  def test_a_span_outlives_system_calls_that_fill_the_ring_with_no_ruby_in_between
+    FileUtils.mkdir_p(Array.new(1500) { |number| path("tree/#{number}") })
+    api(<<~RUBY)
+      Rrtrace.start(mode: :flight, buffer: 128 << 10, events: [:syscalls])
+      Rrtrace.span("request") { Dir.glob("tree/**/*") }
+      Rrtrace.save("t.rrtrace")
+    RUBY
+    trace = read("t.rrtrace")
+    assert_equal [[nil, nil]], trace.named("request").map { |row| row.values_at("clipped", "cut") }
+    assert_equal ["The buffer wrapped"], trace.notes.map { |note| note[/[^,]+/] }
+  end
+
+  def test_a_save_holds_nothing_of_fibers_and_threads_that_had_ended
+    api(<<~RUBY)
+      def step = nil
+      def parked = Fiber.yield
+      def save(name) = (Rrtrace.reset; 5.times { step }; Rrtrace.save(name))
+      Rrtrace.start(mode: :flight)
+      save("before.rrtrace")
+      Thread.new { 20_000.times { |number| Fiber.new { number.even? ? step : parked }.resume; GC.start if number % 4000 == 0 } }.join
+      50.times { Thread.new { step }.join }
+      2000.times { Fiber.new { parked }.resume }
+      GC.start
+      save("after.rrtrace")
+    RUBY
+    after = read("after.rrtrace")
+    # The GC takes whatever looks like a pointer on the machine's stack for one.
+    assert_operator after.named("Object#parked").size, :<=, 3
+    assert_operator after.of("thread").size, :<=, 2
+    assert_operator File.size(after.file), :<, File.size(path("before.rrtrace")) + 400
+  end
+
+  def test_saves_in_the_background_are_unseen_and_finished_at_stop_and_at_exit
+    result = api(<<~RUBY)
+      def step = nil
+      def save(name) = Rrtrace::Flight.save(name, from: nil, wait: false)
+      Rrtrace.start(mode: :flight)
+      100_000.times { step }
+      save("stop.rrtrace")
+      save("program.rb/no.rrtrace")
+      Dir.chdir("/") { p Thread.list.size }
+      Process.wait(fork { step; save("child.rrtrace") })
+      save("later.rrtrace")
+      Rrtrace.stop
+      p Dir.children(".").sort
+      Rrtrace.start(mode: :flight)
+      step
+      save("exit.rrtrace")
+    RUBY
+    assert_equal ["1", %w[child.rrtrace later.rrtrace program.rb stop.rrtrace].inspect], result.out.lines(chomp: true)
+    assert_match(/\Arrtrace: cannot save \S+no.rrtrace: Not a directory\n\z/, result.err)
+    assert_equal [100_000, 1, 1], %w[stop child exit].map { |name| read("#{name}.rrtrace").stats("Object#step")["calls"] }
+    assert_equal 1, read("later.rrtrace").matching("start").size
+  end
+
+  def test_the_queue_of_saves_is_bounded
+    result = api(<<~RUBY)
+      Rrtrace.start(mode: :flight)
+      # The first save fails, and is held up in saying so by a pipe that is full.
+      reader, writer = IO.pipe
+      nil until writer.write_nonblock("." * 4096, exception: false) == :wait_writable
+      require "io/nonblock"
+      writer.nonblock = false
+      $stderr.reopen(writer)
+      names = ["program.rb/no", *1..20].map { |name| Rrtrace::Flight.save("\#{name}.rrtrace", from: nil, wait: false) rescue $!.message }
+      reader.readpartial(1 << 20)
+      puts names.last
+    RUBY
+    assert_equal ["cannot save 20.rrtrace: 16 saves are waiting already\n", 15], [result.out, Dir.glob("*.rrtrace", base: dir).size]
   end
 
   def test_capture_saves_only_slow_blocks_also_in_forked_workers

@@ -35,7 +35,7 @@ module Rrtrace
     def save(unit)
       return unless Session.flight? && @rate_limit.allow?
 
-      Flight.save("#{@settings[:dir]}/#{unit.file_name}", from: unit.position, max_bytes: @settings[:max_bytes])
+      Flight.save("#{@settings[:dir]}/#{unit.file_name}", from: unit.position, max_bytes: @settings[:max_bytes], wait: @wait)
     rescue Error => error
       Native.say("a slow #{unit.kind} was not saved: #{error.message}")
     end

@@ -88,6 +88,7 @@ static void on_leave_grouped(void *context, rr_span *span) {
 static void on_instant(void *context, rr_span *span) {
     profile_walk *walk = context;
     rr_activities_instant(&walk->activities, span);
+    rr_sampled_add(&walk->profile.sampled, walk->activities.trace, span);
     rr_caveats_instant(&walk->profile.caveats, walk->activities.trace, span);
 }
 
@@ -113,6 +114,7 @@ void rr_profile_collect(rr_profile *profile, rr_reading *reading, const uint32_t
 void rr_profile_free(rr_profile *profile) {
     rr_stats_free(&profile->stats);
     rr_stats_free(&profile->groups);
+    rr_sampled_free(&profile->sampled);
     rr_caveats_free(&profile->caveats);
     free(profile->slowest);
 }

@@ -1,10 +1,12 @@
-/* Everything that `rrtrace report` shows, from one walk. Memory follows the number of names and open spans.
+/* Everything that `rrtrace report` shows, from one walk. Memory follows the number of names, stacks and open
+ * spans.
  */
 #ifndef RR_ANALYSIS_PROFILE_H
 #define RR_ANALYSIS_PROFILE_H
 
 #include "analysis/activity.h"
 #include "analysis/caveats.h"
+#include "analysis/sampled.h"
 #include "analysis/stats.h"
 #include "trace/read/reading.h"
 
@@ -19,6 +21,7 @@ typedef struct {
     rr_stats stats;    /* has an entry for each of the trace's names */
     rr_split *slowest; /* by name: the call that `stats` names as slowest */
     rr_stats groups;   /* by group, of those that had calls */
+    rr_sampled sampled;
     rr_caveats caveats;
     bool gvl_inferred; /* some wait for the GVL was deduced, not recorded */
 } rr_profile;

@@ -1,22 +1,16 @@
 /* rrtrace report: where the time went, per method. */
 #include "cli/report.h"
 
-#include "analysis/describe.h"
+#include "analysis/fold.h"
 #include "analysis/origin.h"
 #include "cli/list.h"
 
 enum { SIDE_ROWS = 10 };
 
-typedef enum { BY_SELF, BY_TOTAL, BY_CALLS, BY_MAX } order;
-
 typedef struct {
     uint32_t *of_name;
     RR_ARRAY(rr_name) names;
 } gem_list;
-
-static bool wanted(const rr_trace *trace, const rr_name *name, const char *glob) {
-    return !glob || rr_origin_matches(glob, name->path, rr_describe_directory(trace));
-}
 
 static gem_list find_gems(const rr_trace *trace, const char *glob) {
     gem_list gems = {.of_name = rr_alloc(trace->names.count * sizeof *gems.of_name)};
@@ -24,7 +18,7 @@ static gem_list find_gems(const rr_trace *trace, const char *glob) {
     for (size_t at = 0; at < trace->names.count; at++) {
         const rr_name *name = &trace->names.items[at];
         gems.of_name[at] = RR_STATS_SKIP;
-        if (!rr_kind_is_call(name->kind) || !wanted(trace, name, glob)) continue;
+        if (!rr_kind_is_call(name->kind) || !rr_report_wants(trace, name, glob)) continue;
         rr_bytes gem = rr_origin_of(name->path).name;
         gems.of_name[at] = rr_intern(&seen, gem);
         if (gems.of_name[at] == gems.names.count)
@@ -34,13 +28,14 @@ static gem_list find_gems(const rr_trace *trace, const char *glob) {
     return gems;
 }
 
-static void add_row(rr_report_list *list, const rr_name *name, const rr_name_stats *stats, order order) {
+static void add_row(rr_report_list *list, const rr_name *name, const rr_name_stats *stats, rr_report_order order) {
     const int64_t ranks[] = {stats->self_ns, stats->total_ns, (int64_t)stats->durations.count,
                              stats->durations.max};
     if (stats->durations.count) *RR_PUSH(list->rows) = (rr_report_row){name, stats, ranks[order]};
 }
 
-static void choose_rows(rr_report *report, order order, const char *glob) {
+/* `kept` is NULL, or says by name which methods were not folded away. */
+static void choose_rows(rr_report *report, rr_report_order order, const char *glob, const bool *kept) {
     const rr_trace *trace = report->trace;
     for (size_t at = 0; at < trace->names.count; at++) {
         const rr_name *name = &trace->names.items[at];
@@ -50,17 +45,17 @@ static void choose_rows(rr_report *report, order order, const char *glob) {
                                 : name->kind == RR_KIND_SYSCALL ? &report->syscalls
                                 : name->kind == RR_KIND_GC      ? &report->gc
                                                                 : NULL;
-        if (other) add_row(other, name, stats, order == BY_SELF ? BY_TOTAL : order);
-        if (users_span && !glob) add_row(&report->slowest, name, stats, BY_MAX);
+        if (other) add_row(other, name, stats, order == RR_BY_SELF ? RR_BY_TOTAL : order);
+        if (users_span && !glob) add_row(&report->slowest, name, stats, RR_BY_MAX);
         if (name->kind == RR_KIND_STALL) rr_stats_add(&report->stall_ns, stats->total_ns);
-        if (!rr_kind_is_call(name->kind)) continue;
+        if (!rr_kind_is_call(name->kind) || (kept && !kept[at])) continue;
         rr_stats_add(&report->self_ns, stats->self_ns);
-        if (!wanted(trace, name, glob)) continue;
+        if (!rr_report_wants(trace, name, glob)) continue;
         add_row(&report->methods, name, stats, order);
         /* The longest calls into Ruby's core are the likes of Thread#join and Integer#times, which explain
          * nothing. */
         if (name->kind == RR_KIND_CALL && rr_origin_of(name->path).kind != RR_ORIGIN_CORE)
-            add_row(&report->slowest, name, stats, BY_MAX);
+            add_row(&report->slowest, name, stats, RR_BY_MAX);
     }
 }
 
@@ -103,27 +98,32 @@ static void rank_slowest(rr_report_list *list, size_t limit) {
 }
 
 static int run(const rr_command *command, char **arguments) {
-    const char *json = NULL, *sort = "self", *glob = NULL, *group = NULL, *rows = NULL;
+    const char *json = NULL, *sort = "self", *glob = NULL, *group = NULL, *rows = NULL, *fold = NULL;
     rr_option options[] = {
         {"--sort", "KEY", "by self (the default), total, calls or max", &sort},
         {"--path", "GLOB", "only methods in files that match", &glob},
         {"--by", "gem", "a row for each gem in place of each method", &group},
+        {"--fold-gems", NULL, "count the time in gems and Ruby under your code that called them", &fold},
         {"--limit", "N", "rows in each table; 0 for all (default: 25 on a terminal, else all)", &rows},
         {"--json", NULL, "print JSON", &json},
         {0}};
     rr_command_parse(command, arguments, options, 1, 1);
-    order order =
+    rr_report_order order =
         rr_list_choice(command, "--sort", sort, (const char *[]){"self", "total", "calls", "max", NULL});
     if (group) rr_list_choice(command, "--by", group, (const char *[]){"gem", NULL});
+    if (group && fold) rr_command_misuse(command, "--fold-gems leaves no gems for --by gem to list");
     size_t limit = rr_list_limit(command, rows, json);
     size_t side_limit = !rows && limit ? SIDE_ROWS : limit;
 
     rr_reading *reading = rr_command_open(arguments[0]);
     const rr_trace *trace = reading->trace;
-    rr_report report = {.reading = reading, .trace = trace, .by_gem = group != NULL};
+    rr_report report = {.reading = reading, .trace = trace, .by_gem = group != NULL, .fold_gems = fold != NULL};
     gem_list gems = group ? find_gems(trace, glob) : (gem_list){0};
     rr_profile_collect(&report.profile, reading, gems.of_name);
-    choose_rows(&report, order, glob);
+    bool *kept = fold ? rr_fold_gems(&report.profile.stats, reading, glob) : NULL;
+    choose_rows(&report, order, glob, kept);
+    rr_report_samples_choose(&report.samples, trace, &report.profile.sampled,
+                             &(rr_report_choice){order, glob, report.by_gem, report.fold_gems, .waits_apart = !json, limit, json || rows ? limit : SIDE_ROWS});
     for (size_t at = 0; at < RR_MIN(gems.names.count, report.profile.groups.names.count); at++)
         add_row(&report.gems, &gems.names.items[at], &report.profile.groups.names.items[at], order);
     rr_report_list *lists[] = {&report.methods,  &report.gems, &report.spans,
@@ -141,6 +141,8 @@ static int run(const rr_command *command, char **arguments) {
     for (size_t at = 0; at < gems.names.count; at++) free((void *)gems.names.items[at].text);
     free(gems.names.items);
     free(gems.of_name);
+    free(kept);
+    rr_report_samples_free(&report.samples);
     rr_profile_free(&report.profile);
     rr_command_close(reading);
     return RR_EXIT_OK;
@@ -149,5 +151,6 @@ static int run(const rr_command *command, char **arguments) {
 RR_COMMAND(.name = "report", .operands = "FILE", .summary = "where the time went, per method",
            .examples = "  rrtrace report app.rrtrace\n"
                        "  rrtrace report app.rrtrace --sort calls --path '**/app/**'\n"
-                       "  rrtrace report app.rrtrace --by gem",
+                       "  rrtrace report app.rrtrace --by gem\n"
+"  rrtrace report app.rrtrace --fold-gems",
            .run = run)

@@ -3,6 +3,7 @@
 #define RR_CLI_REPORT_H
 
 #include "analysis/profile.h"
+#include "cli/report_samples.h"
 
 typedef struct {
     const rr_name *name;
@@ -20,7 +21,8 @@ typedef struct {
     const rr_trace *trace;
     rr_profile profile;
     rr_report_list methods, gems, spans, syscalls, gc, slowest;
-    bool by_gem;
+    rr_report_samples samples;
+    bool by_gem, fold_gems;
     int64_t self_ns; /* of all methods, listed or not */
     int64_t stall_ns;
 } rr_report;

@@ -32,11 +32,11 @@ static void add_columns(rr_table *table, const char *const *titles, size_t count
     for (size_t at = 0; at < count; at++) rr_table_column(table, titles[at], RR_TABLE_NUMBER);
 }
 
-static void add_self(rr_table *table, const rr_report *report, const rr_name_stats *stats) {
+static void add_with_share(rr_table *table, int64_t ns, int64_t whole_ns) {
     char share[16];
-    double part = report->self_ns > 0 ? (double)stats->self_ns / (double)report->self_ns : 0;
+    double part = whole_ns > 0 ? (double)ns / (double)whole_ns : 0;
     snprintf(share, sizeof share, "%.1f%%", 100 * RR_MAX(0, RR_MIN(part, 1)));
-    rr_table_duration(table, stats->self_ns);
+    rr_table_duration(table, ns);
     rr_table_cell(table, share);
 }
 
@@ -54,7 +54,7 @@ static void write_list(const rr_report *report, const rr_report_list *list, cons
         const rr_histogram *durations = &row->stats->durations;
         rr_table_count(&table, durations->count);
         rr_table_duration(&table, row->stats->total_ns);
-        if (columns & SELF) add_self(&table, report, row->stats);
+        if (columns & SELF) add_with_share(&table, row->stats->self_ns, report->self_ns);
         if (columns & SPREAD) {
             rr_table_duration(&table, rr_histogram_percentile(durations, 50));
             rr_table_duration(&table, rr_histogram_percentile(durations, 99));
@@ -101,10 +101,65 @@ static void write_slowest(const rr_report *report, rr_buffer *out) {
     rr_buffer_byte(out, '\n');
 }
 
+static void write_estimates(const rr_report *report, const rr_estimate_list *list, rr_buffer *out) {
+    if (list->shown == 0) return;
+    rr_table table = {0};
+    add_columns(&table, (const char *[]){"samples", "~total", "~self", "self%"}, 4);
+    rr_table_column(&table, report->by_gem ? "running in gem" : "running in method", RR_TABLE_TEXT);
+    if (!report->by_gem) rr_table_column(&table, "busiest line", RR_TABLE_PLACE);
+    for (const rr_estimate_row *row = list->rows.items; row < list->rows.items + list->shown; row++) {
+        rr_table_count(&table, row->time.total.running.samples);
+        rr_table_duration(&table, row->time.total.running.ns);
+        add_with_share(&table, row->time.self.running.ns, report->profile.sampled.all.running.ns);
+        rr_table_cell(&table, row->name.text);
+        if (!report->by_gem) rr_table_place(&table, report->trace, &row->name);
+    }
+    rr_buffer_byte(out, '\n');
+    rr_table_finish(&table, out);
+    rr_list_left_out(out, list->rows.count - list->shown);
+}
+
+static void write_lines(const rr_report *report, const rr_line_list *list, const char *title, int64_t whole_ns,
+                        rr_buffer *out) {
+    if (list->shown == 0) return;
+    rr_table table = {0};
+    add_columns(&table, (const char *[]){"samples", "~time", "share"}, 3);
+    rr_table_column(&table, title, RR_TABLE_TEXT);
+    rr_table_column(&table, "mostly in", RR_TABLE_TEXT);
+    rr_buffer text = {0};
+    for (const rr_hotspot *row = list->rows.items; row < list->rows.items + list->shown; row++) {
+        rr_table_count(&table, row->count);
+        add_with_share(&table, row->ns, whole_ns);
+        rr_table_place(&table, report->trace, &report->trace->names.items[row->line]);
+        text.size = 0;
+        rr_hotspot_calls(&text, report->trace, row);
+        rr_table_cell(&table, rr_buffer_terminated(&text));
+    }
+    rr_buffer_free(&text);
+    rr_buffer_byte(out, '\n');
+    rr_table_finish(&table, out);
+    rr_list_left_out(out, list->rows.count - list->shown);
+}
+
+static void write_samples(const rr_report *report, rr_buffer *out) {
+    const rr_sampled_time *all = &report->profile.sampled.all;
+    const rr_report_samples *samples = &report->samples;
+    if (rr_sampled_whole(all).samples == 0) return;
+    rr_buffer_string(out, "\nEstimated from ");
+    say_count(out, rr_sampled_whole(all).samples, "sample", "samples");
+    rr_buffer_printf(out, ": threads ran for ~%s and waited for ~%s.\n", rr_text_duration(all->running.ns).text,
+                     rr_text_duration(all->suspended.ns).text);
+    if (!report->fold_gems) write_estimates(report, report->by_gem ? &samples->gems : &samples->methods, out);
+    write_lines(report, &samples->lines, "running under your line", all->running.ns, out);
+    write_lines(report, &samples->waits, "waiting under your line", all->suspended.ns, out);
+}
+
 void rr_report_text(const rr_report *report, rr_buffer *out) {
     write_heading(report, out);
     if (report->methods.shown == 0)
         rr_buffer_string(out, report->self_ns ? "\nNo method's path matches.\n"
+                              : report->fold_gems ? "\nThe trace holds no exact calls of your own methods.\n"
+                              : report->profile.sampled.stacks.count ? "\nThe trace holds no exact calls.\n"
                                               : "\nThe trace holds no method calls.\n");
     if (report->by_gem)
         write_list(report, &report->gems, "calls", "gem", SELF, out);
@@ -114,4 +169,5 @@ void rr_report_text(const rr_report *report, rr_buffer *out) {
     write_list(report, &report->syscalls, "calls", "system call", SPREAD, out);
     write_list(report, &report->gc, "pauses", "GC", SPREAD, out);
     write_slowest(report, out);
+    write_samples(report, out);
 }

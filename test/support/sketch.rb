@@ -6,9 +6,11 @@ require "zlib"
 # Times are in milliseconds, and each thread's clock starts at 0.
 class Sketch
   MS = 1_000_000
-  KINDS = {call: 1, c_call: 2, block: 3, span: 4, syscall: 5, gc: 6, state: 7, stall: 8, mark: 9, gap: 15, counter: 17}.freeze
+  KINDS = {call: 1, c_call: 2, block: 3, span: 4, syscall: 5, gc: 6, state: 7, stall: 8, mark: 9, gap: 15, frame: 16, counter: 17, sample: 18}.freeze
   OPS = {leave: 1, enter: 2, instant: 3, pause: 4, resume: 5, track: 6, first_track: 7}.freeze
   FLAGS = {nil => 0, :open => 1, :cut => 2, :clipped => 4}.freeze
+
+  Stack = Struct.new(:number)
 
   # One thread's script.
   class Script
@@ -32,6 +34,15 @@ class Sketch
     def mark(name) = event(@track, :instant, @sketch.name(:mark, name))
 
     def counter(name, value) = event(@states, :instant, @sketch.name(:counter, name), details: {value:})
+
+    # Frames are "name" or "name path:line", outermost first.
+    def stack(*frames) = @sketch.stack(frames)
+
+    # Spends `ms`, and then takes the sample that stands for them.
+    def sample(ms, *frames, **details)
+      work(ms)
+      event(@track, :instant, @sketch.frame(frames.last, :sample), details: {weight_ns: (ms * MS).round, stack: stack(*frames), **details})
+    end
 
     def gap(why, dropped) = event(@track, :instant, @sketch.name(:gap, why), details: {dropped:})
 
@@ -78,16 +89,17 @@ class Sketch
     def event(track, op, name = nil, flag: nil, details: {}) = @sketch.add(@time, track, op, name, flag, details)
 
     def nest(name, ms, flag: nil, **details)
-      event(@track, :enter, name)
+      event(@track, :enter, name, details: details.slice(:stack, :unit))
       work(ms)
       yield if block_given?
-      event(@track, :leave, flag:, details:)
+      event(@track, :leave, flag:, details: details.except(:stack, :unit))
     end
   end
 
   def initialize(**details)
     @catalog = "".b
     @names = {}
+    @stacks = {}
     @events = []
     @threads = @tracks = 0
     entry(2, 0, varints(42) + sized(encode({ruby: "3.4.8", directory: "/app"}.merge(details))))
@@ -106,6 +118,15 @@ class Sketch
     @names[[kind, text, path, line]] ||= entry(1, @names.size, varints(KINDS.fetch(kind), line) + sized(text) + sized(path))
   end
 
+  def frame(frame, kind = :frame)
+    text, path, line = frame.match(/\A(.*?)(?: (\S+):(\d+))?\z/m).captures
+    name(kind, text, path || "", line.to_i)
+  end
+
+  def stack(frames)
+    Stack.new(frames.reduce(0) { |below, text| @stacks[[below, text]] ||= entry(8, @stacks.size, varints(below, frame(text))) + 1 })
+  end
+
   def track(thread, states:) = entry(4, (@tracks += 1) - 1, varints(thread, states ? 1 : 0, states ? 0 : @tracks))
 
   def add(time, *rest) = @events << [time, @events.size, *rest]
@@ -116,7 +137,7 @@ class Sketch
     last = @events.map(&:first).max || 0
     dropped = @events.sum { |event| event.last.fetch(:dropped, 0) }
     meta = [0, 0, 0, last, @events.size, dropped].pack("LLqqQQ")
-    start = [["\x89RRTRACE", 0, 1].pack("a8qL"), "\0" * 12, "\0" * 12].map { |part| sealed(part) }
+    start = [["\x89RRTRACE", 0, @stacks.empty? ? 1 : 2].pack("a8qL"), "\0" * 12, "\0" * 12].map { |part| sealed(part) }
     [*start, block(1, "", [@catalog]), block(2, meta, columns), block(1, "", [varints(7, 0) + sized(varints(last))])].join
   end
 
@@ -144,6 +165,9 @@ class Sketch
   def encode(details)
     details.map do |label, value|
       next "\5".b + sized(label.to_s) + sized(value) if value.is_a?(String)
+      next "\2".b + sized(label.to_s) if value == true
+      next "\10".b + sized(label.to_s) + sized(encode(value)) if value.is_a?(Hash)
+      next "\11".b + sized(label.to_s) + sized(varints(value.number)) if value.is_a?(Stack)
       next "\4".b + sized(label.to_s) + [value].pack("E") if value.is_a?(Float)
       "\3".b + sized(label.to_s) + varints((value << 1) ^ (value >> 63))
     end.join

@@ -3,6 +3,9 @@
 #include "analysis/causes.h"
 
 #include "analysis/holders.h"
+#include "analysis/sample.h"
+#include "analysis/stats.h"
+#include "wire/details.h"
 
 /* Past either limit, a callee counts as part of its caller. */
 enum { MOST_CAUSES = 1 << 19, DEEPEST = 1000 };
@@ -15,6 +18,8 @@ typedef struct {
     RR_ARRAY(uint32_t) stack; /* the cause of each of its open spans; empty outside the call */
     int64_t charged_until;
     uint32_t last_charged;
+    uint32_t wait; /* the cause of its longest wait since its last sample, or 0 */
+    int64_t wait_ns;
     bool away;
 } subject;
 
@@ -29,7 +34,8 @@ typedef struct {
     int running, unfinished; /* how many of the subjects are */
     rr_activities activities;
     rr_holders holders;
-    rr_map held; /* ns by cause and site */
+    rr_map held;         /* ns by cause and site */
+    rr_map stack_places; /* by cause and stack: its place in the cause's list, from 1 */
 } causes_walk;
 
 static uint64_t key_of(uint32_t parent, rr_cause_type type, uint32_t name) {
@@ -106,8 +112,42 @@ static void charge_until(causes_walk *walk, uint32_t track, int64_t time) {
         int64_t ns = time - subject->charged_until;
         subject->charged_until = time;
         subject->last_charged = present_cause(walk, subject, ns);
-        walk->causes->all.items[subject->last_charged].ns[subject->side] += ns;
+        rr_cause *cause = &walk->causes->all.items[subject->last_charged];
+        cause->ns[subject->side] += ns;
+        if (cause->type < RR_CAUSE_SYSCALL || cause->type > RR_CAUSE_SUSPENDED || ns <= subject->wait_ns)
+            continue;
+        subject->wait = subject->last_charged;
+        subject->wait_ns = ns;
     }
+}
+
+static void add_stack(causes_walk *walk, const subject *subject, uint32_t id, uint32_t stack, int64_t ns) {
+    rr_stack_times *stacks = &walk->causes->all.items[id].stacks;
+    uint64_t key = (uint64_t)id << 32 | stack, place = rr_map_get(&walk->stack_places, key);
+    if (!place) rr_map_set(&walk->stack_places, key, place = stacks->count + 1);
+    rr_stack_time *time = RR_AT(*stacks, place - 1);
+    time->stack = stack;
+    time->count += subject->side == RR_SLOWEST;
+    rr_stats_add(subject->side == RR_SLOWEST ? &time->ns : &time->usual_ns, ns);
+}
+
+/* A wait is sampled once it is over. */
+static void note_sample(causes_walk *walk, subject *subject, const rr_sample *sample) {
+    uint32_t id = sample->suspended && subject->wait
+                      ? subject->wait
+                      : cause_in(walk, current_callee(subject), RR_CAUSE_SELF, 0);
+    add_stack(walk, subject, id, sample->stack, sample->end - RR_MAX(sample->start, subject->call->start));
+    subject->wait = 0;
+    subject->wait_ns = 0;
+}
+
+static void note_beginning(causes_walk *walk, const subject *subject, const rr_span *span) {
+    uint32_t id = current_callee(subject);
+    rr_detail stack;
+    if (id && walk->causes->all.items[id].name == span->name &&
+        rr_details_find(span->details, "stack", RR_DETAIL_STACK, &stack) &&
+        rr_trace_stack(walk->trace, rr_detail_stack(&stack)))
+        add_stack(walk, subject, id, rr_detail_stack(&stack), span->end - span->start);
 }
 
 static void descend(causes_walk *walk, subject *subject, const rr_span *span) {
@@ -189,7 +229,9 @@ static RR_NOINLINE void leave_closely(causes_walk *walk, rr_span *span) {
         if (!watches(walk, subject, span->track)) continue;
         note_leaf(walk, subject, span);
         if (subject->side == RR_SLOWEST) note_release(walk, subject, span);
-        if (subject->call->track != span->track || --subject->stack.count) continue;
+        if (subject->call->track != span->track) continue;
+        note_beginning(walk, subject, span);
+        if (--subject->stack.count) continue;
         walk->running--;
         walk->unfinished--;
     }
@@ -205,7 +247,13 @@ static void on_leave(void *context, rr_span *span) {
 }
 
 static void on_instant(void *context, rr_span *span) {
-    rr_activities_instant(&((causes_walk *)context)->activities, span);
+    causes_walk *walk = context;
+    rr_activities_instant(&walk->activities, span);
+    rr_sample sample;
+    if (!walk->running || !rr_sample_read(walk->trace, span, &sample)) return;
+    charge_until(walk, span->track, span->start);
+    for (subject *subject = walk->subjects; subject < walk->subjects + 2; subject++)
+        if (subject->stack.count && subject->call->track == span->track) note_sample(walk, subject, &sample);
 }
 
 static void on_pause(void *context, uint32_t track, int64_t time, bool paused) {
@@ -304,6 +352,7 @@ void rr_causes_collect(rr_causes *causes, rr_reading *reading, const bool *is_me
     rr_holders_free(&walk.holders);
     rr_map_free(&walk.causes_by_key);
     rr_map_free(&walk.held);
+    rr_map_free(&walk.stack_places);
     free(walk.open);
 }
 
@@ -314,10 +363,39 @@ int64_t rr_causes_growth_ns(const rr_causes *causes) {
     return growth;
 }
 
+rr_hotspots rr_causes_sampled(const rr_causes *causes, const rr_frames *frames, const rr_cause *cause) {
+    if (cause->type != RR_CAUSE_CALLEE)
+        return rr_hotspots_of(frames, cause->stacks.items, cause->stacks.count);
+    rr_stack_times times = {0};
+    bool *inside = rr_alloc(causes->all.count);
+    size_t first = (size_t)(cause - causes->all.items);
+    for (size_t id = first; id < causes->all.count; id++) {
+        const rr_cause *next = &causes->all.items[id];
+        inside[id] = id == first || inside[next->parent];
+        for (size_t at = 0; inside[id] && next->type == RR_CAUSE_SELF && at < next->stacks.count; at++)
+            *RR_PUSH(times) = next->stacks.items[at];
+    }
+    rr_hotspots hotspots = rr_hotspots_of(frames, times.items, times.count);
+    free(inside);
+    free(times.items);
+    return hotspots;
+}
+
+rr_hotspots rr_causes_begun_at(const rr_frames *frames, const rr_cause *cause) {
+    rr_stack_times times = {0};
+    for (size_t at = 0; cause->type == RR_CAUSE_CALLEE && at < cause->stacks.count; at++)
+        if (rr_frames_own_part(frames, cause->stacks.items[at].stack))
+            *RR_PUSH(times) = cause->stacks.items[at];
+    rr_hotspots hotspots = rr_hotspots_of(frames, times.items, times.count);
+    free(times.items);
+    return hotspots;
+}
+
 void rr_causes_free(rr_causes *causes) {
     for (size_t at = 0; at < causes->all.count; at++) {
         rr_buffer_free(&causes->all.items[at].details);
         free(causes->all.items[at].held_by);
+        free(causes->all.items[at].stacks.items);
     }
     free(causes->all.items);
     *causes = (rr_causes){0};

@@ -4,6 +4,7 @@
 #ifndef RR_ANALYSIS_CAUSES_H
 #define RR_ANALYSIS_CAUSES_H
 
+#include "analysis/hotspots.h"
 #include "base/map.h"
 #include "trace/read/reading.h"
 
@@ -34,6 +35,8 @@ typedef struct {
     uint32_t first_inside, next; /* largest first; 0 ends the list */
     int64_t ns[2];               /* in the slowest call and in the median one */
     uint64_t calls[2];
+    /* For own time or a wait, the samples that fell in it. For a user's span, the stacks that it began on. */
+    rr_stack_times stacks;
 
     /* These describe the slowest call alone. */
     rr_buffer details; /* of the longest system call or GC pause */
@@ -59,6 +62,12 @@ void rr_causes_collect(rr_causes *causes, rr_reading *reading, const bool *is_me
 
 /* The sum of the root's causes that made the slowest call slower: what a share is a share of. */
 int64_t rr_causes_growth_ns(const rr_causes *causes);
+
+/* The lines that samples put a cause's time on. For a callee, these are of all the running time inside it. */
+rr_hotspots rr_causes_sampled(const rr_causes *causes, const rr_frames *frames, const rr_cause *cause);
+
+/* The user's lines that a span was begun from, with exact times. Empty for any other cause. */
+rr_hotspots rr_causes_begun_at(const rr_frames *frames, const rr_cause *cause);
 
 void rr_causes_free(rr_causes *causes);
 

@@ -71,50 +71,84 @@ static void pick_calls(rr_explanation *explanation, rr_reading *reading, const b
     free(survey.open);
 }
 
-static bool explainable(const rr_name *name) {
-    return rr_kind_is_work(name->kind);
+static bool is_frame(rr_kind kind) {
+    return kind == RR_KIND_FRAME;
 }
 
-/* The one full name that `wanted` stands for, or NULL. */
-static const char *resolve(const rr_trace *trace, const char *wanted, bool *ambiguous) {
-    const char *found = NULL;
-    *ambiguous = false;
+static bool explainable(rr_kind kind) {
+    return rr_kind_is_work(kind) || is_frame(kind);
+}
+
+/* From worst to best. */
+typedef enum {
+    UNLIKE,
+    ABBREVIATED_FRAME,
+    ABBREVIATED,
+    PART_OF_SPAN,
+    WHOLE_FRAME,
+    WHOLE,
+    WHOLE_SPAN
+} likeness;
+
+/* "GET" or "/orders" for the request "GET /orders". */
+static bool is_part(const char *wanted, const char *text) {
+    const char *space = strchr(text, ' ');
+    return space &&
+           (strcmp(space + 1, wanted) == 0 ||
+            rr_bytes_equal(rr_bytes_of(wanted), (rr_bytes){(const uint8_t *)text, (size_t)(space - text)}));
+}
+
+static likeness compare(const char *wanted, const rr_name *name) {
+    bool frame = is_frame(name->kind), span = name->kind == RR_KIND_SPAN;
+    if (!explainable(name->kind)) return UNLIKE;
+    if (strcmp(name->text, wanted) == 0) return frame ? WHOLE_FRAME : span ? WHOLE_SPAN : WHOLE;
+    if (span && is_part(wanted, name->text)) return PART_OF_SPAN;
+    if (!rr_near_abbreviates(wanted, name->text)) return UNLIKE;
+    /* A block's frame ends in the name of its method. */
+    return !frame ? ABBREVIATED : strstr(name->text, " in ") ? UNLIKE : ABBREVIATED_FRAME;
+}
+
+/* The name that is most like `wanted`, or NULL. `rivals` gets those that are as like it. */
+static const rr_name *resolve(const rr_trace *trace, const char *wanted, rr_near *rivals) {
+    const rr_name *found = NULL;
+    likeness best = UNLIKE;
     for (size_t at = 0; at < trace->names.count; at++) {
         const rr_name *name = &trace->names.items[at];
-        if (!explainable(name)) continue;
-        if (strcmp(name->text, wanted) == 0) return name->text;
-        if (!rr_near_abbreviates(wanted, name->text)) continue;
-        *ambiguous |= found && strcmp(found, name->text) != 0;
-        found = name->text;
+        likeness next = compare(wanted, name);
+        if (next == UNLIKE || next < best) continue;
+        if (next > best) rivals->count = 0;
+        best = next;
+        found = name;
+        size_t known = 0;
+        while (known < rivals->count && strcmp(rivals->names[known], name->text) != 0) known++;
+        if (known == rivals->count && known < RR_NEAR_MOST) rivals->names[rivals->count++] = name->text;
     }
-    return *ambiguous ? NULL : found;
+    return found;
 }
 
-static bool refuse(const rr_trace *trace, const char *method, bool ambiguous, rr_error *error) {
-    rr_near near = {.wanted = method};
-    rr_near_offer_trace(&near, trace, rr_kind_is_work);
+static bool refuse(const rr_trace *trace, rr_near *near, rr_error *error) {
+    bool ambiguous = near->count != 0;
+    if (!ambiguous) rr_near_offer_trace(near, trace, explainable);
     rr_buffer hint = {0};
-    rr_near_suggest(&near, &hint);
+    rr_near_suggest(near, &hint);
     if (hint.size == 0) rr_buffer_string(&hint, "; `rrtrace report` lists what it has");
     rr_fail(error, "the trace has %s %.300s%s",
-            ambiguous ? "several methods named" : "no method or span named", method,
+            ambiguous ? "several methods named" : "no method or span named", near->wanted,
             rr_buffer_terminated(&hint));
     rr_buffer_free(&hint);
     return false;
 }
 
-bool rr_explain(rr_explanation *explanation, rr_reading *reading, const char *method, rr_error *error) {
+static void explain_calls(rr_explanation *explanation, rr_reading *reading, const rr_name *found) {
     const rr_trace *trace = reading->trace;
-    *explanation = (rr_explanation){.trace = trace};
-    bool ambiguous;
-    const char *text = resolve(trace, method, &ambiguous);
-    if (!text) return refuse(trace, method, ambiguous, error);
-
     /* A method that was redefined or reloaded has several names with the same text. */
     bool *is_method = rr_alloc(trace->names.count * sizeof *is_method);
-    for (size_t at = 0; at < trace->names.count; at++)
-        is_method[at] =
-            explainable(&trace->names.items[at]) && strcmp(trace->names.items[at].text, text) == 0;
+    for (size_t at = 0; at < trace->names.count; at++) {
+        const rr_name *name = &trace->names.items[at];
+        is_method[at] = rr_kind_is_work(name->kind) &&
+                        rr_kind_is_call(name->kind) == rr_kind_is_call(found->kind) &&
+                        strcmp(name->text, found->text) == 0;
+    }
     pick_calls(explanation, reading, is_method);
     if (explanation->calls) {
         explanation->method = &trace->names.items[explanation->slowest.name];
@@ -122,10 +156,27 @@ bool rr_explain(rr_explanation *explanation, rr_reading *reading, const char *me
                           explanation->outermost > 1 ? &explanation->median : NULL);
     }
     free(is_method);
-    return explanation->calls || rr_fail(error, "the trace holds no call of %.300s", text);
+}
+
+bool rr_explain(rr_explanation *explanation, rr_reading *reading, const char *method, rr_error *error) {
+    const rr_trace *trace = reading->trace;
+    *explanation = (rr_explanation){.trace = trace, .frames = rr_frames_of(trace, NULL)};
+    rr_near near = {.wanted = method};
+    const rr_name *found = resolve(trace, method, &near);
+    if (near.count != 1) return refuse(trace, &near, error);
+    if (!is_frame(found->kind)) explain_calls(explanation, reading, found);
+    if (explanation->calls) return true;
+    rr_caveats_free(&explanation->caveats);
+    if (!rr_sampled_method_collect(&explanation->sampled, reading, &explanation->frames, found->text,
+                                   &explanation->caveats))
+        return rr_fail(error, "the trace holds no call of %.300s", found->text);
+    explanation->method = &trace->names.items[explanation->sampled.time.busiest];
+    return true;
 }
 
 void rr_explanation_free(rr_explanation *explanation) {
+    rr_sampled_method_free(&explanation->sampled);
+    rr_frames_free(&explanation->frames);
     rr_causes_free(&explanation->causes);
     rr_caveats_free(&explanation->caveats);
 }

@@ -9,20 +9,24 @@
 
 #include "analysis/causes.h"
 #include "analysis/caveats.h"
+#include "analysis/sampled_method.h"
 #include "trace/read/reading.h"
 
 typedef struct {
     const rr_trace *trace;
     const rr_name *method;
-    uint64_t calls;
+    uint64_t calls;          /* if 0, only `sampled` says anything of it */
     uint64_t outermost;      /* the calls that were not inside another; only these are compared */
     rr_call slowest, median; /* the same call if there is only one */
     rr_causes causes;
+    rr_sampled_method sampled;
+    rr_frames frames;
     rr_caveats caveats;
 } rr_explanation;
 
 /* `method` is the name of a method or of a user's span; its class may be left out if only one has it. False
- * if the trace has no such call, with near names in the error. Walks the trace twice with rr_reading_walk. */
+ * if the trace has neither a call nor a sample of it, with near names in the error. Walks the trace up to
+ * twice with rr_reading_walk. */
 bool rr_explain(rr_explanation *explanation, rr_reading *reading, const char *method, rr_error *error);
 
 /* Both append, and need the trace still open. The text is a few unwrapped lines, safe for a terminal. */

@@ -7,6 +7,7 @@ enum { DEEPEST = 45 };
 
 typedef struct {
     const rr_trace *trace;
+    const rr_frames *frames;
     const rr_cause *all;
     int64_t least_ns; /* a callee with less extra time is not opened */
     rr_json *json;
@@ -27,6 +28,25 @@ static void write_identity(const explanation_json *writer, const rr_cause *cause
     if (word) return;
     rr_json_int(writer->json, "slowest_calls", (int64_t)cause->calls[RR_SLOWEST]);
     rr_json_int(writer->json, "median_calls", (int64_t)cause->calls[RR_MEDIAN]);
+}
+
+/* Frees the list. */
+static void write_lines(const explanation_json *writer, const char *key, const char *counted,
+                        rr_hotspots lines) {
+    rr_json *json = writer->json;
+    if (lines.count == 0) return;
+    rr_json_array(json, key);
+    for (const rr_hotspot *line = lines.items; line < lines.items + lines.count; line++) {
+        rr_json_object(json, NULL);
+        rr_hotspot_json(json, writer->trace, line);
+        rr_json_int(json, counted, (int64_t)line->count);
+        rr_json_int(json, "extra_ns", line->extra_ns);
+        rr_json_int(json, "slowest_ns", line->ns);
+        rr_json_int(json, "median_ns", line->usual_ns);
+        rr_json_end_object(json);
+    }
+    rr_json_end_array(json);
+    free(lines.items);
 }
 
 /* The last callee on the way down through the largest causes. */
@@ -52,7 +72,11 @@ static void write_cause(const explanation_json *writer, const rr_cause *cause, u
         rr_json_string(json, "held_by", cause->held_by ? cause->held_by : "no traced thread");
         rr_json_int(json, "held_ns", cause->held_ns);
     }
-    if (cause->type == RR_CAUSE_CALLEE) {
+    if (cause->type != RR_CAUSE_CALLEE) {
+        write_lines(writer, "sampled", "samples",
+                    rr_hotspots_of(writer->frames, cause->stacks.items, cause->stacks.count));
+    } else {
+        write_lines(writer, "begun_at", "slowest_calls", rr_causes_begun_at(writer->frames, cause));
         rr_json_array(json, "inside");
         bool opened = level <= DEEPEST && rr_cause_extra_ns(cause) >= writer->least_ns;
         for (uint32_t id = cause->first_inside; opened && id; id = writer->all[id].next)
@@ -62,27 +86,43 @@ static void write_cause(const explanation_json *writer, const rr_cause *cause, u
     rr_json_end_object(json);
 }
 
-void rr_explanation_json(const rr_explanation *explanation, rr_buffer *out) {
+static void write_calls(const rr_explanation *explanation, rr_json *json) {
     const rr_trace *trace = explanation->trace;
     const rr_call *slowest = &explanation->slowest;
-    rr_json *json = &(rr_json){.out = out};
-    rr_json_object(json, NULL);
-    rr_json_string(json, "method", explanation->method->text);
-    rr_describe_place_json(json, explanation->method);
-    rr_json_int(json, "calls", (int64_t)explanation->calls);
     rr_json_int(json, "outermost_calls", (int64_t)explanation->outermost);
     rr_json_int(json, "median_ns", explanation->median.duration);
     rr_json_int(json, "slowest_ns", slowest->duration);
     rr_json_int(json, "pid", rr_trace_process_of(trace, slowest->track)->pid);
     rr_json_int(json, "thread", rr_trace_thread_of(trace, slowest->track)->number);
     rr_json_int(json, "start_ns", slowest->start);
-    rr_caveats_json(&explanation->caveats, trace, json);
     rr_json_array(json, "causes");
-    explanation_json writer = {trace, explanation->causes.all.items,
+    explanation_json writer = {trace, &explanation->frames, explanation->causes.all.items,
                                rr_causes_growth_ns(&explanation->causes) / 100, json};
     for (uint32_t id = writer.all[0].first_inside; id; id = writer.all[id].next)
         write_cause(&writer, &writer.all[id], 1);
     rr_json_end_array(json);
+}
+
+static void write_sampled(const rr_explanation *explanation, rr_json *json) {
+    const rr_sampled_method *method = &explanation->sampled;
+    rr_estimate total = rr_sampled_whole(&method->time.total);
+    rr_json_object(json, "sampled");
+    rr_json_int(json, "samples", (int64_t)total.samples);
+    rr_json_int(json, "self_ns", rr_sampled_whole(&method->time.self).ns);
+    rr_json_int(json, "total_ns", total.ns);
+    rr_hotspots_json(json, "lines", explanation->trace, method->inside.items, method->inside.count);
+    rr_hotspots_json(json, "callers", explanation->trace, method->callers.items, method->callers.count);
+    rr_json_end_object(json);
+}
+
+void rr_explanation_json(const rr_explanation *explanation, rr_buffer *out) {
+    rr_json *json = &(rr_json){.out = out};
+    rr_json_object(json, NULL);
+    rr_json_string(json, "method", explanation->method->text);
+    rr_describe_place_json(json, explanation->method);
+    rr_json_int(json, "calls", (int64_t)explanation->calls);
+    rr_caveats_json(&explanation->caveats, explanation->trace, json);
+    (explanation->calls ? write_calls : write_sampled)(explanation, json);
     rr_json_end_object(json);
     rr_json_end_line(json);
 }

@@ -6,7 +6,7 @@
 #include "analysis/origin.h"
 #include "base/text.h"
 
-enum { MOST_FINDINGS = 6, WHOLE_PATH = 4 };
+enum { MOST_FINDINGS = 6, WHOLE_PATH = 4, MOST_LINES = 3 };
 
 typedef struct {
     const rr_cause *cause;
@@ -125,6 +125,69 @@ static void say_holder(const explanation_text *writer, const rr_cause *cause, co
     say(writer, cause->held_by);
 }
 
+static void say_place(const explanation_text *writer, uint32_t frame) {
+    const rr_trace *trace = writer->explanation->trace;
+    rr_buffer place = {0};
+    rr_describe_short_place(&place, trace, &trace->names.items[frame]);
+    say(writer, place.size ? rr_buffer_terminated(&place) : trace->names.items[frame].text);
+    rr_buffer_free(&place);
+}
+
+static void say_hotspot(const explanation_text *writer, const rr_hotspot *hotspot, int width) {
+    rr_describe_duration(writer->out, width, writer->compared ? "+~" : "~", hotspot->extra_ns);
+    say(writer, "  at ");
+    say_place(writer, hotspot->line);
+    rr_buffer calls = {0};
+    rr_hotspot_calls(&calls, writer->explanation->trace, hotspot);
+    say(writer, ", in ");
+    say(writer, rr_buffer_terminated(&calls));
+    rr_buffer_byte(writer->out, '\n');
+    rr_buffer_free(&calls);
+}
+
+/* Of the spans on the way down, the innermost that knows its line. */
+static void say_beginning(const explanation_text *writer, const rr_cause *cause) {
+    for (bool said = false; cause->depth && !said; cause = &writer->all[cause->parent]) {
+        rr_hotspots lines = rr_causes_begun_at(&writer->explanation->frames, cause);
+        said = lines.count != 0;
+        if (said) {
+            rr_buffer_printf(writer->out, "%*s", 13 + writer->compared, "");
+            if (lines.count > 1)
+                rr_buffer_printf(writer->out, "%s of %s ", rr_text_count(lines.items->count).text,
+                                 rr_text_count(cause->calls[RR_SLOWEST]).text);
+            say(writer, name_of(writer, cause)->text);
+            say(writer, " began at ");
+            say_place(writer, lines.items->line);
+            rr_buffer_byte(writer->out, '\n');
+        }
+        free(lines.items);
+    }
+}
+
+/* The samples under a callee include those of the findings inside it, so only a callee with none has lines.
+ */
+static bool holds_another(const explanation_text *writer, const finding *findings, size_t count,
+                          size_t index) {
+    for (size_t at = 0; at < count; at++)
+        for (const rr_cause *step = findings[at].cause; step->depth; step = &writer->all[step->parent])
+            if (&writer->all[step->parent] == findings[index].cause) return true;
+    return false;
+}
+
+/* False if there were none to say. Among very short calls, a sample often lands in a neighbour of the call
+ * that it stands for, and a line then has far more time than its finding. */
+static bool say_sampled(const explanation_text *writer, const finding *finding) {
+    const rr_explanation *explanation = writer->explanation;
+    rr_hotspots lines = rr_causes_sampled(&explanation->causes, &explanation->frames, finding->cause);
+    size_t said = 0;
+    bool fits = lines.count && lines.items->extra_ns - finding->ns <= finding->ns / 2;
+    for (; fits && said < RR_MIN(lines.count, MOST_LINES) && lines.items[said].extra_ns > finding->ns / 10;
+         said++)
+        say_hotspot(writer, &lines.items[said], 21 + 2 * writer->compared);
+    free(lines.items);
+    return said;
+}
+
 static void say_finding(const explanation_text *writer, const finding *finding) {
     static const char *const openings[] = {[RR_CAUSE_CALLEE] = "in small parts under ",
                                            [RR_CAUSE_SELF] = "running in ",
@@ -175,16 +238,41 @@ static void say_heading(const explanation_text *writer) {
     if (slowest->flags & RR_SPAN_STORED_FLAGS) say(writer, ", and the trace holds only a part of it");
 }
 
+static void say_hotspots(const explanation_text *writer, const char *title, const rr_hotspots *hotspots) {
+    if (hotspots->count) rr_buffer_string(writer->out, title);
+    for (size_t at = 0; at < RR_MIN(hotspots->count, MOST_FINDINGS); at++)
+        say_hotspot(writer, &hotspots->items[at], 10);
+}
+
+static void say_sampled_method(const explanation_text *writer) {
+    const rr_sampled_method *method = &writer->explanation->sampled;
+    rr_estimate total = rr_sampled_whole(&method->time.total);
+    say(writer, writer->explanation->method->text);
+    rr_buffer_printf(
+        writer->out,
+        ": ~%s in all, estimated from %s sample%s. The trace has no exact calls of it to compare.\n",
+        rr_text_duration(total.ns).text, rr_text_count(total.samples).text, total.samples == 1 ? "" : "s");
+    say_hotspots(writer, "Its time:\n", &method->inside);
+    say_hotspots(writer, "Your lines that led to it:\n", &method->callers);
+    rr_caveats_text(&writer->explanation->caveats, writer->explanation->trace, "Note: ", writer->out);
+}
+
 void rr_explanation_text(const rr_explanation *explanation, rr_buffer *out) {
     explanation_text writer = {explanation, explanation->causes.all.items, explanation->outermost > 1, out};
+    if (!explanation->calls) {
+        say_sampled_method(&writer);
+        return;
+    }
     finding findings[MOST_FINDINGS];
     size_t count = find(&explanation->causes, findings);
     say_heading(&writer);
     rr_buffer_string(out, count == 0 ? ".\n" : writer.compared ? ". The extra time:\n" : ". Its time:\n");
     int64_t rest = rr_cause_extra_ns(&writer.all[0]);
-    bool blames_gvl = false;
+    bool blames_gvl = false, estimated = false;
     for (size_t at = 0; at < count; at++) {
         say_finding(&writer, &findings[at]);
+        say_beginning(&writer, findings[at].cause);
+        if (!holds_another(&writer, findings, count, at)) estimated |= say_sampled(&writer, &findings[at]);
         rest -= findings[at].ns;
         blames_gvl |= findings[at].cause->type == RR_CAUSE_GVL;
     }
@@ -192,6 +280,7 @@ void rr_explanation_text(const rr_explanation *explanation, rr_buffer *out) {
         rr_buffer_printf(out,
                          rest > 0 ? "The other %s has smaller causes.\n" : "Elsewhere it took %s less.\n",
                          rr_text_duration(llabs(rest)).text);
+    if (estimated) rr_buffer_string(out, "Note: times with ~ are estimated from samples.\n");
     if (blames_gvl && explanation->causes.gvl_inferred) rr_buffer_string(out, "Note: " RR_GVL_INFERRED "\n");
     rr_caveats_text(&explanation->caveats, explanation->trace, "Note: ", out);
 }

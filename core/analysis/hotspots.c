@@ -129,3 +129,16 @@ void rr_hotspot_json(rr_json *json, const rr_trace *trace, const rr_hotspot *hot
     write_method(json, "callee", trace, hotspot->callee);
     write_method(json, "mostly_in", trace, hotspot->mostly);
 }
+
+void rr_hotspots_json(rr_json *json, const char *key, const rr_trace *trace, const rr_hotspot *hotspots,
+                      size_t count) {
+    rr_json_array(json, key);
+    for (size_t at = 0; at < count; at++) {
+        rr_json_object(json, NULL);
+        rr_hotspot_json(json, trace, &hotspots[at]);
+        rr_json_int(json, "samples", (int64_t)hotspots[at].count);
+        rr_json_int(json, "ns", hotspots[at].ns);
+        rr_json_end_object(json);
+    }
+    rr_json_end_array(json);
+}

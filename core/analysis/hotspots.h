@@ -35,4 +35,8 @@ void rr_hotspot_calls(rr_buffer *out, const rr_trace *trace, const rr_hotspot *h
 /* The members "name", "path", "line", "callee" and "mostly_in". */
 void rr_hotspot_json(rr_json *json, const rr_trace *trace, const rr_hotspot *hotspot);
 
+/* An array of objects with those members, "samples" and "ns". */
+void rr_hotspots_json(rr_json *json, const char *key, const rr_trace *trace, const rr_hotspot *hotspots,
+                      size_t count);
+
 #endif

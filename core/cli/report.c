@@ -28,7 +28,8 @@ static gem_list find_gems(const rr_trace *trace, const char *glob) {
     return gems;
 }
 
-static void add_row(rr_report_list *list, const rr_name *name, const rr_name_stats *stats, rr_report_order order) {
+static void add_row(rr_report_list *list, const rr_name *name, const rr_name_stats *stats,
+                    rr_report_order order) {
     const int64_t ranks[] = {stats->self_ns, stats->total_ns, (int64_t)stats->durations.count,
                              stats->durations.max};
     if (stats->durations.count) *RR_PUSH(list->rows) = (rr_report_row){name, stats, ranks[order]};
@@ -117,13 +118,16 @@ static int run(const rr_command *command, char **arguments) {
 
     rr_reading *reading = rr_command_open(arguments[0]);
     const rr_trace *trace = reading->trace;
-    rr_report report = {.reading = reading, .trace = trace, .by_gem = group != NULL, .fold_gems = fold != NULL};
+    rr_report report = {
+        .reading = reading, .trace = trace, .by_gem = group != NULL, .fold_gems = fold != NULL};
     gem_list gems = group ? find_gems(trace, glob) : (gem_list){0};
     rr_profile_collect(&report.profile, reading, gems.of_name);
     bool *kept = fold ? rr_fold_gems(&report.profile.stats, reading, glob) : NULL;
     choose_rows(&report, order, glob, kept);
     rr_report_samples_choose(&report.samples, trace, &report.profile.sampled,
-                             &(rr_report_choice){order, glob, report.by_gem, report.fold_gems, .waits_apart = !json, limit, json || rows ? limit : SIDE_ROWS});
+                             &(rr_report_choice){order, glob, report.by_gem, report.fold_gems,
+                                                 .waits_apart = !json, limit,
+                                                 json || rows ? limit : SIDE_ROWS});
     for (size_t at = 0; at < RR_MIN(gems.names.count, report.profile.groups.names.count); at++)
         add_row(&report.gems, &gems.names.items[at], &report.profile.groups.names.items[at], order);
     rr_report_list *lists[] = {&report.methods,  &report.gems, &report.spans,
@@ -152,5 +156,5 @@ RR_COMMAND(.name = "report", .operands = "FILE", .summary = "where the time went
            .examples = "  rrtrace report app.rrtrace\n"
                        "  rrtrace report app.rrtrace --sort calls --path '**/app/**'\n"
                        "  rrtrace report app.rrtrace --by gem\n"
-"  rrtrace report app.rrtrace --fold-gems",
+                       "  rrtrace report app.rrtrace --fold-gems",
            .run = run)

@@ -68,19 +68,6 @@ static void write_sampled(const char *label, const rr_estimate_list *list, bool 
     rr_json_end_array(json);
 }
 
-static void write_lines(const rr_report *report, const char *label, const rr_line_list *list, rr_json *json) {
-    rr_json_array(json, label);
-    for (size_t at = 0; at < list->shown; at++) {
-        const rr_hotspot *row = &list->rows.items[at];
-        rr_json_object(json, NULL);
-        rr_hotspot_json(json, report->trace, row);
-        rr_json_int(json, "samples", (int64_t)row->count);
-        rr_json_int(json, "ns", row->ns);
-        rr_json_end_object(json);
-    }
-    rr_json_end_array(json);
-}
-
 void rr_report_json(const rr_report *report, rr_buffer *out) {
     rr_json *json = &(rr_json){.out = out};
     rr_json_object(json, NULL);
@@ -93,8 +80,10 @@ void rr_report_json(const rr_report *report, rr_buffer *out) {
     if (report->by_gem) write_list(report, "gems", &report->gems, sums, json);
     write_sampled("sampled", &report->samples.methods, true, json);
     if (report->by_gem) write_sampled("sampled_gems", &report->samples.gems, false, json);
-    write_lines(report, "sampled_lines", &report->samples.lines, json);
-    write_lines(report, "sampled_waits", &report->samples.waits, json);
+    rr_hotspots_json(json, "sampled_lines", report->trace, report->samples.lines.rows.items,
+                     report->samples.lines.shown);
+    rr_hotspots_json(json, "sampled_waits", report->trace, report->samples.waits.rows.items,
+                     report->samples.waits.shown);
     write_list(report, "spans", &report->spans, timings, json);
     write_list(report, "syscalls", &report->syscalls, timings, json);
     write_list(report, "gc", &report->gc, timings, json);

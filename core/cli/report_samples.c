@@ -92,7 +92,8 @@ void rr_report_samples_choose(rr_report_samples *samples, const rr_trace *trace,
     rr_frames frames = rr_frames_of(trace, choice->glob);
     choose_methods(samples, &frames, sampled, choice);
     if (choice->by_gem) choose_gems(samples, &frames, sampled, choice);
-    samples->lines = choose_lines(&frames, sampled, false, choice->fold_gems ? choice->limit : choice->side_limit);
+    samples->lines =
+        choose_lines(&frames, sampled, false, choice->fold_gems ? choice->limit : choice->side_limit);
     samples->waits = choose_lines(&frames, sampled, true, choice->side_limit);
     rr_frames_free(&frames);
 }

@@ -33,7 +33,7 @@ typedef struct {
 
 typedef struct {
     rr_estimate_list methods, gems;
-    rr_line_list lines, waits; /* the user's lines, by running time and by time suspended */
+    rr_line_list lines, waits;  /* the user's lines, by running time and by time suspended */
     RR_ARRAY(char *) gem_names; /* private */
 } rr_report_samples;
 

@@ -119,8 +119,8 @@ static void write_estimates(const rr_report *report, const rr_estimate_list *lis
     rr_list_left_out(out, list->rows.count - list->shown);
 }
 
-static void write_lines(const rr_report *report, const rr_line_list *list, const char *title, int64_t whole_ns,
-                        rr_buffer *out) {
+static void write_lines(const rr_report *report, const rr_line_list *list, const char *title,
+                        int64_t whole_ns, rr_buffer *out) {
     if (list->shown == 0) return;
     rr_table table = {0};
     add_columns(&table, (const char *[]){"samples", "~time", "share"}, 3);
@@ -147,8 +147,8 @@ static void write_samples(const rr_report *report, rr_buffer *out) {
     if (rr_sampled_whole(all).samples == 0) return;
     rr_buffer_string(out, "\nEstimated from ");
     say_count(out, rr_sampled_whole(all).samples, "sample", "samples");
-    rr_buffer_printf(out, ": threads ran for ~%s and waited for ~%s.\n", rr_text_duration(all->running.ns).text,
-                     rr_text_duration(all->suspended.ns).text);
+    rr_buffer_printf(out, ": threads ran for ~%s and waited for ~%s.\n",
+                     rr_text_duration(all->running.ns).text, rr_text_duration(all->suspended.ns).text);
     if (!report->fold_gems) write_estimates(report, report->by_gem ? &samples->gems : &samples->methods, out);
     write_lines(report, &samples->lines, "running under your line", all->running.ns, out);
     write_lines(report, &samples->waits, "waiting under your line", all->suspended.ns, out);
@@ -157,10 +157,11 @@ static void write_samples(const rr_report *report, rr_buffer *out) {
 void rr_report_text(const rr_report *report, rr_buffer *out) {
     write_heading(report, out);
     if (report->methods.shown == 0)
-        rr_buffer_string(out, report->self_ns ? "\nNo method's path matches.\n"
+        rr_buffer_string(out, report->self_ns     ? "\nNo method's path matches.\n"
                               : report->fold_gems ? "\nThe trace holds no exact calls of your own methods.\n"
-                              : report->profile.sampled.stacks.count ? "\nThe trace holds no exact calls.\n"
-                                              : "\nThe trace holds no method calls.\n");
+                              : report->profile.sampled.stacks.count
+                                  ? "\nThe trace holds no exact calls.\n"
+                                  : "\nThe trace holds no method calls.\n");
     if (report->by_gem)
         write_list(report, &report->gems, "calls", "gem", SELF, out);
     else

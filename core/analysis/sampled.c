@@ -24,13 +24,16 @@ rr_estimate rr_sampled_whole(const rr_sampled_time *time) {
     return whole;
 }
 
+void rr_sampled_time_add(rr_sampled_time *time, const rr_sample *sample) {
+    add_estimate(sample->suspended ? &time->suspended : &time->running,
+                 (rr_estimate){1, sample->end - sample->start});
+}
+
 void rr_sampled_add(rr_sampled *sampled, const rr_trace *trace, const rr_span *instant) {
     rr_sample sample;
     if (!rr_sample_read(trace, instant, &sample)) return;
-    rr_sampled_time time = {0};
-    *(sample.suspended ? &time.suspended : &time.running) = (rr_estimate){1, sample.end - sample.start};
-    add_time(&sampled->all, &time);
-    add_time(RR_AT(sampled->stacks, sample.stack), &time);
+    rr_sampled_time_add(&sampled->all, &sample);
+    rr_sampled_time_add(RR_AT(sampled->stacks, sample.stack), &sample);
 }
 
 /* A caller has a lower number, so one pass from the end sums every branch. */

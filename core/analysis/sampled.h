@@ -30,6 +30,8 @@ typedef struct {
 /* Running and suspended together. */
 rr_estimate rr_sampled_whole(const rr_sampled_time *time);
 
+void rr_sampled_time_add(rr_sampled_time *time, const rr_sample *sample);
+
 /* Takes an instant of any kind. */
 void rr_sampled_add(rr_sampled *sampled, const rr_trace *trace, const rr_span *instant);
 

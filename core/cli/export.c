@@ -50,6 +50,7 @@ static rr_export_format choose_format(const rr_command *command, const char *wor
 
 static int run(const rr_command *command, char **arguments) {
     const char *output = NULL, *format = NULL, *from = NULL, *to = NULL, *least = NULL, *threads = NULL;
+    const char *exact = NULL;
     rr_option flags[] = {
         {"-o, --output", "OUT", "the file to write, or - for stdout; its ending picks the format", &output},
         {"--format", "NAME", FORMAT_LIST, &format},
@@ -57,6 +58,7 @@ static int run(const rr_command *command, char **arguments) {
         {"--to", "TIME", "end this long into the trace", &to},
         {"--thread", "LIST", "only these threads, by name or number, with commas between", &threads},
         {"--min-duration", "TIME", "leave out shorter spans", &least},
+        {"--no-samples", NULL, "only what was timed exactly", &exact},
         {0},
     };
     rr_command_parse(command, arguments, flags, 1, 1);
@@ -67,6 +69,7 @@ static int run(const rr_command *command, char **arguments) {
         .to = rr_command_time(command, "--to", to),
         .min_duration = rr_command_time(command, "--min-duration", least),
         .threads = threads,
+        .no_samples = exact != NULL,
         .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
     };
     if (to && options.to <= options.from) rr_command_misuse(command, "--to must be later than --from");

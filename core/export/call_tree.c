@@ -53,18 +53,39 @@ static uint32_t node_of(rr_call_tree *tree, const rr_job *job, rr_slice *slice) 
     return (uint32_t)slice->user;
 }
 
+static void write_sampled(rr_call_tree *tree, rr_job *job) {
+    uint32_t names[RR_TREE_DEPTH + 2];
+    for (size_t at = 0; at < tree->sampled.count && !job->out.failure; at++) {
+        const rr_sampled_stack *next = &tree->sampled.items[at];
+        rr_tree_stack sample = {names, .origin = &tree->origins.items[next->origin], .sampled = next->time};
+        for (const rr_stack_entry *top = rr_trace_stack(job->trace, next->stack); top;
+             top = rr_trace_stack(job->trace, top->caller)) {
+            if (sample.depth == 0 || top->depth <= RR_TREE_DEPTH)
+                names[sample.depth++] = top->name;
+            else if (sample.depth == 1)
+                names[sample.depth++] = job->deeper_name;
+            tree->too_deep |= top->depth > RR_TREE_DEPTH + 1;
+        }
+        tree->write(job, &sample);
+        rr_output_pass(&job->out);
+    }
+    tree->sampled.count = 0;
+    rr_map_free(&tree->sampled_places);
+}
+
 static void write_out(rr_call_tree *tree, rr_job *job) {
     uint32_t names[RR_TREE_DEPTH + 2];
     const rr_call_tree_node *nodes = tree->nodes.items;
     for (size_t at = 0; at < tree->nodes.count && !job->out.failure; at++) {
         if (!nodes[at].calls) continue;
         rr_tree_stack sample = {names, 0, nodes[at].calls, nodes[at].self_ns,
-                                &tree->origins.items[nodes[at].origin]};
+                                .origin = &tree->origins.items[nodes[at].origin]};
         for (const rr_call_tree_node *node = &nodes[at]; node->parent != ROOT; node = &nodes[node->parent])
             names[sample.depth++] = node->name;
         tree->write(job, &sample);
         rr_output_pass(&job->out);
     }
+    write_sampled(tree, job);
     tree->nodes.count = tree->origins.count = 0;
     rr_map_free(&tree->children);
     tree->generation++;
@@ -88,10 +109,25 @@ void rr_call_tree_add(rr_call_tree *tree, rr_job *job, rr_slice *slice) {
     if (tree->nodes.count >= MOST_NODES) write_out(tree, job);
 }
 
+void rr_call_tree_sample(rr_call_tree *tree, rr_job *job, uint32_t track, rr_slice *inside,
+                         const rr_sample *sample) {
+    if (inside && inside->depth >= RR_TREE_DEPTH) inside -= inside->depth - (RR_TREE_DEPTH - 1);
+    uint32_t node = inside && tree->requests ? node_of(tree, job, inside) : root_of(tree, job, track);
+    uint32_t origin = tree->nodes.items[node].origin;
+    uint64_t key = (uint64_t)origin << 32 | sample->stack, place = rr_map_get(&tree->sampled_places, key);
+    if (!place) {
+        *RR_PUSH(tree->sampled) = (rr_sampled_stack){.stack = sample->stack, .origin = origin};
+        rr_map_set(&tree->sampled_places, key, place = tree->sampled.count);
+    }
+    rr_sampled_time_add(&tree->sampled.items[place - 1].time, sample);
+    if (tree->sampled.count >= MOST_NODES) write_out(tree, job);
+}
+
 void rr_call_tree_finish(rr_call_tree *tree, rr_job *job) {
     write_out(tree, job);
     free(tree->nodes.items);
     free(tree->origins.items);
+    free(tree->sampled.items);
     if (tree->too_deep)
         rr_warn(&job->reading->warnings, "Calls more than %d frames deep are exported directly under \"%s\".",
                 RR_TREE_DEPTH, rr_job_name(job, job->deeper_name)->text);

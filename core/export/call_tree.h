@@ -3,6 +3,7 @@
 #ifndef RR_EXPORT_CALL_TREE_H
 #define RR_EXPORT_CALL_TREE_H
 
+#include "analysis/sampled.h"
 #include "export/requests.h"
 
 /* These formats repeat the whole stack in every sample, so their size grows with the square of its depth.
@@ -22,6 +23,7 @@ typedef struct {
     uint64_t calls;
     int64_t self_ns;
     const rr_tree_origin *origin;
+    rr_sampled_time sampled; /* a stack has this, or else the exact calls and time */
 } rr_tree_stack;
 
 typedef struct {
@@ -30,6 +32,11 @@ typedef struct {
     int64_t self_ns;
 } rr_call_tree_node;
 
+typedef struct {
+    uint32_t stack, origin;
+    rr_sampled_time time;
+} rr_sampled_stack;
+
 /* Set the first two and zero the rest. */
 typedef struct {
     void (*write)(rr_job *job, const rr_tree_stack *sample);
@@ -37,13 +44,18 @@ typedef struct {
 
     RR_ARRAY(rr_call_tree_node) nodes;
     RR_ARRAY(rr_tree_origin) origins;
-    rr_map children;
+    RR_ARRAY(rr_sampled_stack) sampled;
+    rr_map children, sampled_places;
     uint32_t generation;
     bool too_deep;
 } rr_call_tree;
 
 /* Call at `leave`. States, and the time for which a fiber was switched out, are left out. */
 void rr_call_tree_add(rr_call_tree *tree, rr_job *job, rr_slice *slice);
+
+/* Call at `sample`. Its stack stays apart from the exact ones, and takes only its origin from them. */
+void rr_call_tree_sample(rr_call_tree *tree, rr_job *job, uint32_t track, rr_slice *inside,
+                         const rr_sample *sample);
 
 /* Writes the remaining samples and frees the tree. */
 void rr_call_tree_finish(rr_call_tree *tree, rr_job *job);

@@ -1,6 +1,6 @@
 /* The Firefox Profiler's processed format at version 60, which later viewers upgrade as they load it. Each
  * fiber is a thread with a sample at every change of its stack, weighted by how long that stack lasted. All
- * that is not a call is a marker as well. */
+ * that is not a call or a sampled frame is a marker as well. */
 #include <stdio.h>
 
 #include "analysis/describe.h"
@@ -36,6 +36,7 @@ static const char *const categories[][2] = {
     [RR_CATEGORY_GC] = {"GC", "orange"},
     [RR_CATEGORY_STATE] = {"State", "lightblue"},
     [RR_CATEGORY_LOSS] = {"Loss", "red"},
+    [RR_CATEGORY_SAMPLED] = {"Sampled", "brown"},
 };
 
 /* Stacks count from 1 here, and 0 is none. */
@@ -156,7 +157,8 @@ static void enter(rr_job *job, rr_slice *slice) {
 static void leave(rr_job *job, rr_slice *slice) {
     if (!job->trace->tracks.items[slice->track].states)
         change_stack(job, slice->track, slice->end, slice->depth ? slice[-1].user : 0);
-    if (!rr_kind_is_call(rr_job_name(job, slice->name)->kind)) add_marker(job, slice, PHASE_INTERVAL);
+    if (!rr_kind_is_call(rr_job_name(job, slice->name)->kind) && !rr_job_is_sampled(job, slice->track))
+        add_marker(job, slice, PHASE_INTERVAL);
 }
 
 static void instant(rr_job *job, rr_slice *slice) {

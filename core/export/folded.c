@@ -1,4 +1,5 @@
-/* Folded stacks, the input of flame graph tools: frames joined by semicolons, a space, and ns of own time. */
+/* Folded stacks, the input of flame graph tools: frames joined by semicolons, a space, and ns of own time.
+ * A line has one number, and the tools add all lines up. So a trace with samples gives those alone. */
 #include "base/text.h"
 #include "export/call_tree.h"
 #include "export/format.h"
@@ -19,18 +20,21 @@ static void escape(rr_buffer *out, rr_bytes title) {
     rr_text_terminal(out, title);
 }
 
+static void add_frame(rr_job *job, uint32_t name, char after) {
+    uint32_t frame = rr_job_frame(job, name);
+    rr_buffer *title = RR_AT(((folded *)job->state)->titles, frame);
+    if (title->size == 0) escape(title, rr_job_title(job, name));
+    rr_buffer_append(&job->out.bytes, title->data, title->size);
+    rr_buffer_byte(&job->out.bytes, (uint8_t)after);
+}
+
 static void write_sample(rr_job *job, const rr_tree_stack *sample) {
-    if (!sample->self_ns) return;
-    rr_buffer *out = &job->out.bytes;
-    for (size_t at = sample->depth; at--;) {
-        uint32_t frame = rr_job_frame(job, sample->names[at]);
-        rr_buffer *title = RR_AT(((folded *)job->state)->titles, frame);
-        if (title->size == 0) escape(title, rr_job_title(job, sample->names[at]));
-        rr_buffer_append(out, title->data, title->size);
-        rr_buffer_byte(out, at ? ';' : ' ');
-    }
-    rr_buffer_decimal(out, sample->self_ns);
-    rr_buffer_byte(out, '\n');
+    int64_t ns = job->has_samples ? rr_sampled_whole(&sample->sampled).ns : sample->self_ns;
+    if (!ns) return;
+    if (job->has_samples) add_frame(job, job->sampled_name, ';');
+    for (size_t at = sample->depth; at--;) add_frame(job, sample->names[at], at ? ';' : ' ');
+    rr_buffer_decimal(&job->out.bytes, ns);
+    rr_buffer_byte(&job->out.bytes, '\n');
 }
 
 static void begin(rr_job *job) {
@@ -38,7 +42,11 @@ static void begin(rr_job *job) {
 }
 
 static void leave(rr_job *job, rr_slice *slice) {
-    rr_call_tree_add(&((folded *)job->state)->tree, job, slice);
+    if (!job->has_samples) rr_call_tree_add(&((folded *)job->state)->tree, job, slice);
+}
+
+static void sample(rr_job *job, uint32_t track, rr_slice *inside, const rr_sample *sample) {
+    rr_call_tree_sample(&((folded *)job->state)->tree, job, track, inside, sample);
 }
 
 static void end(rr_job *job) {
@@ -56,5 +64,6 @@ const rr_format rr_folded = {
     .state_size = sizeof(folded),
     .begin = begin,
     .leave = leave,
+    .sample = sample,
     .end = end,
 };

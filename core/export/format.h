@@ -2,6 +2,7 @@
 #ifndef RR_EXPORT_FORMAT_H
 #define RR_EXPORT_FORMAT_H
 
+#include "analysis/sample.h"
 #include "export/job.h"
 
 /* V8 holds no string above 512 MB, and a viewer needs several times the size of its JSON. */
@@ -21,6 +22,9 @@ typedef struct {
     void (*leave)(rr_job *job, rr_slice *slice);
     /* NULL if the format has no place for instants. */
     void (*instant)(rr_job *job, rr_slice *slice);
+    /* For a format with no time axis; `inside` is the innermost open slice, or NULL. Without it, samples come
+     * as slices of their frames, on tracks of their own. */
+    void (*sample)(rr_job *job, uint32_t track, rr_slice *inside, const rr_sample *sample);
     /* Called after a failed write too, to release the state. */
     void (*end)(rr_job *job);
 } rr_format;

@@ -3,20 +3,40 @@
 #include <math.h>
 
 #include "analysis/describe.h"
+#include "analysis/sample.h"
 #include "base/text.h"
 
-enum { LANE_DEPTH = 250 };
+enum { LANE_DEPTH = 250, MOST_OWN_CALLERS = 8, MOST_OTHER_CALLERS = 3 };
 
-static const rr_name added_names[] = {{.text = "(switched out)", .path = ""},
-                                      {.text = "(deeper calls)", .path = ""}};
+static const rr_name fixed_names[] = {{.text = "(switched out)", .path = ""},
+                                      {.text = "(deeper calls)", .path = ""},
+                                      {.text = "(sampled)", .path = ""}};
 
 /* Fibers are numbered as they are met. */
 static uint64_t rank(const rr_track *track) {
     return track->states ? UINT64_MAX : track->fiber ? track->fiber : UINT64_MAX - 1;
 }
 
+static void make_room_for_samples(rr_job *job) {
+    const rr_trace *trace = job->trace;
+    for (size_t at = 0; at < trace->names.count; at++)
+        job->added_names[RR_COUNT(fixed_names) + at] =
+            (rr_name){RR_KIND_SAMPLE, 0, trace->names.items[at].text, trace->names.items[at].path};
+    size_t count = trace->tracks.count;
+    job->with_twins = *trace;
+    job->with_twins.tracks.count = 2 * count;
+    job->with_twins.tracks.items = rr_alloc(2 * count * sizeof(rr_track));
+    for (size_t at = 0; at < 2 * count; at++) {
+        job->with_twins.tracks.items[at] = trace->tracks.items[at % count];
+        job->with_twins.tracks.items[at].states &= at < count;
+    }
+    job->trace = &job->with_twins;
+}
+
 void rr_job_init(rr_job *job, rr_reading *reading, const rr_export_options *options) {
     const rr_trace *trace = reading->trace;
+    bool has_samples = !options->no_samples && rr_has_samples(trace);
+    size_t added = RR_COUNT(fixed_names) + (has_samples ? trace->names.count : 0);
     *job = (rr_job){
         .reading = reading,
         .trace = trace,
@@ -25,7 +45,11 @@ void rr_job_init(rr_job *job, rr_reading *reading, const rr_export_options *opti
         .to = options->to ? RR_MIN(options->to, trace->duration) : trace->duration,
         .away_name = (uint32_t)trace->names.count,
         .deeper_name = (uint32_t)trace->names.count + 1,
-        .frame_of_name = rr_alloc((trace->names.count + RR_COUNT(added_names)) * sizeof(uint32_t)),
+        .sampled_name = (uint32_t)trace->names.count + 2,
+        .has_samples = has_samples,
+        .stack_frames = rr_frames_of(trace, NULL),
+        .added_names = rr_alloc(added * sizeof(rr_name)),
+        .frame_of_name = rr_alloc((trace->names.count + added) * sizeof(uint32_t)),
         .main_track_of_thread = rr_alloc(trace->threads.count * sizeof(uint32_t)),
     };
     const rr_track *tracks = trace->tracks.items;
@@ -35,10 +59,15 @@ void rr_job_init(rr_job *job, rr_reading *reading, const rr_export_options *opti
     }
     for (size_t at = 0; at < trace->processes.count; at++)
         job->highest_pid = RR_MAX(job->highest_pid, trace->processes.items[at].pid);
+    memcpy(job->added_names, fixed_names, sizeof fixed_names);
+    if (has_samples) make_room_for_samples(job);
 }
 
 void rr_job_free(rr_job *job) {
     free(job->frames.items);
+    free(job->added_names);
+    free(job->with_twins.tracks.items);
+    rr_frames_free(&job->stack_frames);
     free(job->frame_of_name);
     free(job->main_track_of_thread);
     rr_map_free(&job->lanes);
@@ -47,7 +76,11 @@ void rr_job_free(rr_job *job) {
 }
 
 const rr_name *rr_job_name(const rr_job *job, uint32_t name) {
-    return name < job->away_name ? &job->trace->names.items[name] : &added_names[name - job->away_name];
+    return name < job->away_name ? &job->trace->names.items[name] : &job->added_names[name - job->away_name];
+}
+
+uint32_t rr_job_sampled_name(const rr_job *job, uint32_t frame) {
+    return job->away_name + (uint32_t)RR_COUNT(fixed_names) + job->stack_frames.methods[frame];
 }
 
 const char *rr_job_category(const rr_job *job, uint32_t name) {
@@ -105,11 +138,14 @@ rr_bytes rr_job_thread_title(rr_job *job, uint32_t track) {
 
 rr_bytes rr_job_lane_title(rr_job *job, rr_export_lane lane) {
     const rr_track *track = &job->trace->tracks.items[lane.track];
+    bool sampled = rr_job_is_sampled(job, lane.track);
+    uint32_t main = rr_job_main_track(job, lane.track);
     rr_job_thread_title(job, lane.track);
     if (track->states)
         rr_buffer_string(&job->text, " (state)");
-    else if (lane.track != rr_job_main_track(job, lane.track))
+    else if (lane.track != (sampled ? rr_job_sampled_track(job, main) : main))
         rr_buffer_printf(&job->text, " (fiber %u)", track->fiber);
+    if (sampled) rr_buffer_string(&job->text, " (sampled)");
     if (lane.first_depth) rr_buffer_printf(&job->text, " (from depth %u)", lane.first_depth);
     return rr_buffer_bytes(&job->text);
 }
@@ -132,11 +168,30 @@ static void add_place(rr_buffer *out, const rr_name *name) {
     add_detail(out, &(rr_detail){.type = RR_DETAIL_INT, .label = rr_bytes_of("line"), .number = name->line});
 }
 
+/* A whole stack on each query would make up most of the export. */
+static void add_callers(rr_job *job, uint32_t stack) {
+    bool has_own = rr_frames_own_part(&job->stack_frames, stack);
+    uint8_t frames[MOST_OWN_CALLERS * RR_VARINT_MAX], *end = frames;
+    size_t room = has_own ? MOST_OWN_CALLERS : MOST_OTHER_CALLERS;
+    for (const rr_stack_entry *top; room && (top = rr_trace_stack(job->trace, stack)); stack = top->caller) {
+        if (has_own ? !job->stack_frames.own[top->name] : !rr_job_name(job, top->name)->path[0]) continue;
+        end = rr_varint_put(end, top->name);
+        room--;
+    }
+    if (end != frames)
+        add_detail(&job->details, &(rr_detail){RR_DETAIL_FRAMES, rr_bytes_of("callers"),
+                                               .bytes = {frames, (size_t)(end - frames)}});
+}
+
 rr_bytes rr_job_details(rr_job *job, const rr_slice *slice) {
     rr_buffer *out = &job->details;
     out->size = 0;
     rr_detail detail, member;
     for (rr_cursor all = rr_cursor_over(slice->details); rr_details_next(&all, &detail);) {
+        if (detail.type == RR_DETAIL_STACK) {
+            add_callers(job, rr_detail_stack(&detail));
+            continue;
+        }
         if (detail.type != RR_DETAIL_GROUP) {
             add_detail(out, &detail);
             continue;
@@ -145,7 +200,8 @@ rr_bytes rr_job_details(rr_job *job, const rr_slice *slice) {
             if (member.type <= RR_DETAIL_TEXT) add_detail(out, &member);
     }
     const rr_name *name = rr_job_name(job, slice->name);
-    if (name->path[0] && rr_kind_has(name->kind, RR_TRAIT_AT_LINE)) add_place(out, name);
+    if (name->path[0] && name->kind != RR_KIND_SAMPLE && rr_kind_has(name->kind, RR_TRAIT_AT_LINE))
+        add_place(out, name);
     add_flag(out, "open", slice->flags & RR_SPAN_OPEN);
     add_flag(out, "cut", slice->flags & RR_SPAN_CUT);
     add_flag(out, "clipped", slice->flags & (RR_SPAN_CLIPPED | RR_SLICE_TRIMMED));

@@ -2,6 +2,7 @@
 #ifndef RR_EXPORT_JOB_H
 #define RR_EXPORT_JOB_H
 
+#include "analysis/frames.h"
 #include "base/map.h"
 #include "export/options.h"
 #include "export/output.h"
@@ -24,20 +25,25 @@ typedef struct {
 
 typedef struct {
     rr_reading *reading;
-    const rr_trace *trace;
+    const rr_trace *trace; /* the reading's; with samples, each track has a twin for them */
     const rr_export_options *options;
     int64_t from, to;
     rr_output out;
     void *state;
+    bool has_samples; /* and they are wanted */
+    rr_frames stack_frames;
 
     /* Names that exports add to the trace's. */
-    uint32_t away_name;   /* the time for which a fiber was switched out */
-    uint32_t deeper_name; /* the frames that a very deep stack leaves out */
+    uint32_t away_name;    /* the time for which a fiber was switched out */
+    uint32_t deeper_name;  /* the frames that a very deep stack leaves out */
+    uint32_t sampled_name; /* the root of sampled stacks */
 
     RR_ARRAY(uint32_t) frames; /* the names used so far, in the order of rr_job_frame */
 
     /* The rest is private. */
     uint32_t *frame_of_name, *main_track_of_thread, highest_pid;
+    rr_trace with_twins;
+    rr_name *added_names;
     rr_map lanes;
     rr_buffer text, details;
 } rr_job;
@@ -47,6 +53,17 @@ void rr_job_free(rr_job *job);
 
 const rr_name *rr_job_name(const rr_job *job, uint32_t name);
 const char *rr_job_category(const rr_job *job, uint32_t name);
+
+/* The name for a sampled slice of the method that a frame is in. It has no line. */
+uint32_t rr_job_sampled_name(const rr_job *job, uint32_t frame);
+
+static inline uint32_t rr_job_sampled_track(const rr_job *job, uint32_t track) {
+    return (uint32_t)job->reading->trace->tracks.count + track;
+}
+
+static inline bool rr_job_is_sampled(const rr_job *job, uint32_t track) {
+    return track >= job->reading->trace->tracks.count;
+}
 
 /* Numbers the names that an export uses, from 0. A new one gets what `frames.count` held before the call. */
 uint32_t rr_job_frame(rr_job *job, uint32_t name);
@@ -69,8 +86,8 @@ rr_bytes rr_job_process_title(rr_job *job, const rr_process *process);
 rr_bytes rr_job_thread_title(rr_job *job, uint32_t track);
 rr_bytes rr_job_lane_title(rr_job *job, rr_export_lane lane);
 
-/* A slice's details as one flat list, with a user's args, its flags and an instant's place among them. Valid
- * until the next call. */
+/* A slice's details as one flat list, with a user's args, its flags and an instant's place among them. A
+ * stack is cut down to the user's lines in it. Valid until the next call. */
 rr_bytes rr_job_details(rr_job *job, const rr_slice *slice);
 
 /* Finds the number that an event of RR_SHAPE_VALUE gives its counter: an INT or a finite FLOAT. An event with

@@ -2,6 +2,7 @@
 #ifndef RR_EXPORT_OPTIONS_H
 #define RR_EXPORT_OPTIONS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,6 +22,7 @@ typedef struct {
     int64_t from, to;     /* spans are trimmed to this range; a `to` of 0 is the end */
     int64_t min_duration; /* shorter spans are left out, and their time stays with their parents */
     const char *threads;  /* names or numbers, with commas between */
+    bool no_samples;
     void (*progress)(size_t done, size_t total);
 } rr_export_options;
 

@@ -1,5 +1,6 @@
-/* pprof's profile.proto. Each sample holds the calls and the own time of one stack, and labels that say where
- * it ran. Protobuf lets the entries of different lists alternate, so each is written as it comes up. */
+/* pprof's profile.proto. Each sample holds the calls and the own time of one stack, or what was sampled of
+ * it, and labels that say where it ran. Protobuf lets the entries of different lists alternate, so each is
+ * written as it comes up. */
 #include "analysis/describe.h"
 #include "base/text.h"
 #include "export/call_tree.h"
@@ -114,6 +115,12 @@ static void write_sample(rr_job *job, const rr_tree_stack *sample) {
     rr_proto_close(out, locations);
     rr_proto_number(out, SAMPLE_VALUE, sample->calls);
     rr_proto_number(out, SAMPLE_VALUE, (uint64_t)sample->self_ns);
+    if (job->has_samples) {
+        rr_estimate whole = rr_sampled_whole(&sample->sampled);
+        rr_proto_number(out, SAMPLE_VALUE, whole.samples);
+        rr_proto_number(out, SAMPLE_VALUE, (uint64_t)sample->sampled.running.ns);
+        rr_proto_number(out, SAMPLE_VALUE, (uint64_t)whole.ns);
+    }
     rr_buffer_append(out, labels->data, labels->size);
     rr_proto_close(out, message);
 }
@@ -127,7 +134,7 @@ static void write_frame(rr_job *job, uint64_t id, uint32_t name) {
     rr_proto_number(out, FUNCTION_ID, id);
     rr_proto_number(out, FUNCTION_NAME, title);
     rr_proto_number(out, FUNCTION_FILE, path);
-    rr_proto_number(out, FUNCTION_LINE, found->line);
+    rr_proto_number(out, FUNCTION_LINE, found->kind == RR_KIND_FRAME ? 0 : found->line);
     rr_proto_close(out, function);
 
     size_t location = rr_proto_open(out, PROFILE_LOCATION);
@@ -161,6 +168,11 @@ static void begin(rr_job *job) {
     string_id(job, rr_bytes_of(""));
     add_pair(job, out, PROFILE_SAMPLE_TYPE, "calls", rr_bytes_of("count"));
     add_pair(job, out, PROFILE_SAMPLE_TYPE, "wall", rr_bytes_of("nanoseconds"));
+    if (job->has_samples) {
+        add_pair(job, out, PROFILE_SAMPLE_TYPE, "samples", rr_bytes_of("count"));
+        add_pair(job, out, PROFILE_SAMPLE_TYPE, "sampled_running", rr_bytes_of("nanoseconds"));
+        add_pair(job, out, PROFILE_SAMPLE_TYPE, "sampled_wall", rr_bytes_of("nanoseconds"));
+    }
     add_pair(job, out, PROFILE_PERIOD_TYPE, "wall", rr_bytes_of("nanoseconds"));
     rr_proto_number(out, PROFILE_PERIOD, 1);
     rr_proto_number(out, PROFILE_TIME, (uint64_t)job->trace->wall_origin + (uint64_t)job->from);
@@ -170,6 +182,10 @@ static void begin(rr_job *job) {
 
 static void leave(rr_job *job, rr_slice *slice) {
     rr_call_tree_add(&((pprof *)job->state)->tree, job, slice);
+}
+
+static void sample(rr_job *job, uint32_t track, rr_slice *inside, const rr_sample *sample) {
+    rr_call_tree_sample(&((pprof *)job->state)->tree, job, track, inside, sample);
 }
 
 static void add_comment(rr_job *job, rr_bytes text) {
@@ -201,5 +217,6 @@ const rr_format rr_pprof = {
     .state_size = sizeof(pprof),
     .begin = begin,
     .leave = leave,
+    .sample = sample,
     .end = end,
 };

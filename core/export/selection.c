@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "trace/read/walker.h"
 
+enum { MOST_LATENESS = 2000000 }; /* ns */
+
 /* Whether a span is kept shows only at its end, so the format hears of it late: when it ends, or when
  * something inside it is kept. `announced` counts the open slices that the format has heard of. */
 typedef struct {
@@ -17,8 +19,9 @@ typedef struct {
 typedef struct {
     rr_job *job;
     const rr_format *format;
-    stack *stacks; /* by track */
-    bool *wanted;  /* by thread */
+    stack *stacks;             /* by track */
+    bool *wanted;              /* by thread */
+    RR_ARRAY(uint32_t) frames; /* of the sample at hand, innermost first */
 } selection;
 
 static bool is_called(const rr_thread *thread, rr_bytes word) {
@@ -147,22 +150,81 @@ static void on_leave(void *context, rr_span *span) {
     if (reach(selection, span->track, span->end)) pop(selection, stack, span);
 }
 
-static void on_pause(void *selection, uint32_t track, int64_t time, bool paused) {
+static void close_sampled(selection *selection, stack *stack, size_t depth) {
+    while (stack->open.count > depth) pop(selection, stack, &(rr_span){.end = stack->now});
+}
+
+/* Frames that a sample shares with the one before go on as one slice. Samples are taken a little late, each
+ * by a different amount, so they are laid end to end: that way each keeps its weight. */
+static void lay_out_sample(selection *selection, uint32_t track, const rr_sample *sample) {
+    const rr_job *job = selection->job;
+    stack *stack = &selection->stacks[track];
+    int64_t weight = sample->end - sample->start;
+    if (!stack->open.count || sample->start - stack->now > RR_MIN(weight, MOST_LATENESS)) {
+        close_sampled(selection, stack, 0);
+        stack->now = RR_MAX(stack->now, sample->start);
+    }
+    for (const rr_stack_entry *top = rr_trace_stack(job->trace, sample->stack); top;
+         top = rr_trace_stack(job->trace, top->caller))
+        *RR_PUSH(selection->frames) = rr_job_sampled_name(job, top->name);
+    size_t shared = 0;
+    for (; shared < stack->open.count && selection->frames.count; shared++, selection->frames.count--)
+        if (stack->open.items[shared].name != selection->frames.items[selection->frames.count - 1]) break;
+    close_sampled(selection, stack, shared);
+    while (selection->frames.count)
+        push(selection, stack,
+             &(rr_span){.start = stack->now,
+                        .name = selection->frames.items[--selection->frames.count],
+                        .track = track});
+    stack->now = RR_MIN(stack->now + weight, RR_MAX_TIME);
+}
+
+static void on_sample(selection *selection, const rr_span *span) {
+    rr_job *job = selection->job;
+    rr_sample sample;
+    if (!job->has_samples || !rr_sample_read(job->trace, span, &sample)) return;
+    stack *stack = reach(selection, span->track, span->start);
+    if (!stack) return;
+    if (!selection->format->sample) {
+        lay_out_sample(selection, rr_job_sampled_track(job, span->track), &sample);
+        return;
+    }
+    sample.start = trim(job, sample.start);
+    sample.end = trim(job, sample.end);
+    if (sample.end > sample.start)
+        selection->format->sample(
+            job, span->track, stack->open.count ? &stack->open.items[stack->open.count - 1] : NULL, &sample);
+}
+
+static void release(stack *stack) {
+    free(stack->open.items);
+    stack->open.items = NULL;
+    stack->open.capacity = 0;
+}
+
+static void on_pause(void *context, uint32_t track, int64_t time, bool paused) {
+    selection *selection = context;
     stack *stack = reach(selection, track, time);
     if (!stack) return;
     stack->paused = paused;
     stack->now = RR_MAX(time, stack->now);
     if (stack->open.count) return;
     /* Most likely the fiber is over, and a program can run millions. */
-    free(stack->open.items);
-    stack->open.items = NULL;
-    stack->open.capacity = 0;
+    release(stack);
+    if (!selection->job->has_samples) return;
+    stack = &selection->stacks[rr_job_sampled_track(selection->job, track)];
+    close_sampled(selection, stack, 0);
+    release(stack);
 }
 
 /* What belongs to the whole process is kept whichever threads are wanted. */
 static void on_instant(void *context, rr_span *span) {
     selection *selection = context;
     rr_job *job = selection->job;
+    if (rr_job_name(job, span->name)->kind == RR_KIND_SAMPLE) {
+        on_sample(selection, span);
+        return;
+    }
     if (!selection->format->instant || span->start != trim(job, span->start)) return;
     stack *stack = reach(selection, span->track, span->start);
     if (!stack && !rr_kind_has(rr_job_name(job, span->name)->kind, RR_TRAIT_PROCESS_WIDE)) return;
@@ -187,12 +249,16 @@ static bool on_progress(void *context, size_t done) {
 void rr_selection_walk(rr_job *job, const rr_format *format) {
     const rr_trace *trace = job->trace;
     selection selection = {job, format, rr_alloc(trace->tracks.count * sizeof(stack)),
-                           rr_alloc(trace->threads.count)};
+                           .wanted = rr_alloc(trace->threads.count)};
     rr_error checked_before;
     want_threads(trace, job->options->threads, selection.wanted, &checked_before);
     rr_reading_walk(job->reading, &(rr_visitor){on_enter, on_leave, on_instant, on_pause, on_progress},
                     &selection);
-    for (size_t at = 0; at < trace->tracks.count; at++) free(selection.stacks[at].open.items);
+    for (size_t at = 0; at < trace->tracks.count; at++) {
+        close_sampled(&selection, &selection.stacks[at], 0);
+        release(&selection.stacks[at]);
+    }
+    free(selection.frames.items);
     free(selection.stacks);
     free(selection.wanted);
 }

@@ -49,6 +49,6 @@ const rr_kind_info rr_kinds[RR_KIND_COUNT] = {
     [RR_KIND_COUNTER] = {"counter", RR_SHAPE_VALUE, RR_TRAIT_PROCESS_WIDE, "value",
         .export_prefix = "counter "},
     [RR_KIND_SAMPLE] = {"sample", RR_SHAPE_INSTANT, RR_TRAIT_AT_LINE, "weight_ns suspended stack",
-        .meaning = "sampled, so its time is an estimate", .color = RR_COLOR_LIBRARY, .export_prefix = "sample "},
+        .meaning = "sampled, so its time is an estimate", .color = RR_COLOR_LIBRARY, .export_category = RR_CATEGORY_SAMPLED},
 };
 /* clang-format on */

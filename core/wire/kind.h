@@ -86,6 +86,7 @@ typedef enum {
     RR_CATEGORY_GC,
     RR_CATEGORY_STATE,
     RR_CATEGORY_LOSS,
+    RR_CATEGORY_SAMPLED,
 } rr_kind_category;
 
 typedef struct {

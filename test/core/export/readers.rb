@@ -8,7 +8,7 @@ module Readers
   NODE = File.join(CACHE, "node/bin/node")
   FIREFOX = File.join(CACHE, "readers/node_modules/@firefox-devtools/profiler-cli/dist/profiler-cli.js")
 
-  Sample = Struct.new(:stack, :calls, :ns, :labels)
+  Sample = Struct.new(:stack, :calls, :ns, :labels, :values, :lines)
 
   def export(trace, name, *flags)
     succeed(execute(TestCase::CORE, "export", trace, "-o", name, *flags))
@@ -37,11 +37,14 @@ module Readers
   # pprof reads the files, merges them and prints what it understood. Stacks are innermost first.
   def pprof(*names)
     text = succeed(execute("go", "tool", "pprof", "-raw", *names)).out.force_encoding("UTF-8")
-    samples, locations = text[/^calls\/count wall\/nanoseconds\n(.*)^Mappings\n/m, 1].split(/^Locations\n/)
-    names = locations.scan(/^ +(\d+): 0x0 M=1 (.*?) \S*:\d+ s=\d+(?:\(\))?$/m).to_h
-    samples.split(/^(?= +\d+ +\d+: )/).map do |sample|
-      calls, ns, *stack = sample.lines.first.scan(/\d+/)
-      Sample.new(names.values_at(*stack), Integer(calls), Integer(ns), sample.scan(/(\w+):\[(.*?)\]/).to_h)
+    types, samples, locations = text.match(/^(calls\/count wall\/nanoseconds[^\n]*)\n(.*)^Locations\n(.*)^Mappings\n/m).captures
+    types = types.scan(/(\w+)\//).flatten
+    frames = locations.scan(/^ +(\d+): 0x0 M=1 (.*?) \S*:(\d+) s=\d+(?:\(\))?$/m).to_h { |id, name, line| [id, [name, Integer(line)]] }
+    samples.split(/^(?=(?: +\d+){#{types.size}}: )/).map do |sample|
+      numbers = sample.lines.first.scan(/\d+/)
+      values = types.zip(numbers.shift(types.size).map { |number| Integer(number) }).to_h
+      stack, lines = frames.values_at(*numbers).transpose
+      Sample.new(stack, values["calls"], values["wall"], sample.scan(/(\w+):\[(.*?)\]/).to_h, values, lines)
     end
   end
 

@@ -290,7 +290,8 @@ TEST(a_damaged_chunk_is_said_once_it_is_read) {
     open_ui();
     shown->trace->chunks.items[3].block.body_checksum++;
     press_key('t');
-    CHECK(shown->trace->warnings.count == 1 && strstr(shown->messages.line, "damaged"));
+    CHECK(rr_ui_warnings(shown)->count == 1 && strstr(shown->messages.line, "damaged"));
+    CHECK_EQ(shown->trace->warnings.count, 0);
     tear_down();
 }
 

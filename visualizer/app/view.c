@@ -95,8 +95,8 @@ static int view(const rr_command *command, char **arguments) {
              : !rr_viewer_run(&error))
         rr_command_fail(&error);
     if (!font) return RR_EXIT_OK;
-    for (size_t i = 0; i < trace->warnings.count; i++)
-        rr_say("warning: %s: %s", path, trace->warnings.items[i]);
+    const rr_warnings *warnings = rr_ui_warnings(ui);
+    for (size_t i = 0; i < warnings->count; i++) rr_say("warning: %s: %s", path, warnings->items[i]);
     rr_ui_free(ui);
     rr_font_free(font);
     return RR_EXIT_OK;

@@ -76,12 +76,6 @@ bool rr_timeline_refresh(rr_timeline *timeline) {
     return changed;
 }
 
-void rr_timeline_warn(rr_timeline *timeline, const char *warning) {
-    rr_loader_hold(timeline->loader, true);
-    rr_warn(&timeline->trace->warnings, "%s", warning);
-    rr_loader_hold(timeline->loader, false);
-}
-
 void rr_timeline_fold(rr_timeline *timeline, unsigned fold) {
     for (size_t i = 0; i < timeline->trees.count; i++)
         rr_tile_tree_clear(timeline, &timeline->trees.items[i]);

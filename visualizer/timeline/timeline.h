@@ -25,9 +25,6 @@ void rr_timeline_request_tiles(rr_timeline *timeline);
 /* rr_trace_refresh, made safe against the loader. */
 bool rr_timeline_refresh(rr_timeline *timeline);
 
-/* Adds to the trace's warnings, likewise. */
-void rr_timeline_warn(rr_timeline *timeline, const char *warning);
-
 static inline bool rr_timeline_behind(const rr_timeline *timeline) {
     return timeline->taken < timeline->trace->forgotten + timeline->trace->chunks.count;
 }

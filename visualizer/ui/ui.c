@@ -148,11 +148,11 @@ static bool working(const rr_ui *ui) {
 
 static void take_results(rr_ui *ui) {
     task_list t = tasks_of(ui);
-    rr_messages_report_damage(&ui->messages, ui->timeline, &ui->timeline->problem);
+    rr_messages_report_damage(&ui->messages, &ui->timeline->problem);
     /* What has been forgotten since a task began may be gone from the disk, which is no damage. */
     for (size_t i = 0; i < RR_COUNT(t.all); i++)
         if (rr_task_done(t.all[i]) && t.all[i]->trace.forgotten == ui->trace->forgotten)
-            rr_messages_report_damage(&ui->messages, ui->timeline, &t.all[i]->problem);
+            rr_messages_report_damage(&ui->messages, &t.all[i]->problem);
     ui->closing &= rr_saving_update(&ui->saving);
     if (rr_find_update(&ui->find)) rr_select_match(&ui->selection, ui->find.at, false);
     rr_measure_update(&ui->measure);
@@ -165,7 +165,7 @@ static void update(rr_ui *ui) {
     /* Asked before the results are taken too, so that a task that ends during this frame gets another. */
     ui->was_working = working(ui);
     rr_timeline_update(ui->timeline, rr_clock_monotonic_ns() + READING_SLICE);
-    rr_messages_take_notes(&ui->messages, ui->trace);
+    rr_messages_update(&ui->messages, ui->trace);
     rr_styles_update(&ui->styles, &ui->screen, rr_buffer_terminated(&ui->find.text));
     ui->view.width = ui->screen.list.width;
     rr_follow(&ui->view);
@@ -403,6 +403,10 @@ const char *rr_ui_title(rr_ui *ui) {
 
 rr_timeline *rr_ui_timeline(const rr_ui *ui) {
     return ui->timeline;
+}
+
+const rr_warnings *rr_ui_warnings(const rr_ui *ui) {
+    return &ui->messages.warnings;
 }
 
 bool rr_ui_saving(const rr_ui *ui) {

@@ -17,17 +17,19 @@ void rr_messages_dismiss(rr_messages *messages) {
     messages->line[0] = '\0';
 }
 
-void rr_messages_take_notes(rr_messages *messages, const rr_trace *trace) {
+void rr_messages_update(rr_messages *messages, const rr_trace *trace) {
     while (messages->notes_taken < trace->notes.count)
         rr_intern(&messages->notes, rr_bytes_of(trace->notes.items[messages->notes_taken++].text));
+    while (messages->warnings_taken < trace->warnings.count)
+        rr_warn(&messages->warnings, "%s", trace->warnings.items[messages->warnings_taken++]);
 }
 
-void rr_messages_report_damage(rr_messages *messages, rr_timeline *timeline, rr_error *problem) {
+void rr_messages_report_damage(rr_messages *messages, rr_error *problem) {
     bool known = !problem->message[0];
-    for (size_t i = 0; i < timeline->trace->warnings.count; i++)
-        known |= strcmp(timeline->trace->warnings.items[i], problem->message) == 0;
+    for (size_t i = 0; i < messages->warnings.count; i++)
+        known |= strcmp(messages->warnings.items[i], problem->message) == 0;
     if (!known) {
-        rr_timeline_warn(timeline, problem->message);
+        rr_warn(&messages->warnings, "%s", problem->message);
         rr_messages_say(messages, "%s", problem->message);
     }
     problem->message[0] = '\0';
@@ -35,4 +37,5 @@ void rr_messages_report_damage(rr_messages *messages, rr_timeline *timeline, rr_
 
 void rr_messages_free(rr_messages *messages) {
     rr_interner_free(&messages->notes);
+    rr_warnings_free(&messages->warnings);
 }

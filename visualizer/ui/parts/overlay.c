@@ -38,10 +38,11 @@ static int draw_help(rr_screen *screen, rr_overlay *overlay, rr_rect line) {
 static int draw_notes(rr_screen *screen, rr_overlay *overlay, rr_rect line) {
     enum { MOST_LISTED = 100 };
     const rr_trace *trace = overlay->trace;
-    if (trace->warnings.count) heading(screen, &line, "What is wrong with the file");
-    for (size_t i = 0; i < trace->warnings.count; i++, line.y += line.h / 2)
+    const rr_warnings *warnings = &overlay->messages->warnings;
+    if (warnings->count) heading(screen, &line, "What is wrong with the file");
+    for (size_t i = 0; i < warnings->count; i++, line.y += line.h / 2)
         rr_print_wrapped(screen, &line, screen->theme->alarm,
-                         rr_safe(screen, rr_bytes_of(trace->warnings.items[i])));
+                         rr_safe(screen, rr_bytes_of(warnings->items[i])));
     if (trace->notes.count) heading(screen, &line, "What the tracer could not see or do");
     for (uint32_t i = 0; i < RR_MIN(overlay->messages->notes.ends.count, MOST_LISTED);
          i++, line.y += line.h / 2)

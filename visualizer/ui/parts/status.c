@@ -30,7 +30,7 @@ void rr_draw_status(rr_screen *screen, const rr_status_bar *status, rr_rect rect
     rr_fill(screen, rect, screen->theme->chrome);
     rr_fill(screen, (rr_rect){0, rect.y, rect.w, 1}, screen->theme->line);
     int margin = rr_px(screen, 12), right = rect.w - rr_px(screen, 4), middle = rect.y + rect.h / 2 + 1;
-    size_t warnings = status->timeline->trace->warnings.count, notes = status->messages->notes.ends.count,
+    size_t warnings = status->messages->warnings.count, notes = status->messages->notes.ends.count,
            count = warnings ? warnings : notes;
     if (count) {
         char label[48];

@@ -63,7 +63,7 @@ typedef enum {
 } rr_kind_color;
 
 /* How the window draws a span, and an instant. */
-typedef enum { RR_FILL_SOLID, RR_FILL_HOLLOW, RR_FILL_HATCHED } rr_kind_fill;
+typedef enum { RR_FILL_SOLID, RR_FILL_HOLLOW, RR_FILL_HATCHED, RR_FILL_FAINT } rr_kind_fill;
 typedef enum { RR_ICON_DOT, RR_ICON_UP, RR_ICON_DIAMOND } rr_kind_icon;
 
 /* The strip of the window that shows it at every zoom. Summaries keep the first of each strip in a cell. */

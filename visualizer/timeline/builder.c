@@ -1,8 +1,16 @@
 #include "timeline/builder.h"
 
+#include <math.h>
+
+#include "base/map.h"
 #include "timeline/fold.h"
+#include "timeline/sample_bars.h"
+#include "wire/details.h"
 
 enum { COARSE_BARS = 512 };
+
+/* docs/limits.md states these. Once a tile has so many bars, its further samples get few frames. */
+enum { CROWDED_TILE = 1 << 21, FRAMES_WHEN_CROWDED = 8 };
 
 /* What the builder keeps in an rr_span's `user`. */
 typedef union {
@@ -23,10 +31,12 @@ typedef struct {
     bool reached;  /* its first stack has been found */
     int quiet;     /* the grain of the longest quiet since it last reached a stack */
     int64_t paused_at;
-    uint16_t pause_flags;
+    uint8_t pause_flags;
     bool paused;
     bool seen[RR_ROW_CALLS];
     int64_t latest[RR_ROW_CALLS];
+    int64_t leaf_ns; /* in system calls and GC since its last sample */
+    rr_sample_bars samples;
 } lane;
 
 typedef struct {
@@ -42,6 +52,11 @@ struct rr_builder {
     rr_tile_draft draft;
     RR_ARRAY(lane) lanes;
     RR_ARRAY(uint32_t) slots; /* by track: 1 + its place in `lanes` */
+    rr_map other_slots;       /* the same for sampled frames and counters */
+    lane *sampled;            /* the one whose samples are being turned into bars */
+    rr_frames frames;
+    size_t names_seen;
+    bool summaries_lack; /* the trace has samples or counters, which no summary holds */
     RR_ARRAY(found_bar) found;
     RR_ARRAY(uint32_t) cursors;
     int64_t begin;
@@ -61,6 +76,12 @@ RR_INLINE lane *lane_of(rr_builder *b, uint32_t track) {
     return &b->lanes.items[b->slots.items[track] - 1];
 }
 
+/* This moves the lanes. */
+static lane *other_lane(rr_builder *b, uint32_t part) {
+    if (!rr_map_get(&b->other_slots, part)) rr_map_set(&b->other_slots, part, add_lane(b, part));
+    return &b->lanes.items[rr_map_get(&b->other_slots, part) - 1];
+}
+
 RR_INLINE void note_time(lane *l, int64_t time) {
     if (RR_UNLIKELY(!l->moved)) l->part.first_time = l->part.last_time = time;
     l->moved = true;
@@ -70,13 +91,13 @@ RR_INLINE void note_time(lane *l, int64_t time) {
 
 RR_INLINE void add_bar(rr_builder *b, lane *l, uint32_t row, rr_bar bar) {
     bar.rank = (uint8_t)RR_MAX(bar.rank, rr_grain_between(bar.start, bar.end));
-    if (b->finishing) bar.flags = (uint16_t)((bar.flags & ~RR_SPAN_OPEN) | RR_BAR_GOES_ON);
+    if (b->finishing) bar.flags = (uint8_t)((bar.flags & ~RR_SPAN_OPEN) | RR_BAR_GOES_ON);
     l->part.rows = RR_MAX(l->part.rows, row + 1);
     *RR_PUSH(b->found) = (found_bar){bar, l->slot, row};
 }
 
 static void add_event(rr_builder *b, lane *l, uint32_t row, const rr_span *span, int64_t end) {
-    rr_bar bar = {.start = span->start, .end = end, .name = span->name, .flags = (uint16_t)span->flags};
+    rr_bar bar = {.start = span->start, .end = end, .name = span->name, .flags = (uint8_t)span->flags};
     if (l->seen[row])
         bar.rank = (uint8_t)rr_grain_between(l->latest[row], bar.start);
     else
@@ -126,19 +147,71 @@ static void on_leave(void *context, rr_span *span) {
         span[-1].user = caller.bits;
     }
     if (note.hidden) return;
-    uint16_t flags = (uint16_t)(span->flags | (note.first ? RR_BAR_FIRST : 0));
-    add_bar(b, l, RR_ROW_CALLS + note.shown - 1,
-            (rr_bar){span->start, span->end, span->name, flags, note.rank, 0});
+    uint8_t flags = (uint8_t)(span->flags | (note.first ? RR_BAR_FIRST : 0));
+    add_bar(
+        b, l, RR_ROW_CALLS + note.shown - 1,
+        (rr_bar){
+            .start = span->start, .end = span->end, .name = span->name, .flags = flags, .rank = note.rank});
+    if (rr_kind_is_leaf(b->trace->names.items[span->name].kind)) l->leaf_ns += span->end - span->start;
     uint32_t row = strip_of(b, span);
     if (rr_row_crosses_lanes(row)) add_event(b, b->lanes.items, row, span, span->end);
+}
+
+static void add_sampled_bar(void *context, uint32_t row, rr_bar bar) {
+    rr_builder *b = context;
+    rr_part *part = &b->sampled->part;
+    part->first_time = part->rows ? RR_MIN(part->first_time, bar.start) : bar.start;
+    part->last_time = bar.end;
+    add_bar(b, b->sampled, row, bar);
+}
+
+static void add_sample(rr_builder *b, lane *l, const rr_span *instant, const rr_sample *sample) {
+    span_note inside = {.bits = instant->depth ? instant[-1].user : 0};
+    rr_anchor anchor = {instant->depth ? instant[-1].start : 0, RR_ROW_CALLS + inside.shown,
+                        l->leaf_ns > (sample->end - sample->start) / 2};
+    l->leaf_ns = 0;
+    size_t shown = 0;
+    for (size_t i = rr_frames_outside(&b->frames, b->trace, instant, sample->stack); i < b->frames.count; i++)
+        if (!b->folding.fold ||
+            !rr_folding_hides(&b->folding, b->trace, b->frames.items[i], &inside.inside_library))
+            b->frames.items[shown++] = b->frames.items[i];
+    if (b->found.count > CROWDED_TILE) shown = RR_MIN(shown, FRAMES_WHEN_CROWDED);
+    b->sampled = other_lane(b, RR_SAMPLES_OF + instant->track);
+    b->sampled->samples.done = add_sampled_bar;
+    b->sampled->samples.context = b;
+    rr_sample_bars_add(&b->sampled->samples, sample, anchor, b->frames.items, shown);
+}
+
+static void add_value(rr_builder *b, const rr_span *instant) {
+    rr_detail value;
+    if (rr_details_find(instant->details, "value", RR_DETAIL_INT, &value))
+        value.real = (double)value.number;
+    else if (!rr_details_find(instant->details, "value", RR_DETAIL_FLOAT, &value))
+        return;
+    if (fabs(value.real) < 1e38)
+        add_bar(b, other_lane(b, RR_COUNTER_NAMED + instant->name), RR_ROW_VALUES,
+                (rr_bar){.start = instant->start, .end = instant->start, .value = (float)value.real});
 }
 
 static void on_instant(void *context, rr_span *span) {
     rr_builder *b = context;
     lane *l = lane_of(b, span->track);
     uint32_t row = strip_of(b, span);
+    rr_sample sample;
     if (row != RR_STRIP_NONE)
         add_event(b, rr_row_crosses_lanes(row) ? b->lanes.items : l, row, span, span->start);
+    else if (rr_kinds[b->trace->names.items[span->name].kind].shape == RR_SHAPE_VALUE)
+        add_value(b, span);
+    else if (rr_sample_read(b->trace, span, &sample))
+        add_sample(b, l, span, &sample);
+}
+
+/* No sampled frame goes on into the next tile. */
+static void end_samples(rr_builder *b) {
+    for (size_t i = 0; i < b->lanes.count; i++) {
+        b->sampled = &b->lanes.items[i];
+        rr_sample_bars_finish(&b->sampled->samples);
+    }
 }
 
 static void end_pause(rr_builder *b, lane *l, int64_t time) {
@@ -179,8 +252,8 @@ static void sort_into_draft(rr_builder *b, uint64_t number) {
         l->part.first_row = rows;
         l->part.last_chunk = number;
         rows += l->part.rows;
-        if (l->slot > 0) b->slots.items[l->part.track] = 0;
-        if (l->slot > 0 || l->part.rows > 0) *RR_PUSH(draft->parts) = l->part;
+        if (l->part.track < RR_SAMPLES_OF) b->slots.items[l->part.track] = 0;
+        if (l->part.track < RR_SAMPLES_OF || l->part.rows > 0) *RR_PUSH(draft->parts) = l->part;
     }
     if (draft->parts.count > 1) qsort(draft->parts.items, draft->parts.count, sizeof(rr_part), by_track);
 
@@ -200,6 +273,11 @@ static void sort_into_draft(rr_builder *b, uint64_t number) {
     draft->bars.count = b->found.count;
     for (size_t i = 0; i < b->found.count; i++)
         draft->bars.items[b->cursors.items[b->found.items[i].row]++] = b->found.items[i].bar;
+    for (const rr_part *part = draft->parts.items; part < draft->parts.items + draft->parts.count; part++) {
+        if (!rr_is_counter(part->track)) continue;
+        uint32_t first = draft->row_starts.items[part->first_row];
+        rr_rank_values(draft->bars.items + first, b->cursors.items[part->first_row] - first);
+    }
 }
 
 static bool walk(rr_builder *b, rr_chunk chunk, uint64_t number, rr_error *problem) {
@@ -212,6 +290,9 @@ static bool walk(rr_builder *b, rr_chunk chunk, uint64_t number, rr_error *probl
     add_lane(b, RR_WHOLE_PROCESS);
     b->finishing = false;
     bool whole = rr_walker_chunk(b->walker, 0, problem) == RR_WALK_OK;
+    end_samples(b);
+    rr_map_free(&b->other_slots);
+    b->other_slots = (rr_map){0};
     b->finishing = true;
     rr_walker_finish(b->walker);
     b->view.chunks.items = NULL;
@@ -221,11 +302,19 @@ static bool walk(rr_builder *b, rr_chunk chunk, uint64_t number, rr_error *probl
     return whole;
 }
 
+static bool summaries_will_do(rr_builder *b) {
+    while (b->names_seen < b->trace->names.count) {
+        rr_kind kind = b->trace->names.items[b->names_seen++].kind;
+        b->summaries_lack |= kind == RR_KIND_SAMPLE || rr_kinds[kind].shape == RR_SHAPE_VALUE;
+    }
+    return !b->summaries_lack;
+}
+
 rr_tile *rr_builder_build(rr_builder *builder, const rr_tile_source *source, rr_error *problem) {
     const rr_chunk *chunk = &source->chunk;
     builder->folding.fold = source->fold;
     rr_error ignored; /* the chunk itself stands in for a damaged summary */
-    if (source->coarse && chunk->summary.grain &&
+    if (source->coarse && chunk->summary.grain && summaries_will_do(builder) &&
         walk(builder, rr_chunk_summary(chunk), source->number, &ignored))
         return rr_tile_pack(&builder->draft, chunk->meta.begin, chunk->meta.end, (int)chunk->summary.grain,
                             SIZE_MAX);
@@ -241,7 +330,8 @@ rr_tile_draft *rr_builder_draft(rr_builder *builder) {
 void rr_builder_free(rr_builder *builder) {
     rr_walker_free(builder->walker);
     rr_tile_draft_free(&builder->draft);
-    free(builder->folding.roles.items);
+    rr_folding_free(&builder->folding);
+    free(builder->frames.items);
     free(builder->lanes.items);
     free(builder->slots.items);
     free(builder->found.items);

@@ -4,9 +4,11 @@
 
 typedef enum { UNKNOWN, OWN, LIBRARY, NATIVE, OTHER } role;
 
-static role role_of(const rr_name *name) {
+static role role_of(rr_folding *folding, const rr_trace *trace, uint32_t id) {
+    const rr_name *name = &trace->names.items[id];
     if (name->kind == RR_KIND_C_CALL) return NATIVE;
-    if (!rr_kind_is_call(name->kind)) return OTHER;
+    if (!rr_kind_is_call(name->kind) && name->kind != RR_KIND_FRAME) return OTHER;
+    if (rr_is_own(&folding->own, trace, id)) return OWN;
     /* Each Ruby has a few more of its built-in methods written in Ruby. They fold as the rest do. */
     rr_origin_kind origin = rr_origin_of(name->path).kind;
     return origin == RR_ORIGIN_APPLICATION ? OWN : origin == RR_ORIGIN_CORE ? NATIVE : LIBRARY;
@@ -14,7 +16,7 @@ static role role_of(const rr_name *name) {
 
 bool rr_folding_hides(rr_folding *folding, const rr_trace *trace, uint32_t name, bool *inside_library) {
     uint8_t *known = RR_AT(folding->roles, name);
-    if (*known == UNKNOWN) *known = (uint8_t)role_of(&trace->names.items[name]);
+    if (*known == UNKNOWN) *known = (uint8_t)role_of(folding, trace, name);
     bool folded = *inside_library && folding->fold & RR_FOLD_GEMS;
     switch (*known) {
     case NATIVE: return folded || folding->fold & RR_FOLD_C;
@@ -22,4 +24,9 @@ bool rr_folding_hides(rr_folding *folding, const rr_trace *trace, uint32_t name,
     case OWN: *inside_library = false; return false;
     default: return false;
     }
+}
+
+void rr_folding_free(rr_folding *folding) {
+    free(folding->roles.items);
+    rr_own_code_free(folding->own);
 }

@@ -2,7 +2,7 @@
 #ifndef RR_TIMELINE_FOLD_H
 #define RR_TIMELINE_FOLD_H
 
-#include "trace/read/trace.h"
+#include "analysis/own_code.h"
 
 enum {
     RR_FOLD_GEMS = 1, /* of a run of library frames, only the outermost shows */
@@ -13,9 +13,18 @@ enum {
 typedef struct {
     unsigned fold;
     RR_ARRAY(uint8_t) roles; /* by name */
+    rr_own_code *own;
 } rr_folding;
+
+/* Makes `*own` at the first question, since a live trace does not say at once which code is the user's. */
+static inline bool rr_is_own(rr_own_code **own, const rr_trace *trace, uint32_t name) {
+    if (!*own) *own = rr_own_code_new(trace, NULL);
+    return rr_own_code_has_name(*own, name);
+}
 
 /* `inside_library` says whether the span's caller is library code, and is set to whether the span is. */
 bool rr_folding_hides(rr_folding *folding, const rr_trace *trace, uint32_t name, bool *inside_library);
+
+void rr_folding_free(rr_folding *folding);
 
 #endif

@@ -34,16 +34,22 @@ static bool holds(const rr_bar *outer, const rr_bar *inner) {
     return outer->start <= inner->start && (inner->end <= outer->end || outer->flags & RR_BAR_GOES_ON);
 }
 
-static bool to_parent(probe *p, rr_place *place) {
-    if (place->row <= RR_ROW_CALLS) return false;
-    look_at(p, place->process, place->bar.start, place->bar.start, 1);
-    for (size_t i = read_row(p, place->track, place->row - 1); i-- > 0;) {
+static bool take_holder(probe *p, rr_place *place, uint32_t track, uint32_t row) {
+    for (size_t i = read_row(p, track, row); i-- > 0;) {
         if (!holds(&p->bars.items[i], &place->bar)) continue;
-        place->bar = p->bars.items[i];
-        place->row--;
+        *place = (rr_place){p->bars.items[i], place->process, track, row};
         return true;
     }
     return false;
+}
+
+static bool to_parent(probe *p, rr_place *place) {
+    if (place->row <= RR_ROW_CALLS) return false;
+    look_at(p, place->process, place->bar.start, place->bar.start, 1);
+    if (take_holder(p, place, place->track, place->row - 1)) return true;
+    /* The outermost sampled frame hangs from an exact span. */
+    return rr_is_sampled(place->track) && place->row > RR_ROW_CALLS + (uint32_t)place->bar.outer_frames &&
+           take_holder(p, place, rr_track_under(place->track), place->row - place->bar.outer_frames - 1);
 }
 
 /* The longest callee among those that the probe sees, or NULL. */
@@ -91,6 +97,21 @@ static bool to_longest_child(probe *p, rr_place *place) {
     place->bar = *best;
     place->row++;
     return true;
+}
+
+static int64_t length_of(const rr_place *place) {
+    return place->bar.end - place->bar.start;
+}
+
+/* Of an exact span's callees and the frames that were sampled in it, the longest. */
+static bool to_longest_inside(probe *p, rr_place *place) {
+    rr_place frame = *place;
+    frame.track += RR_SAMPLES_OF;
+    bool sampled =
+        place->track < RR_SAMPLES_OF && p->timeline->trace->stacks.count && to_longest_child(p, &frame);
+    bool exact = to_longest_child(p, place);
+    if (sampled && (!exact || length_of(&frame) > length_of(place))) *place = frame;
+    return exact || sampled;
 }
 
 /* The hunt for a span's neighbour. `place` holds the nearest bar so far. */
@@ -142,7 +163,7 @@ static bool to_sibling(probe *p, rr_place *place, bool next) {
 bool rr_navigate(rr_timeline *timeline, rr_place *place, rr_move move) {
     probe p = {.timeline = timeline};
     bool moved = move == RR_TO_PARENT          ? to_parent(&p, place)
-                 : move == RR_TO_LONGEST_CHILD ? to_longest_child(&p, place)
+                 : move == RR_TO_LONGEST_CHILD ? to_longest_inside(&p, place)
                                                : to_sibling(&p, place, move == RR_TO_NEXT);
     release(&p);
     return moved;
@@ -150,12 +171,14 @@ bool rr_navigate(rr_timeline *timeline, rr_place *place, rr_move move) {
 
 bool rr_locate(rr_timeline *timeline, uint32_t track, int64_t start, uint32_t name, rr_place *place) {
     probe p = {.timeline = timeline};
-    uint32_t process = rr_trace_thread_of(timeline->trace, track)->process;
+    uint32_t process = rr_trace_thread_of(timeline->trace, rr_track_under(track))->process;
     const rr_kind_info *kind = &rr_kinds[timeline->trace->names.items[name].kind];
     if (kind->shape != RR_SHAPE_SPAN && rr_row_crosses_lanes(kind->strip)) track = RR_WHOLE_PROCESS;
     look_at(&p, process, start, start, 1);
+    /* Sampled frames can lie below rows that have none. */
+    uint32_t deepest = rr_is_sampled(track) ? *RR_AT(timeline->rows, rr_track_under(track)) : RR_ROW_CALLS;
     bool found = false;
-    for (uint32_t row = RR_ROW_MARKS; read_row(&p, track, row) > 0 || row < RR_ROW_CALLS; row++) {
+    for (uint32_t row = RR_ROW_MARKS; read_row(&p, track, row) > 0 || row < deepest; row++) {
         for (const rr_bar *bar = p.bars.items; bar < p.bars.items + p.bars.count; bar++) {
             if (bar->name != name || (found && (bar->start != start || place->bar.start == start))) continue;
             *place = (rr_place){*bar, process, track, row};

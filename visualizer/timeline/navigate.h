@@ -8,7 +8,7 @@
 /* A bar, and where it is drawn. */
 typedef struct {
     rr_bar bar;
-    uint32_t process, track, row;
+    uint32_t process, track, row; /* the track is that of a tile's part */
 } rr_place;
 
 typedef enum { RR_TO_PARENT, RR_TO_LONGEST_CHILD, RR_TO_PREVIOUS, RR_TO_NEXT } rr_move;

@@ -43,15 +43,46 @@ void rr_tile_draft_free(rr_tile_draft *draft) {
     free(draft->bars.items);
 }
 
+/* The coarsest grain at which a value shares no cell with another, which may be NULL. */
+static uint8_t rank_apart(const rr_bar *value, const rr_bar *other) {
+    return other ? (uint8_t)rr_grain_between(value->start, other->start) : EDGE_RANK;
+}
+
+/* A value is its cell's highest until the cell takes in the nearest higher one on either side. `sign` is -1
+ * for the lowest. */
+static void rank_extremes(rr_bar *values, size_t count, float sign) {
+    RR_ARRAY(rr_bar *) unbeaten = {0};
+    for (size_t i = 0; i <= count; i++) {
+        rr_bar *next = i < count ? &values[i] : NULL;
+        while (unbeaten.count &&
+               (!next || sign * next->value > sign * unbeaten.items[unbeaten.count - 1]->value)) {
+            rr_bar *beaten = unbeaten.items[--unbeaten.count];
+            uint8_t left = rank_apart(beaten, unbeaten.count ? unbeaten.items[unbeaten.count - 1] : NULL);
+            beaten->rank = RR_MAX(beaten->rank, RR_MIN(left, rank_apart(beaten, next)));
+        }
+        if (next) *RR_PUSH(unbeaten) = next;
+    }
+    free((void *)unbeaten.items);
+}
+
+void rr_rank_values(rr_bar *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        values[i].rank = rank_apart(&values[i], i > 0 && i + 1 < count ? &values[i + 1] : NULL);
+    rank_extremes(values, count, 1);
+    rank_extremes(values, count, -1);
+}
+
 static void merge_track(rr_tile_draft *draft, const rr_piece *pieces, size_t count, const rr_query *all) {
     rr_part part = *pieces[count - 1].part;
     part.first_time = pieces[0].part->first_time;
     part.first_row = (uint32_t)draft->row_starts.count;
     for (size_t i = 0; i < count; i++) part.rows = RR_MAX(part.rows, pieces[i].part->rows);
+    size_t first = draft->bars.count;
     for (uint32_t row = 0; row < part.rows; row++) {
         *RR_PUSH(draft->row_starts) = (uint32_t)draft->bars.count;
         rr_row_read(pieces, count, row, all, &draft->bars);
     }
+    if (rr_is_counter(part.track)) rr_rank_values(draft->bars.items + first, draft->bars.count - first);
     *RR_PUSH(draft->parts) = part;
 }
 
@@ -108,7 +139,7 @@ typedef struct {
 
 static rr_bar settled(const reading *r, rr_bar bar) {
     if (bar.flags & RR_BAR_FIRST && r->first_rank >= 0) {
-        bar.flags &= (uint16_t)~RR_BAR_FIRST;
+        bar.flags &= (uint8_t)~RR_BAR_FIRST;
         bar.rank = (uint8_t)RR_MAX(bar.rank, r->first_rank);
     }
     return bar;
@@ -157,7 +188,7 @@ static bool join(rr_bar *open, const rr_bar *head, uint32_t row) {
         return false;
     open->end = head->end;
     open->flags =
-        (uint16_t)((open->flags & ~RR_BAR_GOES_ON) | (head->flags & ~(RR_SPAN_CARRIED | RR_BAR_FIRST)));
+        (uint8_t)((open->flags & ~RR_BAR_GOES_ON) | (head->flags & ~(RR_SPAN_CARRIED | RR_BAR_FIRST)));
     open->rank = RR_MAX(open->rank, head->rank);
     return true;
 }
@@ -172,8 +203,9 @@ void rr_row_read(const rr_piece *pieces, size_t count, uint32_t row, const rr_qu
     while (row >= RR_ROW_CALLS && first + 1 < count && pieces[first + 1].tile->end < query->from) first++;
     for (size_t i = first; i < count; i++) {
         const rr_tile *tile = pieces[i].tile;
-        if (tile->begin > query->to && !(open.flags & RR_BAR_GOES_ON)) return;
         const rr_part *part = pieces[i].part;
+        /* A sample stands for the time before it, which may reach back before its tile. */
+        if (RR_MIN(tile->begin, part->first_time) > query->to && !(open.flags & RR_BAR_GOES_ON)) return;
         const uint32_t *starts = &tile->row_starts[part->first_row];
         uint32_t low = row < part->rows ? starts[row] : 0, end = row < part->rows ? starts[row + 1] : 0;
         r.grain = RR_MAX(query->grain, tile->grain);
@@ -187,7 +219,7 @@ void rr_row_read(const rr_piece *pieces, size_t count, uint32_t row, const rr_qu
             if (low < end && join(&open, &tile->bars[low], row))
                 low++;
             else /* it ended in a damaged chunk */
-                open.flags = (uint16_t)((open.flags & ~RR_BAR_GOES_ON) | RR_SPAN_CUT);
+                open.flags = (uint8_t)((open.flags & ~RR_BAR_GOES_ON) | RR_SPAN_CUT);
             if (!(open.flags & RR_BAR_GOES_ON)) offer(&r, open);
         }
         if (low < end && tile->bars[end - 1].flags & RR_BAR_GOES_ON) open = settled(&r, tile->bars[--end]);

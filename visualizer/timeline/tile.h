@@ -8,6 +8,7 @@
 #define RR_TIMELINE_TILE_H
 
 #include "trace/read/trace.h"
+#include "wire/limits.h"
 
 /* Beside the RR_SPAN_ flags. RR_SPAN_CARRIED says that the bar began before the tile. */
 enum {
@@ -18,8 +19,12 @@ enum {
 
 typedef struct {
     int64_t start, end;
-    uint32_t name;
-    uint16_t flags;
+    union {
+        uint32_t name;
+        float value; /* in a counter's part */
+    };
+    uint8_t flags;
+    uint8_t outer_frames; /* of a sampled frame: how many lie between it and its exact span, at most 255 */
     uint8_t rank;
     uint8_t grain; /* of the picture that it was read from */
 } rr_bar;
@@ -38,6 +43,24 @@ enum {
     RR_ROW_CALLS = RR_STRIPS,
 };
 #define RR_WHOLE_PROCESS UINT32_MAX
+
+/* A tile's other parts are numbered after the tracks. A track's sampled frames (timeline/sample_bars.h) are
+ * under RR_SAMPLES_OF plus the track, in the same rows as its spans. A counter's values (timeline/counters.h)
+ * are under RR_COUNTER_NAMED plus its name. */
+enum { RR_SAMPLES_OF = RR_MAX_TRACKS, RR_COUNTER_NAMED = 2 * RR_MAX_TRACKS };
+
+static inline bool rr_is_sampled(uint32_t part) {
+    return part >= RR_SAMPLES_OF && part < RR_COUNTER_NAMED;
+}
+
+static inline bool rr_is_counter(uint32_t part) {
+    return part >= RR_COUNTER_NAMED && part < RR_COUNTER_NAMED + RR_MAX_TRACKS;
+}
+
+/* The track that sampled frames lie on. Any other part stays as it is. */
+static inline uint32_t rr_track_under(uint32_t part) {
+    return rr_is_sampled(part) ? part - RR_SAMPLES_OF : part;
+}
 
 static inline bool rr_row_crosses_lanes(uint32_t row) {
     return row == RR_ROW_GC || row == RR_ROW_GAPS;
@@ -101,6 +124,12 @@ static inline int rr_grain_of(int64_t ns) {
 static inline int rr_grain_between(int64_t start, int64_t end) {
     return rr_grain_of(start ^ end);
 }
+
+/* A counter's values are bars with no length, in this one row. */
+enum { RR_ROW_VALUES = 0 };
+
+/* Ranks a counter's values so that each cell keeps its lowest, its highest and its last. */
+void rr_rank_values(rr_bar *values, size_t count);
 
 /* Packs and empties the draft, at the finest grain from `grain` up that leaves at most `most` bars beside
  * the edges. */

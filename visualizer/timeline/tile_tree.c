@@ -11,10 +11,20 @@ static void keep(rr_timeline *t, rr_tile_node *n, rr_tile_form form, rr_tile *ti
     if (form == RR_TILE_COARSE) n->grain = tile->grain;
     tile->used_in = t->frame;
     *bytes_of(t, form) += tile->bytes;
+}
+
+static void note_parts(rr_timeline *t, uint32_t process, const rr_tile *tile) {
     for (const rr_part *part = tile->parts; part < tile->parts + tile->part_count; part++) {
-        if (part->track == RR_WHOLE_PROCESS || *RR_AT(t->rows, part->track) >= part->rows) continue;
-        t->rows.items[part->track] = part->rows;
-        t->shape++;
+        uint32_t track = rr_track_under(part->track);
+        uint64_t counter = (uint64_t)process << 32 | track;
+        if (track < RR_SAMPLES_OF && *RR_AT(t->rows, track) < part->rows) {
+            t->rows.items[track] = part->rows;
+            t->shape++;
+        } else if (rr_is_counter(track) && !rr_map_get(&t->known_counters, counter)) {
+            rr_map_set(&t->known_counters, counter, true);
+            *RR_PUSH(t->counters) = (rr_counter){process, track - RR_COUNTER_NAMED};
+            t->shape++;
+        }
     }
 }
 
@@ -35,6 +45,7 @@ void rr_tile_tree_accept(rr_timeline *t, const rr_tile_result *result) {
                   node_at(tree, 0, leaf)->last_chunk == source->number;
     if (wanted && result->problem.message[0]) note_damage(t, node_at(tree, 0, leaf), result);
     for (int form = 0; form < RR_TILE_FORMS; form++) {
+        if (wanted && result->tiles[form]) note_parts(t, source->chunk.meta.process, result->tiles[form]);
         if (wanted)
             keep(t, node_at(tree, 0, leaf), form, result->tiles[form]);
         else

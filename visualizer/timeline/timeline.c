@@ -104,6 +104,8 @@ void rr_timeline_free(rr_timeline *timeline) {
     free(timeline->requests.items);
     free(timeline->trees.items);
     free(timeline->rows.items);
+    free(timeline->counters.items);
+    rr_map_free(&timeline->known_counters);
     free(timeline->holes.items);
     free(timeline);
 }

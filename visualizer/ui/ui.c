@@ -313,6 +313,7 @@ static void act(rr_ui *ui, rr_action action, int64_t number) {
         if (rr_task_done(ui->measure.profile))
             rr_select_slowest(&ui->selection, ui->measure.profile, (uint32_t)number);
         break;
+    case RR_DO_SHOW_CALLER: rr_show_callers_source(&ui->selection, (size_t)number); break;
     case RR_DO_FOCUS_PATH: rr_range_panel_focus(&ui->panel.range, (size_t)number); break;
     default: break;
     }

@@ -1,5 +1,7 @@
 #include "work/inspect.h"
 
+#include "wire/details.h"
+
 /* GC and gaps are drawn for the whole process, so their track is not known. */
 static bool is_wanted(const rr_inspection *in, const rr_span *span) {
     return span->start == in->place.bar.start && span->name == in->place.bar.name && !in->found &&
@@ -15,13 +17,35 @@ static void on_end(void *context, rr_span *span) {
     in->span = *span;
     rr_buffer_append(&in->details, span->details.data, span->details.size);
     in->span.details = rr_buffer_bytes(&in->details);
-    for (uint32_t up = 1; up <= span->depth; up++) *RR_PUSH(in->callers) = (span - up)->name;
+    rr_detail stack;
+    if (rr_details_find(span->details, "stack", RR_DETAIL_STACK, &stack)) in->stack = rr_detail_stack(&stack);
+    rr_frames_of(&in->frames, &in->task.trace, in->stack);
+    for (size_t i = in->frames.count; i-- > 0;) *RR_PUSH(in->callers) = in->frames.items[i];
+    for (uint32_t up = 1; !in->frames.count && up <= span->depth; up++)
+        *RR_PUSH(in->callers) = (span - up)->name;
+}
+
+static void on_sample(void *context, rr_span *instant) {
+    rr_inspection *in = context;
+    const rr_bar *bar = &in->place.bar;
+    rr_sample sample;
+    if (instant->track != rr_track_under(in->place.track) || instant->start <= bar->start ||
+        instant->start > bar->end || !rr_sample_read(&in->task.trace, instant, &sample) || in->samples++)
+        return;
+    size_t at = rr_frames_outside(&in->frames, &in->task.trace, instant, sample.stack);
+    /* A method that calls itself is there several times, and this one has so many frames above it at least.
+     */
+    at += RR_MAX(bar->outer_frames, 1) - 1U;
+    while (at < in->frames.count && in->frames.items[at] != bar->name) at++;
+    while (at < in->frames.count && at > 0) *RR_PUSH(in->callers) = in->frames.items[--at];
 }
 
 static void run(rr_task *task) {
     rr_inspection *in = (rr_inspection *)task;
     const rr_bar *bar = &in->place.bar;
-    rr_walker *walker = rr_walker_new(&task->trace, &(rr_visitor){.leave = on_end, .instant = on_end}, in);
+    rr_visitor visitor = rr_is_sampled(in->place.track) ? (rr_visitor){.instant = on_sample}
+                                                        : (rr_visitor){.leave = on_end, .instant = on_end};
+    rr_walker *walker = rr_walker_new(&task->trace, &visitor, in);
     for (size_t i = 0; i < task->trace.chunks.count && !in->found; i++) {
         const rr_chunk_meta *meta = &task->trace.chunks.items[i].meta;
         if (meta->process != in->place.process || meta->end < bar->start) continue;
@@ -37,6 +61,7 @@ static void run(rr_task *task) {
 static void release(rr_task *task) {
     rr_inspection *in = (rr_inspection *)task;
     free(in->callers.items);
+    free(in->frames.items);
     rr_buffer_free(&in->details);
 }
 

@@ -3,6 +3,7 @@
 #define RR_WORK_INSPECT_H
 
 #include "timeline/navigate.h"
+#include "timeline/sample_bars.h"
 #include "work/task.h"
 
 typedef struct {
@@ -10,10 +11,13 @@ typedef struct {
     rr_place place;
     bool found;
     rr_span span;               /* as at its `leave` */
-    RR_ARRAY(uint32_t) callers; /* names, nearest first */
+    RR_ARRAY(uint32_t) callers; /* names, nearest first; frames if the stack is known, and else spans */
     rr_buffer details;
+    uint32_t stack;   /* that it began in, or 0 */
+    uint64_t samples; /* that a sampled frame stands for */
 
-    bool finishing; /* private */
+    bool finishing; /* private from here */
+    rr_frames frames;
 } rr_inspection;
 
 rr_inspection *rr_inspect_start(const rr_trace *trace, const rr_place *place, rr_wake wake);

@@ -77,7 +77,7 @@ static void release(rr_task *task) {
     free(p->range.open_tracks.items);
     free(p->methods.items);
     free(p->paths.items);
-    free(p->folding.roles.items);
+    rr_folding_free(&p->folding);
 }
 
 rr_range_profile *rr_range_profile_start(rr_timeline *timeline, int64_t from, int64_t to, bool paths,

@@ -13,6 +13,13 @@ bool rr_search_matches(const char *text, const rr_name *name) {
     return find(name->text, text) || find(name->path, text) || find(label, text);
 }
 
+/* What the lanes do not show is left out. A rescue has the name of its raise, which is found in its place. */
+static bool can_be_found(rr_kind kind) {
+    const rr_kind_info *info = &rr_kinds[kind];
+    return kind != RR_KIND_RESCUE &&
+           (info->shape == RR_SHAPE_SPAN || info->strip != RR_STRIP_NONE || kind == RR_KIND_FRAME);
+}
+
 static int in_order(const void *a, const void *b) {
     const rr_match *left = a, *right = b;
     if (left->start != right->start) return left->start < right->start ? -1 : 1;
@@ -20,8 +27,40 @@ static int in_order(const void *a, const void *b) {
     return (left->depth > right->depth) - (left->depth < right->depth);
 }
 
-static bool is_match(const rr_search *s, const rr_span *span) {
-    return s->name_matches[span->name] && !(span->flags & RR_SPAN_CARRIED);
+static bool match_sample(rr_search *s, const rr_span *instant, rr_match *match) {
+    rr_sample sample;
+    if (!rr_sample_read(&s->task.trace, instant, &sample) || !s->stack_matches[sample.stack]) return false;
+    for (size_t i = rr_frames_outside(&s->frames, &s->task.trace, instant, sample.stack); i < s->frames.count;
+         i++) {
+        if (!s->name_matches[s->frames.items[i]]) continue;
+        *match =
+            (rr_match){instant->start, RR_SAMPLES_OF + instant->track, instant->depth, s->frames.items[i]};
+        return true;
+    }
+    return false;
+}
+
+RR_INLINE bool is_match(rr_search *s, const rr_span *span, rr_match *match) {
+    if (RR_LIKELY(!s->name_matches[span->name]) || span->flags & RR_SPAN_CARRIED) return false;
+    *match = (rr_match){span->start, span->track, span->depth, span->name};
+    return s->task.trace.names.items[span->name].kind != RR_KIND_SAMPLE || match_sample(s, span, match);
+}
+
+/* False if nothing can match. Any sample can, if some stack does. */
+static bool match_names(rr_search *s) {
+    const rr_trace *trace = &s->task.trace;
+    bool any = false, any_stack = false;
+    for (size_t i = 0; i < trace->names.count; i++)
+        any |= s->name_matches[i] =
+            can_be_found(trace->names.items[i].kind) && rr_search_matches(s->text, &trace->names.items[i]);
+    for (uint32_t stack = 1; stack <= trace->stacks.count; stack++) {
+        const rr_stack_entry *top = rr_trace_stack(trace, stack);
+        any_stack |= s->stack_matches[stack] =
+            top && (s->name_matches[top->name] || s->stack_matches[top->caller]);
+    }
+    for (size_t i = 0; i < trace->names.count; i++)
+        if (trace->names.items[i].kind == RR_KIND_SAMPLE) s->name_matches[i] = any_stack;
+    return any;
 }
 
 static bool spaced(rr_search *s, int64_t start) {
@@ -41,10 +80,11 @@ static void thin(rr_search *s) {
 
 static void count_match(void *context, rr_span *span) {
     rr_search *s = context;
-    if (!is_match(s, span)) return;
+    rr_match match;
+    if (!is_match(s, span, &match)) return;
     s->count++;
     if (!spaced(s, span->start)) return;
-    *RR_PUSH(s->sample) = (rr_match){span->start, span->track, span->depth, span->name};
+    *RR_PUSH(s->sample) = match;
     if (s->sample.count < MOST_SAMPLED) return;
     while (s->sample.count > MOST_SAMPLED * 3 / 4) thin(s);
 }
@@ -54,9 +94,8 @@ static void run(rr_task *task) {
     const rr_trace *trace = &task->trace;
     s->name_matches = rr_alloc(trace->names.count + 1);
     s->in_chunk = rr_alloc((trace->chunks.count + 1) * sizeof *s->in_chunk);
-    bool any = false;
-    for (size_t i = 0; i < trace->names.count; i++)
-        any |= s->name_matches[i] = rr_search_matches(s->text, &trace->names.items[i]);
+    s->stack_matches = rr_alloc(trace->stacks.count + 1);
+    bool any = match_names(s);
     rr_walker *walker = rr_walker_new(trace, &(rr_visitor){.enter = count_match, .instant = count_match}, s);
     for (size_t i = 0; any && i < trace->chunks.count; i++) {
         uint64_t before = s->count;
@@ -72,6 +111,8 @@ static void release(rr_task *task) {
     rr_search *s = (rr_search *)task;
     free(s->text);
     free(s->name_matches);
+    free(s->stack_matches);
+    free(s->frames.items);
     free(s->in_chunk);
     free(s->sample.items);
 }
@@ -94,8 +135,8 @@ typedef struct {
 
 static void consider(void *context, rr_span *span) {
     stepping *s = context;
-    if (!is_match(s->search, span)) return;
-    rr_match match = {span->start, span->track, span->depth, span->name};
+    rr_match match;
+    if (!is_match(s->search, span, &match)) return;
     if (in_order(&match, &s->from) != s->direction) {
         s->passed++;
     } else if (!s->found || in_order(&s->best, &match) == s->direction) {

@@ -2,9 +2,11 @@
 #ifndef RR_WORK_SEARCH_H
 #define RR_WORK_SEARCH_H
 
+#include "timeline/sample_bars.h"
 #include "work/task.h"
 
-/* Matches are ordered by these fields. */
+/* Matches are ordered by these fields. A sample matches by its outermost frame that is drawn and matches, and
+ * then has the track of a tile's part. */
 typedef struct {
     int64_t start;
     uint32_t track, depth;
@@ -18,6 +20,8 @@ typedef struct {
 
     char *text; /* private from here */
     bool *name_matches;
+    bool *stack_matches; /* by its number */
+    rr_frames frames;
     uint64_t *in_chunk;
     int64_t spacing, latest;
 } rr_search;

@@ -49,13 +49,26 @@ static const char *meaning_of(const rr_name *name) {
     return rr_kinds[name->kind].meaning ? rr_kinds[name->kind].meaning : rr_kind_label(name->kind);
 }
 
+void rr_describe_source(rr_buffer *out, const rr_trace *trace, uint32_t process, uint32_t name) {
+    const rr_name *named = &trace->names.items[name];
+    if (!*named->path) return;
+    rr_buffer_string(out, "Source\t");
+    rr_buffer path = {0};
+    rr_origin_short_path(&path, named->path, rr_directory_of(trace, process));
+    rr_text_terminal(out, rr_buffer_bytes(&path));
+    rr_buffer_free(&path);
+    if (named->line) rr_buffer_printf(out, ":%u", named->line);
+    rr_buffer_byte(out, '\n');
+}
+
 void rr_describe_bar(rr_facts *facts, rr_buffer *out, const rr_place *place) {
     const rr_trace *trace = facts->timeline->trace;
     const rr_bar *bar = &place->bar;
     const rr_name *name = &trace->names.items[bar->name];
     if (*meaning_of(name)) rr_buffer_printf(out, "Kind\t%s\n", meaning_of(name));
     if (place->row >= RR_ROW_CALLS || place->row == RR_ROW_GC) {
-        rr_buffer_printf(out, "Duration\t%s", rr_text_duration(bar->end - bar->start).text);
+        rr_buffer_printf(out, "Duration\t%s%s", rr_is_sampled(place->track) ? "about " : "",
+                         rr_text_duration(bar->end - bar->start).text);
         if (bar->flags & RR_SPAN_CLIPPED) rr_buffer_string(out, ", and it began before the trace");
         if (bar->flags & RR_SPAN_CUT) rr_buffer_string(out, ", roughly: its end was not recorded");
         if (bar->flags & (RR_SPAN_OPEN | RR_BAR_GOES_ON))
@@ -64,24 +77,20 @@ void rr_describe_bar(rr_facts *facts, rr_buffer *out, const rr_place *place) {
     }
     rr_buffer_printf(out, "Start\t%s\n", rr_text_time(bar->start, 1000).text);
     if (waits_for_gvl(name)) describe_holders(facts, out, place);
-    if (!*name->path) return;
-    rr_buffer_string(out, "Source\t");
-    rr_buffer path = {0};
-    rr_origin_short_path(&path, name->path, rr_directory_of(trace, place->process));
-    rr_text_terminal(out, rr_buffer_bytes(&path));
-    rr_buffer_free(&path);
-    if (name->line) rr_buffer_printf(out, ":%u", name->line);
-    rr_buffer_byte(out, '\n');
+    rr_describe_source(out, trace, place->process, bar->name);
 }
 
 void rr_describe_inspection(rr_buffer *out, const rr_trace *trace, const rr_inspection *inspection) {
     const rr_span *span = &inspection->span;
+    if (inspection->samples) rr_buffer_printf(out, "Samples\t%s\n", rr_text_count(inspection->samples).text);
+    if (!inspection->found) return;
     if (rr_kind_is_work(trace->names.items[span->name].kind))
         rr_buffer_printf(out, "Self time\t%s\n", rr_text_duration(rr_span_self_ns(span)).text);
     if (span->away_ns)
         rr_buffer_printf(out, "Away\t%s, while other fibers ran\n", rr_text_duration(span->away_ns).text);
     rr_cursor cursor = rr_cursor_over(span->details);
     for (rr_detail detail; rr_details_next(&cursor, &detail);) {
+        if (detail.type == RR_DETAIL_STACK) continue; /* the callers show it */
         rr_text_terminal(out, detail.label);
         rr_buffer_byte(out, '\t');
         rr_describe_value(out, trace, &detail);

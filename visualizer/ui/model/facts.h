@@ -16,7 +16,8 @@ typedef struct {
 void rr_describe_name(rr_buffer *out, const rr_trace *trace, uint32_t name);
 void rr_describe_thread(rr_buffer *out, const rr_trace *trace, uint32_t thread);
 
-/* These two give lines, with a tab between a label and its value. */
+/* These give lines, with a tab between a label and its value. */
+void rr_describe_source(rr_buffer *out, const rr_trace *trace, uint32_t process, uint32_t name);
 void rr_describe_bar(rr_facts *facts, rr_buffer *out, const rr_place *place);
 void rr_describe_inspection(rr_buffer *out, const rr_trace *trace, const rr_inspection *inspection);
 

@@ -144,8 +144,9 @@ void rr_lanes_set_all(rr_lanes *lanes, rr_lane_mode mode) {
 
 void rr_lanes_reveal(rr_lanes *lanes, const rr_place *place) {
     rr_lanes_arrange(lanes);
-    if (place->track >= lanes->lane_of.count || !lanes->lane_of.items[place->track]) return;
-    rr_lane *lane = &lanes->all.items[lanes->lane_of.items[place->track] - 1];
+    uint32_t track = rr_track_under(place->track);
+    if (track >= lanes->lane_of.count || !lanes->lane_of.items[track]) return;
+    rr_lane *lane = &lanes->all.items[lanes->lane_of.items[track] - 1];
     rr_lane_type inner = RR_LANE_TYPES;
     for (const rr_lane *group = lane; inner != RR_LANE_PROCESS; group--) {
         if (group->type >= inner) continue;
@@ -153,7 +154,7 @@ void rr_lanes_reveal(rr_lanes *lanes, const rr_place *place) {
         if (group->closed) set_mode(lanes, group, RR_LANE_OPEN);
     }
     rr_lanes_arrange(lanes);
-    int64_t depth = place->track == lane->calls ? (int64_t)place->row - RR_ROW_CALLS : -1;
+    int64_t depth = track == lane->calls ? (int64_t)place->row - RR_ROW_CALLS : -1;
     if (depth >= lane->shown) set_mode(lanes, lane, RR_LANE_FULL);
     rr_lanes_arrange(lanes);
     int64_t y = lane->y + rr_header_height(lanes) + RR_MAX(depth, 0) * rr_row_height(lanes);

@@ -6,7 +6,7 @@ static void stop_explaining(rr_selection *selection) {
 }
 
 void rr_toggle_explanation(rr_selection *selection) {
-    if (selection->explain || !selection->active) {
+    if (selection->explain || !selection->active || rr_is_sampled(selection->place.track)) {
         stop_explaining(selection);
         return;
     }
@@ -41,7 +41,8 @@ void rr_select(rr_selection *selection, const rr_place *place) {
     rr_panel_show(selection->panel, RR_PANEL_SPAN);
     selection->changes++;
     selection->inspection = rr_inspect_start(selection->timeline->trace, place, selection->wake);
-    rr_read_source(&selection->source, selection->timeline->trace, place);
+    rr_read_source(&selection->source, selection->timeline->trace, place->process, place->bar.name);
+    selection->wants_source = !*selection->timeline->trace->names.items[place->bar.name].path;
     refresh_totals(selection);
 }
 
@@ -99,8 +100,11 @@ static void after_folding(rr_selection *selection) {
 static void select_pending(rr_selection *selection) {
     const rr_match *match = &selection->pending.match;
     rr_place place;
-    bool found = rr_locate(selection->timeline, match->track, match->start, match->name, &place);
-    if (selection->timeline->fold && !(found && place.bar.start == match->start)) {
+    /* A sample stands for the time before it. */
+    int64_t time = match->start - rr_is_sampled(match->track);
+    bool found = rr_locate(selection->timeline, match->track, time, match->name, &place);
+    if (selection->timeline->fold &&
+        !(found && (place.bar.start == match->start || rr_is_sampled(match->track)))) {
         rr_timeline_fold(selection->timeline, 0);
         return;
     }
@@ -110,7 +114,27 @@ static void select_pending(rr_selection *selection) {
         rr_set_view(selection->view, (double)match->start - selection->view->span / 2, selection->view->span);
 }
 
+void rr_show_callers_source(rr_selection *selection, size_t caller) {
+    if (rr_task_done(selection->inspection) && caller < selection->inspection->callers.count)
+        rr_read_source(&selection->source, selection->timeline->trace, selection->place.process,
+                       selection->inspection->callers.items[caller]);
+}
+
+/* A query or a C method has no source, so it shows the nearest line of the user's that led to it. */
+static void find_source(rr_selection *selection) {
+    const rr_trace *trace = selection->timeline->trace;
+    selection->wants_source = false;
+    for (size_t i = 0; i < selection->inspection->callers.count; i++) {
+        uint32_t caller = selection->inspection->callers.items[i];
+        if (trace->names.items[caller].kind != RR_KIND_FRAME || !rr_is_own(&selection->own, trace, caller))
+            continue;
+        rr_show_callers_source(selection, i);
+        return;
+    }
+}
+
 void rr_update_selection(rr_selection *selection) {
+    if (selection->wants_source && rr_task_done(selection->inspection)) find_source(selection);
     if (selection->wants_slowest && rr_task_done(selection->totals)) {
         selection->wants_slowest = false;
         rr_select_slowest(selection, selection->totals, selection->place.bar.name);
@@ -123,5 +147,6 @@ void rr_selection_free(rr_selection *selection) {
     rr_task_free(selection->inspection);
     rr_task_free(selection->totals);
     rr_task_free(selection->explain);
+    rr_own_code_free(selection->own);
     rr_buffer_free(&selection->source.text);
 }

@@ -20,10 +20,12 @@ typedef struct {
     rr_place place;
     uint64_t changes; /* how often a span has been selected */
     rr_source_lines source;
+    rr_own_code *own;
     rr_inspection *inspection;
     rr_range_profile *totals; /* of the whole trace */
     rr_explain_task *explain;
 
+    bool wants_source;  /* to show that of a caller, once they are known */
     bool wants_slowest; /* to go to its method's slowest call once the totals are known */
     struct {
         bool set, zoom;
@@ -36,6 +38,9 @@ typedef struct {
 void rr_select(rr_selection *selection, const rr_place *place);
 void rr_move_selection(rr_selection *selection, rr_move way);
 void rr_toggle_explanation(rr_selection *selection);
+
+/* Takes an index into the inspection's callers. */
+void rr_show_callers_source(rr_selection *selection, size_t caller);
 
 /* These name a span that rr_update_selection selects once the timeline has it. */
 void rr_select_match(rr_selection *selection, rr_match match, bool zoom);

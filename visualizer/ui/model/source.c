@@ -41,10 +41,11 @@ static void add_source_line(rr_buffer *out, rr_bytes line) {
     rr_buffer_byte(out, '\n');
 }
 
-void rr_read_source(rr_source_lines *source, const rr_trace *trace, const rr_place *place) {
-    const rr_name *name = &trace->names.items[place->bar.name];
+void rr_read_source(rr_source_lines *source, const rr_trace *trace, uint32_t process, uint32_t id) {
+    const rr_name *name = &trace->names.items[id];
+    source->name = id;
     rr_buffer path = {0}, contents = {0};
-    rr_bytes directory = rr_directory_of(trace, place->process);
+    rr_bytes directory = rr_directory_of(trace, process);
     if (*name->path != '/' && directory.size) {
         rr_buffer_append(&path, directory.data, directory.size);
         rr_buffer_byte(&path, '/');

@@ -73,7 +73,7 @@ static void draw_lane(rr_screen *screen, rr_canvas *canvas, const rr_lane *lane)
     rr_rect line = {0, header.y + 1, header.w, rr_px(screen, 17)};
     rr_rect strip = {0, line.y + line.h, header.w, header.h - line.h - 1};
     rr_place row = {.process = lane->process, .track = lane->calls, .row = RR_ROW_CALLS};
-    rr_tiles_pieces(&canvas->tiles, lane->calls, &canvas->rows.pieces);
+    rr_rows_use(&canvas->rows, &canvas->tiles, lane->calls);
     if (lane->shown) {
         rr_rect before = rr_clip(screen, (rr_rect){0, header.y + header.h - 1, header.w, RR_MAX_SIDE});
         draw_stack(screen, canvas, lane);
@@ -88,7 +88,7 @@ static void draw_lane(rr_screen *screen, rr_canvas *canvas, const rr_lane *lane)
     }
     bool has_strip = lane->states != RR_NO_TRACK || (lane->type == RR_LANE_FIBER && lane->closed);
     draw_title_and_events(screen, canvas, lane, has_strip ? line : header, ground);
-    rr_tiles_pieces(&canvas->tiles, lane->states, &canvas->rows.pieces);
+    rr_rows_use(&canvas->rows, &canvas->tiles, lane->states);
     rr_draw_states(screen, &canvas->rows,
                    (rr_place){.process = lane->process, .track = lane->states, .row = RR_ROW_CALLS}, strip);
 }
@@ -124,7 +124,7 @@ static size_t draw_process(rr_screen *screen, rr_canvas *canvas, size_t first) {
     }
     int top = RR_MAX(screen_y(canvas, lanes[first].y), canvas->lanes->area.y);
     rr_rect across = {0, top, canvas->lanes->area.w, screen_y(canvas, bottom) - top};
-    rr_tiles_pieces(&canvas->tiles, RR_WHOLE_PROCESS, &canvas->rows.pieces);
+    rr_rows_use(&canvas->rows, &canvas->tiles, RR_WHOLE_PROCESS);
     static const uint32_t bands[] = {RR_ROW_GC, RR_ROW_GAPS};
     for (size_t i = 0; i < RR_COUNT(bands); i++)
         rr_draw_bands(screen, &canvas->rows,
@@ -148,7 +148,7 @@ static void draw_matches(rr_screen *screen, rr_canvas *canvas) {
         matches[middle].start <= canvas->rows.query.to ? (from = middle + 1) : (end = middle);
     }
     for (size_t i = low, stride = (end - low) / 8192 + 1; i < end; i += stride) {
-        uint32_t track = matches[i].track,
+        uint32_t track = rr_track_under(matches[i].track),
                  lane = track < lanes->lane_of.count ? lanes->lane_of.items[track] : 0;
         if (!lane || !lanes->all.items[lane - 1].height) continue;
         rr_fill(screen,

@@ -4,7 +4,7 @@
 
 #include "ui/widgets/print.h"
 
-typedef enum { SOLID, HOLLOW, THIN, HATCHED, FRAYED, FADED, TRIANGLE, DIAMOND, DOT } look;
+typedef enum { SOLID, HOLLOW, THIN, HATCHED, FRAYED, FADED, DASHED, TRIANGLE, DIAMOND, DOT } look;
 
 /* Those with no short form are only in the help. */
 static const struct {
@@ -15,6 +15,7 @@ static const struct {
     {"your code", "Your code", offsetof(rr_theme, own), SOLID},
     {NULL, "A gem or standard library, each in its colour", offsetof(rr_theme, libraries), SOLID},
     {"C", "A method written in C, or built into Ruby", offsetof(rr_theme, native), SOLID},
+    {"sampled", "A sampled frame, whose times are estimates", offsetof(rr_theme, own), DASHED},
     {"system call", "A system call", offsetof(rr_theme, syscall), HOLLOW},
     {NULL, "Rrtrace.span", offsetof(rr_theme, user_span), SOLID},
     {"GC", "GC, shaded across its process's lanes", offsetof(rr_theme, gc), SOLID},
@@ -38,6 +39,10 @@ static int draw_key(rr_screen *screen, int x, int middle, look shape, rr_color c
     case THIN: rr_fill(screen, (rr_rect){x, middle - side / 5, side, side * 2 / 5}, color); break;
     case HATCHED: rr_font_hatch(screen->font, &screen->list, box, color); break;
     case FADED: rr_fill(screen, box, rr_color_alpha(color, 80)); break;
+    case DASHED:
+        rr_fill(screen, box, rr_color_alpha(color, 80));
+        rr_font_hatch(screen->font, &screen->list, (rr_rect){x, box.y + side * 4 / 5, side, side / 5}, color);
+        break;
     default:
         rr_font_symbol(screen->font, &screen->list,
                        shape == TRIANGLE  ? RR_SYMBOL_UP
@@ -75,7 +80,7 @@ static int draw_libraries(rr_screen *screen, rr_styles *styles, int x, int middl
 
 void rr_draw_short_legend(rr_screen *screen, rr_styles *styles, int x, int middle, int right) {
     x = draw_entry(screen, 0, x, middle, false);
-    x = draw_libraries(screen, styles, x, middle, RR_MAX(right - rr_px(screen, 660), right / 5));
+    x = draw_libraries(screen, styles, x, middle, RR_MAX(right - rr_px(screen, 740), right / 5));
     for (size_t entry = 1; entry < RR_COUNT(legend); entry++) x = draw_entry(screen, entry, x, middle, false);
 }
 

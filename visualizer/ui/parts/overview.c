@@ -54,8 +54,8 @@ static void gather_tiles(rr_overview *overview, size_t columns, bool draw) {
         for (size_t i = 0; draw && i < overview->tiles.count; i++) {
             const rr_tile *tile = overview->tiles.items[i];
             for (const rr_part *part = tile->parts; part < tile->parts + tile->part_count; part++)
-                if (part->track != RR_WHOLE_PROCESS &&
-                    !overview->timeline->trace->tracks.items[part->track].states)
+                if (part->track < RR_COUNTER_NAMED &&
+                    !overview->timeline->trace->tracks.items[rr_track_under(part->track)].states)
                     add_part(overview, tile, part, all.grain);
         }
     }

@@ -14,6 +14,13 @@ static void read_row(rr_rows *rows, uint32_t row) {
     rr_row_read(rows->pieces.items, rows->pieces.count, row, &rows->query, &rows->bars);
 }
 
+void rr_rows_use(rr_rows *rows, const rr_tiles *tiles, uint32_t track) {
+    rr_tiles_pieces(tiles, track, &rows->pieces);
+    rows->sampled.count = rows->wide_calls.count = 0;
+    if (track < RR_SAMPLES_OF) rr_tiles_pieces(tiles, RR_SAMPLES_OF + track, &rows->sampled);
+    while (rows->wide_rows.count) rows->wide_rows.items[--rows->wide_rows.count].known = false;
+}
+
 /* The view as a function from time to x, in the form that is quickest for a hundred thousand bars. */
 typedef struct {
     int64_t from, to;
@@ -106,8 +113,7 @@ RR_INLINE void draw_cluster(rr_screen *screen, rr_rows *rows, const cluster *c, 
                   c->name, ink);
 }
 
-void rr_draw_calls(rr_screen *screen, rr_rows *rows, rr_place row, rr_rect rect) {
-    read_row(rows, row.row);
+static void draw_bars(rr_screen *screen, rr_rows *rows, rr_rect rect) {
     const mapping m = mapping_of(rows);
     rr_rect inner = {0, rect.y, 0, rect.h - 1};
     cluster c = {.left = INT32_MIN / 2, .right = INT32_MIN / 2};
@@ -132,8 +138,60 @@ void rr_draw_calls(rr_screen *screen, rr_rows *rows, rr_place row, rr_rect rect)
         if (bar->flags & (RR_SPAN_STORED_FLAGS | RR_BAR_GOES_ON)) draw_frayed_ends(screen, box, bar->flags);
     }
     draw_cluster(screen, rows, &c, inner);
+}
+
+static rr_wide_row wide_calls_in(rr_rows *rows, uint32_t row) {
+    rr_wide_row *wide = RR_AT(rows->wide_rows, row);
+    if (wide->known) return *wide;
+    rr_bars *calls = &rows->wide_calls;
+    *wide = (rr_wide_row){true, calls->count, calls->count};
+    rr_row_read(rows->pieces.items, rows->pieces.count, row, &rows->query, calls);
+    for (const rr_bar *call = calls->items + wide->first; call < calls->items + calls->count; call++)
+        if ((double)(call->end - call->start) * rows->view->width >= NARROW * rows->view->span &&
+            !rr_kind_is_leaf(rr_style_of(rows->styles, call->name)->kind))
+            calls->items[wide->end++] = *call;
+    calls->count = wide->end;
+    return *wide;
+}
+
+/* A sample's time may take in exact calls that had returned when it was taken. Its frames did not run inside
+ * those, so they give way to each that is wide enough to see. */
+static void add_uncovered(rr_rows *rows, rr_bar frame, uint32_t row) {
+    rr_wide_row wide = wide_calls_in(rows, row - frame.outer_frames);
+    const rr_bar *calls = rows->wide_calls.items;
+    for (size_t high = wide.end; wide.first < high;) {
+        size_t middle = (wide.first + high) / 2;
+        calls[middle].end <= frame.start ? (wide.first = middle + 1) : (high = middle);
+    }
+    for (size_t i = wide.first; i < wide.end && calls[i].start < frame.end; i++) {
+        rr_bar before = frame;
+        before.end = calls[i].start;
+        if (before.end > before.start) *RR_PUSH(rows->bars) = before;
+        frame.start = calls[i].end;
+    }
+    if (frame.end > frame.start) *RR_PUSH(rows->bars) = frame;
+}
+
+static void draw_frames(rr_screen *screen, rr_rows *rows, rr_place row, rr_rect rect) {
+    rows->frames.count = rows->bars.count = 0;
+    rr_row_read(rows->sampled.items, rows->sampled.count, row.row, &rows->query, &rows->frames);
+    for (size_t i = 0; i < rows->frames.count; i++) add_uncovered(rows, rows->frames.items[i], row.row);
+    draw_bars(screen, rows, rect);
+    find_hovered(screen, rows, row, rect, 0);
+    rr_place *hovered = &rows->hovered;
+    if (!rows->hovering || hovered->track != row.track || hovered->row != row.row) return;
+    for (const rr_bar *frame = rows->frames.items; frame < rows->frames.items + rows->frames.count; frame++)
+        if (frame->start <= hovered->bar.start && hovered->bar.end <= frame->end) hovered->bar = *frame;
+}
+
+void rr_draw_calls(rr_screen *screen, rr_rows *rows, rr_place row, rr_rect rect) {
+    rr_place frames = {.process = row.process, .track = RR_SAMPLES_OF + row.track, .row = row.row};
+    if (rows->sampled.count) draw_frames(screen, rows, frames, rect);
+    read_row(rows, row.row);
+    draw_bars(screen, rows, rect);
     find_hovered(screen, rows, row, rect, rr_px(screen, 2));
     outline_chosen(screen, rows, row, rect);
+    if (rows->sampled.count) outline_chosen(screen, rows, frames, rect);
 }
 
 /* The three states differ in height as well as in colour. */
@@ -264,5 +322,9 @@ void rr_draw_bands(rr_screen *screen, rr_rows *rows, rr_place row, rr_rect rect)
 
 void rr_rows_free(rr_rows *rows) {
     free(rows->pieces.items);
+    free(rows->sampled.items);
     free(rows->bars.items);
+    free(rows->frames.items);
+    free(rows->wide_calls.items);
+    free(rows->wide_rows.items);
 }

@@ -11,7 +11,7 @@ enum { BINS = 32 };
 static rr_rect begin_column(rr_screen *screen, rr_rect *column, int *scroll, const char *heading) {
     int height = rr_line_height(screen);
     rr_print_fitted(screen, (rr_rect){column->x, column->y, column->w, height}, RR_FONT_BOLD,
-                    screen->theme->muted, rr_bytes_of(heading), false);
+                    screen->theme->muted, rr_bytes_of(heading), true);
     column->y += height;
     column->h -= height;
     rr_clip(screen, *column);
@@ -23,7 +23,7 @@ static void draw_facts(rr_screen *screen, rr_span_panel *panel, rr_rect column) 
     rr_rect line = begin_column(screen, &column, &panel->facts_scroll, "Details");
     rr_buffer facts = {0};
     rr_describe_bar(panel->facts, &facts, &selection->place);
-    if (rr_task_done(selection->inspection) && selection->inspection->found)
+    if (rr_task_done(selection->inspection))
         rr_describe_inspection(&facts, panel->trace, selection->inspection);
     int indent = rr_px(screen, 72);
     for (rr_bytes rest = rr_buffer_bytes(&facts); rest.size;) {
@@ -48,6 +48,18 @@ static void draw_facts(rr_screen *screen, rr_span_panel *panel, rr_rect column) 
     rr_buffer_free(&facts);
 }
 
+static void draw_caller(rr_screen *screen, rr_span_panel *panel, rr_rect line, size_t index) {
+    uint32_t name = panel->selection->inspection->callers.items[index];
+    bool pointed = rr_add_target(screen, line, RR_DO_SHOW_CALLER, (int64_t)index);
+    if (pointed || (name == panel->selection->source.name && name != panel->selection->place.bar.name))
+        rr_fill(screen, line, screen->theme->raised);
+    rr_draw_named_line(screen, panel->styles, line, name);
+    if (!pointed) return;
+    rr_describe_name(&screen->tip, panel->trace, name);
+    rr_buffer_byte(&screen->tip, '\n');
+    rr_describe_source(&screen->tip, panel->trace, panel->selection->place.process, name);
+}
+
 static void draw_callers(rr_screen *screen, rr_span_panel *panel, rr_rect column) {
     rr_rect line = begin_column(screen, &column, &panel->callers_scroll, "Called from");
     if (!rr_task_done(panel->selection->inspection)) return;
@@ -56,15 +68,20 @@ static void draw_callers(rr_screen *screen, rr_span_panel *panel, rr_rect column
         rr_print(screen, line.x, line.y + line.h / 2, screen->theme->muted, "Nothing that was traced");
     int64_t end = line.y + (int64_t)count * line.h;
     for (size_t i = 0; i < count && line.y < column.y + column.h; i++, line.y += line.h)
-        if (line.y + line.h > column.y)
-            rr_draw_named_line(screen, panel->styles, line, panel->selection->inspection->callers.items[i]);
+        if (line.y + line.h > column.y) draw_caller(screen, panel, line, i);
     rr_scrolled(screen, &panel->callers_scroll, column, end);
 }
 
 static void draw_source(rr_screen *screen, rr_span_panel *panel, rr_rect column) {
     const rr_selection *selection = panel->selection;
-    const rr_name *name = &panel->trace->names.items[selection->place.bar.name];
-    rr_rect line = begin_column(screen, &column, &panel->source_scroll, "Source");
+    const rr_name *name = &panel->trace->names.items[selection->source.name];
+    rr_buffer heading = {0};
+    if (selection->source.name != selection->place.bar.name)
+        rr_describe_source(&heading, panel->trace, selection->place.process, selection->source.name);
+    if (heading.size) heading.size--;
+    rr_rect line = begin_column(screen, &column, &panel->source_scroll,
+                                heading.size ? strchr(rr_buffer_terminated(&heading), '\t') + 1 : "Source");
+    rr_buffer_free(&heading);
     if (selection->source.text.size == 0)
         rr_print(screen, line.x, line.y + line.h / 2, screen->theme->muted,
                  *name->path ? "The file cannot be read here" : "It has none");

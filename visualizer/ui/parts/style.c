@@ -8,9 +8,10 @@
 enum { MOST_RANKED = 256 }; /* libraries; the rest take their colours in turn */
 
 /* The standard library is too large for one colour, so each of its parts, such as "net", counts as a gem. */
-static uint32_t library_of(rr_styles *styles, const char *path) {
-    rr_origin origin = rr_origin_of(path);
-    if (origin.kind == RR_ORIGIN_APPLICATION) return RR_OWN_CODE;
+static uint32_t library_of(rr_styles *styles, uint32_t name) {
+    rr_origin origin = rr_origin_of(styles->trace->names.items[name].path);
+    if (origin.kind == RR_ORIGIN_APPLICATION || rr_is_own(&styles->own, styles->trace, name))
+        return RR_OWN_CODE;
     if (origin.kind == RR_ORIGIN_CORE) return RR_NO_LIBRARY;
     if (origin.kind == RR_ORIGIN_STANDARD_LIBRARY)
         origin.name = (rr_bytes){(const uint8_t *)origin.within, strcspn(origin.within, "/.")};
@@ -62,7 +63,7 @@ void rr_styles_update(rr_styles *styles, const rr_screen *screen, const char *se
     for (size_t id = first; id < styles->trace->names.count; id++) {
         const rr_name *name = &styles->trace->names.items[id];
         bool ruby = rr_kinds[name->kind].color == RR_COLOR_LIBRARY;
-        uint32_t library = ruby ? library_of(styles, name->path) : RR_NO_LIBRARY;
+        uint32_t library = ruby ? library_of(styles, (uint32_t)id) : RR_NO_LIBRARY;
         *RR_PUSH(styles->by_name) = (rr_style){.library = library, .kind = (uint8_t)name->kind};
     }
     clear_pixels(styles);
@@ -102,9 +103,22 @@ static bool is_hollow(const rr_style *style) {
     return rr_kinds[style->kind].fill == RR_FILL_HOLLOW;
 }
 
-static void find_forms(rr_style *style, rr_bytes label) {
+static bool is_sampled(const rr_style *style) {
+    return rr_kinds[style->kind].fill == RR_FILL_FAINT;
+}
+
+/* A template's frame is named by its folder and its file. */
+static bool is_template(const rr_name *name) {
+    const char *file = strrchr(name->text, '/');
+    return file && file[1] && strstr(name->path, file);
+}
+
+static void find_forms(rr_style *style, rr_bytes label, bool template) {
     memset(style->form_at, 0, sizeof style->form_at);
-    if (!rr_kind_is_call(style->kind) && style->kind != RR_KIND_RAISE) return;
+    for (uint32_t i = 0; template && i + 1 < label.size; i++)
+        if (label.data[i] == '/') style->form_at[1] = style->form_at[2] = i + 1;
+    if (template || (!rr_kind_is_call(style->kind) && style->kind != RR_KIND_RAISE && !is_sampled(style)))
+        return;
     /* Anything can follow the separator, and an anonymous class, "#<Class:0x...>", has a # of its own. */
     for (uint32_t i = 1, nesting = 0; i + 1 < label.size; i++) {
         uint8_t byte = label.data[i];
@@ -131,8 +145,11 @@ void rr_style_prepare(rr_styles *styles, uint32_t name) {
     style->label_at = (uint32_t)styles->labels.size;
     rr_buffer_reserve(&styles->labels, 1);
     rr_describe_name(&styles->labels, styles->trace, name);
+    bool template = is_sampled(style) && is_template(named);
+    if (is_sampled(style) && named->line && (template || style->library == RR_OWN_CODE))
+        rr_buffer_printf(&styles->labels, ":%u", named->line);
     style->label_size = (uint32_t)styles->labels.size - style->label_at;
-    find_forms(style, (rr_bytes){styles->labels.data + style->label_at, style->label_size});
+    find_forms(style, (rr_bytes){styles->labels.data + style->label_at, style->label_size}, template);
     for (int form = 0; form < RR_LABEL_FORMS; form++)
         style->widths[form] = rr_font_width(styles->font, RR_FONT_PLAIN, form_of(styles, style, form));
 
@@ -144,14 +161,24 @@ void rr_style_prepare(rr_styles *styles, uint32_t name) {
     unsigned fade = state ? 0 : is_hollow(style) ? 140 : 56;
     style->cluster = rr_color_mix(base, theme->canvas, fade);
     style->ink = rr_theme_ink(theme, base);
+    style->dashes = style->library == RR_NO_LIBRARY ? theme->muted : base;
+    if (is_sampled(style)) {
+        style->fill = rr_color_mix(base, theme->canvas, 164 + rr_bytes_hash(text) % 3 * 10);
+        style->cluster = rr_color_mix(base, theme->canvas, 176);
+        style->ink = rr_color_mix(theme->text, base, style->library == RR_OWN_CODE ? 90 : 50);
+    }
     style->matches =
         styles->searched.size && rr_search_matches(rr_buffer_terminated(&styles->searched), named);
     if (style->matches) {
         style->fill = style->cluster = style->library == RR_OWN_CODE ? base : theme->accent;
         style->ink = rr_theme_ink(theme, style->fill);
+        style->dashes = theme->canvas;
     } else if (styles->searched.size && !state) {
-        style->fill = style->cluster =
-            rr_color_mix(base, theme->canvas, style->ink == theme->dark_ink ? 200 : 175);
+        style->fill = style->cluster = rr_color_mix(base, theme->canvas,
+                                                    is_sampled(style)               ? 226
+                                                    : style->ink == theme->dark_ink ? 200
+                                                                                    : 175);
+        style->dashes = rr_color_mix(base, theme->canvas, 150);
         style->ink = rr_color_mix(theme->muted, style->fill, 50);
     }
 }
@@ -176,6 +203,11 @@ void rr_draw_bar(rr_screen *screen, rr_styles *styles, rr_rect rect, uint32_t na
     rr_draw_rect(&screen->list, rect, style->fill);
     if (rr_kinds[style->kind].fill == RR_FILL_HATCHED)
         rr_font_hatch(screen->font, &screen->list, rect, rr_color_alpha(screen->theme->canvas, 110));
+    if (is_sampled(style)) {
+        int foot = RR_MIN(rr_px(screen, 2), rect.h / 3);
+        rr_font_hatch(screen->font, &screen->list, (rr_rect){rect.x, rect.y + rect.h - foot, rect.w, foot},
+                      style->dashes);
+    }
     if (is_hollow(style) && rect.w > 4 && rect.h > 6 && !style->matches) {
         int rim = rr_px(screen, 1);
         rr_fill(screen, (rr_rect){rect.x + rim, rect.y + rim, rect.w - 2 * rim, rect.h - 2 * rim},
@@ -204,5 +236,6 @@ void rr_styles_free(rr_styles *styles) {
     free(styles->library_pixels.items);
     rr_buffer_free(&styles->searched);
     rr_buffer_free(&styles->labels);
+    rr_own_code_free(styles->own);
     rr_interner_free(&styles->libraries);
 }

@@ -3,7 +3,7 @@
 #define RR_UI_PARTS_STYLE_H
 
 #include "base/map.h"
-#include "trace/read/trace.h"
+#include "timeline/fold.h"
 #include "ui/widgets/screen.h"
 
 enum { RR_LABEL_FORMS = 3 }; /* "A::B#c", "B#c", "c" */
@@ -13,6 +13,7 @@ enum { RR_OWN_CODE, RR_NO_LIBRARY, RR_FIRST_LIBRARY };
 typedef struct {
     rr_color fill, ink;
     rr_color cluster; /* where spans are too narrow to tell apart */
+    rr_color dashes;  /* along the foot of a sampled frame */
     uint32_t library;
     uint32_t label_at, label_size; /* in rr_styles.labels */
     uint32_t form_at[RR_LABEL_FORMS];
@@ -32,6 +33,7 @@ typedef struct {
 
     RR_ARRAY(rr_style) by_name;
     rr_buffer labels;
+    rr_own_code *own;
     rr_interner libraries;
     RR_ARRAY(uint8_t) library_colors;
     uint64_t color_loads[RR_LIBRARY_COLORS]; /* how many names have each */

@@ -33,6 +33,7 @@ typedef enum {
     RR_DO_SORT,        /* an rr_order_by */
     RR_DO_PICK_METHOD, /* its name */
     RR_DO_FOCUS_PATH,  /* its number */
+    RR_DO_SHOW_CALLER, /* its index */
     /* These are places where a drag means something. */
     RR_AT_LANES,
     RR_AT_RULER,

@@ -3,111 +3,22 @@
 /* sources: visualizer/ui/{model,parts,widgets}/?*.c visualizer/ui/{bindings,mouse}.c */
 /* sources: visualizer/draw/font.c test/visualizer/support/made_up.c */
 /* packages: freetype2 fontconfig harfbuzz */
-#include <fontconfig/fontconfig.h>
-#include <unistd.h>
-
-#include "support/check.h"
-#include "support/made_up.h"
+#include "support/user.h"
 #include "timeline/evict.h"
-#include "ui/ui.c" /* NOLINT(bugprone-suspicious-include): only it knows where the parts are */
-
-enum { WIDTH = 1200, HEIGHT = 800 };
 
 static const made_up_plan ORDINARY = {
     .processes = 2, .threads = 2, .fibers = 2, .events = 150000, .depth = 8, .flush_every = 20000};
 
 static made_up made;
-static rr_font *font;
-static rr_ui *shown;
-
-static const rr_draw_list *settle(void) {
-    return rr_ui_settle(shown, WIDTH, HEIGHT, 1);
-}
-
-static void open_ui(void) {
-    font = rr_font_new(&(rr_error){0});
-    CHECK(font != NULL);
-    shown = rr_ui_new(made_up_open(&made), font,
-                      &(rr_ui_options){"made up", "/no/such/folder", false, wake_nobody});
-    settle();
-}
 
 static void set_up(made_up_plan plan) {
     made = made_up_trace(plan);
-    open_ui();
+    open_ui(made_up_open(&made));
 }
 
 static void tear_down(void) {
-    rr_ui_free(shown);
-    rr_font_free(font);
-    FcFini();
+    close_ui();
     made_up_free(&made);
-}
-
-static void send(rr_input input) {
-    rr_ui_input(shown, &input);
-}
-
-static void press_key(uint32_t key) {
-    send((rr_input){.type = RR_INPUT_KEY, .key = key});
-    settle();
-}
-
-static void type(const char *text) {
-    for (; *text; text++) press_key((uint8_t)*text);
-}
-
-static void point(int x, int y) {
-    send((rr_input){.type = RR_INPUT_MOVE, .x = x, .y = y});
-}
-
-static void release(void) {
-    send((rr_input){.type = RR_INPUT_RELEASE});
-    settle();
-}
-
-static void drag(int x, int y, int to_x, int to_y) {
-    point(x, y);
-    send((rr_input){.type = RR_INPUT_PRESS});
-    point(to_x, to_y);
-    release();
-}
-
-static void press_on(rr_action action, size_t skip) {
-    const rr_target *target = shown->screen.targets.items;
-    while (target < shown->screen.targets.items + shown->screen.targets.count &&
-           (target->action != action || skip-- > 0))
-        target++;
-    CHECK(target < shown->screen.targets.items + shown->screen.targets.count);
-    point(target->rect.x + target->rect.w / 2, target->rect.y + target->rect.h / 2);
-    send((rr_input){.type = RR_INPUT_PRESS});
-}
-
-static void click_on(rr_action action, size_t skip) {
-    press_on(action, skip);
-    release();
-}
-
-static void measure(int x, int to_x) {
-    drag(x, shown->lanes.area.y - 5, to_x, shown->lanes.area.y - 5);
-}
-
-static bool selected_is(const char *name) {
-    return shown->selection.active &&
-           strcmp(shown->trace->names.items[shown->selection.place.bar.name].text, name) == 0;
-}
-
-/* Where the selection is drawn. */
-static void point_at_selection(void) {
-    const rr_lane *lane =
-        &shown->lanes.all.items[shown->lanes.lane_of.items[shown->selection.place.track] - 1];
-    int64_t y = lane->y - shown->lanes.scroll + rr_header_height(&shown->lanes) +
-                (int64_t)(shown->selection.place.row - RR_ROW_CALLS) * rr_row_height(&shown->lanes);
-    point((rr_column_of(&shown->view, shown->selection.place.bar.start) +
-           rr_column_of(&shown->view, shown->selection.place.bar.end)) /
-              2,
-          shown->lanes.area.y + (int)y + 4);
-    settle();
 }
 
 TEST(the_wheel_zooms_about_the_pointer_and_a_drag_pans) {
@@ -286,8 +197,7 @@ TEST(the_bottom_of_a_stack_ten_thousand_deep_can_be_reached) {
 }
 
 TEST(a_damaged_chunk_is_said_once_it_is_read) {
-    made = made_up_trace(ORDINARY);
-    open_ui();
+    set_up(ORDINARY);
     shown->trace->chunks.items[3].block.body_checksum++;
     press_key('t');
     CHECK(rr_ui_warnings(shown)->count == 1 && strstr(shown->messages.line, "damaged"));

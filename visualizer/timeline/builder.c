@@ -54,7 +54,7 @@ struct rr_builder {
     RR_ARRAY(uint32_t) slots; /* by track: 1 + its place in `lanes` */
     rr_map other_slots;       /* the same for sampled frames and counters */
     lane *sampled;            /* the one whose samples are being turned into bars */
-    rr_frames frames;
+    rr_sample_frames frames;
     size_t names_seen;
     bool summaries_lack; /* the trace has samples or counters, which no summary holds */
     RR_ARRAY(found_bar) found;
@@ -171,7 +171,8 @@ static void add_sample(rr_builder *b, lane *l, const rr_span *instant, const rr_
                         l->leaf_ns > (sample->end - sample->start) / 2};
     l->leaf_ns = 0;
     size_t shown = 0;
-    for (size_t i = rr_frames_outside(&b->frames, b->trace, instant, sample->stack); i < b->frames.count; i++)
+    for (size_t i = rr_sample_frames_outside(&b->frames, b->trace, instant, sample->stack);
+         i < b->frames.count; i++)
         if (!b->folding.fold ||
             !rr_folding_hides(&b->folding, b->trace, b->frames.items[i], &inside.inside_library))
             b->frames.items[shown++] = b->frames.items[i];

@@ -2,7 +2,7 @@
 
 #include "wire/details.h"
 
-void rr_frames_of(rr_frames *frames, const rr_trace *trace, uint32_t stack) {
+void rr_sample_frames_add(rr_sample_frames *frames, const rr_trace *trace, uint32_t stack) {
     size_t first = frames->count;
     for (const rr_stack_entry *top; (top = rr_trace_stack(trace, stack)); stack = top->caller)
         *RR_PUSH(*frames) = top->name;
@@ -19,16 +19,16 @@ static bool same_method(const rr_trace *trace, uint32_t one, uint32_t other) {
 }
 
 /* How many of the frames are the call's own and its callers', or 0 if it is not among them. */
-static size_t frames_to_call(const rr_frames *frames, const rr_trace *trace, uint32_t call) {
+static size_t frames_to_call(const rr_sample_frames *frames, const rr_trace *trace, uint32_t call) {
     size_t count = frames->count;
     while (count > 0 && !same_method(trace, frames->items[count - 1], call)) count--;
     return count;
 }
 
 /* The frames that the span began in are put after the sample's for a moment. */
-static size_t frames_shared(rr_frames *frames, const rr_trace *trace, uint32_t began_in) {
+static size_t frames_shared(rr_sample_frames *frames, const rr_trace *trace, uint32_t began_in) {
     size_t count = frames->count, shared = 0;
-    rr_frames_of(frames, trace, began_in);
+    rr_sample_frames_add(frames, trace, began_in);
     while (shared < count && count + shared < frames->count &&
            same_method(trace, frames->items[shared], frames->items[count + shared]))
         shared++;
@@ -36,10 +36,11 @@ static size_t frames_shared(rr_frames *frames, const rr_trace *trace, uint32_t b
     return shared;
 }
 
-size_t rr_frames_outside(rr_frames *frames, const rr_trace *trace, const rr_span *instant, uint32_t stack) {
+size_t rr_sample_frames_outside(rr_sample_frames *frames, const rr_trace *trace, const rr_span *instant,
+                                uint32_t stack) {
     enum { MOST_TRIED = 8 }; /* spans that the frames know nothing of */
     frames->count = 0;
-    rr_frames_of(frames, trace, stack);
+    rr_sample_frames_add(frames, trace, stack);
     size_t outside = 0;
     for (uint32_t up = 1; !outside && up <= RR_MIN(instant->depth, MOST_TRIED); up++) {
         const rr_span *span = instant - up;

@@ -7,14 +7,15 @@
 #include "timeline/tile.h"
 
 /* Names of frames. A zeroed one is empty. */
-typedef RR_ARRAY(uint32_t) rr_frames;
+typedef RR_ARRAY(uint32_t) rr_sample_frames;
 
 /* Appends a stack's frames, outermost first. */
-void rr_frames_of(rr_frames *frames, const rr_trace *trace, uint32_t stack);
+void rr_sample_frames_add(rr_sample_frames *frames, const rr_trace *trace, uint32_t stack);
 
 /* Sets `frames` to a sample's, outermost first, and gives how many of them are not drawn because an exact
  * span lies inside them or stands for them. */
-size_t rr_frames_outside(rr_frames *frames, const rr_trace *trace, const rr_span *instant, uint32_t stack);
+size_t rr_sample_frames_outside(rr_sample_frames *frames, const rr_trace *trace, const rr_span *instant,
+                                uint32_t stack);
 
 /* Where a sample's frames go. */
 typedef struct {

@@ -19,7 +19,7 @@ static void on_end(void *context, rr_span *span) {
     in->span.details = rr_buffer_bytes(&in->details);
     rr_detail stack;
     if (rr_details_find(span->details, "stack", RR_DETAIL_STACK, &stack)) in->stack = rr_detail_stack(&stack);
-    rr_frames_of(&in->frames, &in->task.trace, in->stack);
+    rr_sample_frames_add(&in->frames, &in->task.trace, in->stack);
     for (size_t i = in->frames.count; i-- > 0;) *RR_PUSH(in->callers) = in->frames.items[i];
     for (uint32_t up = 1; !in->frames.count && up <= span->depth; up++)
         *RR_PUSH(in->callers) = (span - up)->name;
@@ -32,7 +32,7 @@ static void on_sample(void *context, rr_span *instant) {
     if (instant->track != rr_track_under(in->place.track) || instant->start <= bar->start ||
         instant->start > bar->end || !rr_sample_read(&in->task.trace, instant, &sample) || in->samples++)
         return;
-    size_t at = rr_frames_outside(&in->frames, &in->task.trace, instant, sample.stack);
+    size_t at = rr_sample_frames_outside(&in->frames, &in->task.trace, instant, sample.stack);
     /* A method that calls itself is there several times, and this one has so many frames above it at least.
      */
     at += RR_MAX(bar->outer_frames, 1) - 1U;

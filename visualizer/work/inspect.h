@@ -17,7 +17,7 @@ typedef struct {
     uint64_t samples; /* that a sampled frame stands for */
 
     bool finishing; /* private from here */
-    rr_frames frames;
+    rr_sample_frames frames;
 } rr_inspection;
 
 rr_inspection *rr_inspect_start(const rr_trace *trace, const rr_place *place, rr_wake wake);

@@ -30,8 +30,8 @@ static int in_order(const void *a, const void *b) {
 static bool match_sample(rr_search *s, const rr_span *instant, rr_match *match) {
     rr_sample sample;
     if (!rr_sample_read(&s->task.trace, instant, &sample) || !s->stack_matches[sample.stack]) return false;
-    for (size_t i = rr_frames_outside(&s->frames, &s->task.trace, instant, sample.stack); i < s->frames.count;
-         i++) {
+    for (size_t i = rr_sample_frames_outside(&s->frames, &s->task.trace, instant, sample.stack);
+         i < s->frames.count; i++) {
         if (!s->name_matches[s->frames.items[i]]) continue;
         *match =
             (rr_match){instant->start, RR_SAMPLES_OF + instant->track, instant->depth, s->frames.items[i]};

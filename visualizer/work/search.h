@@ -21,7 +21,7 @@ typedef struct {
     char *text; /* private from here */
     bool *name_matches;
     bool *stack_matches; /* by its number */
-    rr_frames frames;
+    rr_sample_frames frames;
     uint64_t *in_chunk;
     int64_t spacing, latest;
 } rr_search;

@@ -51,5 +51,11 @@ const rr_kind_info rr_kinds[RR_KIND_COUNT] = {
         .export_prefix = "counter "},
     [RR_KIND_SAMPLE] = {"sample", RR_SHAPE_INSTANT, RR_TRAIT_AT_LINE, "weight_ns suspended stack",
         .meaning = "sampled, so its time is an estimate", .color = RR_COLOR_LIBRARY, .export_category = RR_CATEGORY_SAMPLED},
+    [RR_KIND_LOCK] = {"lock", RR_SHAPE_SPAN, 0, "lock held_by holder stack holder_stack",
+        .meaning = "a wait for a lock", .color = RR_COLOR_ALARM, .fill = RR_FILL_HOLLOW,
+        .export_prefix = "wait for ", .export_category = RR_CATEGORY_SYSTEM},
+    [RR_KIND_LOAD] = {"load", RR_SHAPE_SPAN, 0, "stack",
+        .meaning = "the loading of a file", .color = RR_COLOR_LIBRARY,
+        .export_prefix = "load ", .export_category = RR_CATEGORY_RUBY},
 };
 /* clang-format on */

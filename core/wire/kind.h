@@ -30,6 +30,8 @@ typedef enum {
     RR_KIND_COUNTER,
     RR_KIND_SAMPLE, /* a thread's stack, which stands for the `weight_ns` before it; named by its innermost
                        frame */
+    RR_KIND_LOCK,   /* a wait for a "Mutex" or a "Monitor" */
+    RR_KIND_LOAD,   /* named by its file */
     RR_KIND_COUNT
 } rr_kind;
 

@@ -5,7 +5,7 @@ require_relative "error"
 module Rrtrace
   # What to trace and where to, checked and with the defaults filled in.
   class Options
-    EVENTS = %i[calls c_calls blocks gc threads syscalls raises defines samples].freeze
+    EVENTS = %i[calls c_calls blocks gc threads syscalls raises defines samples locks loads].freeze
     CALL_EVENTS = %i[calls c_calls blocks].freeze
     KEYS = %i[output live events engine only except target watch renderer mode buffer sample_interval].freeze
     BUFFER_RANGE = (1..(16 << 30))
@@ -54,7 +54,7 @@ module Rrtrace
     def probes_loaded? = Rrtrace.const_defined?(:Probes, false) && Rrtrace.const_get(:Probes).loaded?
 
     def default_events(sampled)
-      unwanted = %i[blocks defines]
+      unwanted = %i[blocks defines locks loads]
       unwanted << :samples unless sampled
       unwanted << :c_calls if engine == :probes
       unwanted += CALL_EVENTS if target.any? || watch.any?

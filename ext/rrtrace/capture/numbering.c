@@ -17,10 +17,18 @@ void rr_context_enter_thread(uint32_t thread) {
     if (atomic_load_explicit(&rr_calls.owner, memory_order_relaxed) == &rr_native_context) rr_calls_disown();
 }
 
+/* The number that the calling thread was given while it waited, or 0. */
+static uint32_t take_reserved(void) {
+    if (RR_VM_THREAD_DATA || !ruby_native_thread_p()) return 0;
+    uint32_t number = rr_living_thread_number(rb_thread_current());
+    rr_living_thread_remove(rb_thread_current());
+    return number;
+}
+
 /* Never inlined: under M:N scheduling, a caller can find itself on another native thread after a Ruby call.
  */
 RR_NOINLINE rr_context rr_context_native(void) {
-    if (RR_UNLIKELY(rr_native_context.epoch != rr_epoch)) rr_context_enter_thread(0);
+    if (RR_UNLIKELY(rr_native_context.epoch != rr_epoch)) rr_context_enter_thread(take_reserved());
     return rr_native_context;
 }
 
@@ -43,6 +51,13 @@ uint32_t rr_context_number_living(VALUE thread) {
     number = ++threads_numbered;
     rr_living_thread_add(thread, number);
     return number;
+}
+
+void rr_context_number_waiting(VALUE thread) {
+    if (RR_VM_THREAD_DATA || rr_context_number_of(thread)) return;
+    uint32_t number = ++threads_numbered;
+    rr_vm_set_thread_tag(thread, tagged(number));
+    rr_living_thread_add(thread, number);
 }
 
 /* The tag outlasts the thread's run, for a name that comes later. */

@@ -21,6 +21,10 @@ uint32_t rr_context_number_of(VALUE thread);
 /* Numbers a thread that has started and not exited. Needs no GVL. Always 0 without RR_VM_THREAD_DATA. */
 uint32_t rr_context_number_living(VALUE thread);
 
+/* Without RR_VM_THREAD_DATA, a thread numbers itself when it first runs, which a stuck one never does. This
+ * keeps a number for one that began before the session and has not run since. Needs the GVL. */
+void rr_context_number_waiting(VALUE thread);
+
 /* Numbers the running fiber. Needs the GVL and may allocate. */
 rr_context rr_context_new_fiber(void);
 

@@ -2,6 +2,7 @@
 
 #include "capture/names.h"
 #include "methods/frame_names.h"
+#include "vm/other_threads.h"
 
 typedef struct {
     rr_vm_place place;
@@ -52,13 +53,11 @@ static void append_glimpse(rr_whole_stack *stack, const rr_vm_glimpse *glimpse) 
     append(stack, rr_frame_name((rr_vm_place){.entry = glimpse->c_entry}, NULL));
 }
 
-rr_whole_stack rr_whole_stack_here(const rr_vm_glimpse *glimpse) {
+static rr_whole_stack read_frames(const rr_vm_stack *frames, const rr_vm_glimpse *glimpse) {
     enum { HALF = RR_WHOLE_STACK_FRAMES / 2 };
-    const rr_vm_stack *running = rr_vm_stack_current();
-    if (!running) return rr_whole_stack_of(rb_thread_current());
-    if (glimpse && !rr_vm_glimpse_holds(glimpse, running)) glimpse = NULL;
-    const rr_stack_frame *outer = rr_vm_stack_end(running) - 1;
-    const rr_stack_frame *inner = glimpse ? glimpse->frame + (glimpse->c_entry != 0) : running->top;
+    if (glimpse && !rr_vm_glimpse_holds(glimpse, frames)) glimpse = NULL;
+    const rr_stack_frame *outer = rr_vm_stack_end(frames) - 1;
+    const rr_stack_frame *inner = glimpse ? glimpse->frame + (glimpse->c_entry != 0) : frames->top;
 
     rr_whole_stack stack = {.frames.data = encoded};
     remembered *known = last;
@@ -72,8 +71,9 @@ rr_whole_stack rr_whole_stack_here(const rr_vm_glimpse *glimpse) {
     return stack;
 }
 
-/* The list is on the machine's stack, where the GC sees it and moves nothing in it. */
-rr_whole_stack rr_whole_stack_of(VALUE thread) {
+/* Through the public API, which is ten times slower. The list is on the machine's stack, where the GC sees it
+ * and moves nothing in it. */
+static RR_NOINLINE rr_whole_stack read_listed(VALUE thread) {
     enum { MOST = 1000 };
     VALUE listed[MOST];
     int lines[MOST];
@@ -82,4 +82,18 @@ rr_whole_stack rr_whole_stack_of(VALUE thread) {
     if (count == MOST) append_omission(&stack);
     while (count--) append(&stack, rr_listed_frame_name(listed[count], lines[count]));
     return stack;
+}
+
+rr_whole_stack rr_whole_stack_here(const rr_vm_glimpse *glimpse) {
+    const rr_vm_stack *running = rr_vm_stack_current();
+    return running ? read_frames(running, glimpse) : read_listed(rb_thread_current());
+}
+
+rr_whole_stack rr_whole_stack_of(VALUE thread) {
+    const rr_vm_stack *frames = rr_vm_thread_stack(thread);
+    return frames ? read_frames(frames, NULL) : read_listed(thread);
+}
+
+void rr_details_whole_stack(rr_details *details, const char *label, rr_whole_stack stack) {
+    rr_details_add(details, &(rr_detail){RR_DETAIL_STACK, rr_bytes_of(label), .bytes = stack.frames});
 }

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "vm/frames.h"
+#include "wire/details.h"
 
 /* Of a deeper stack, the middle is left out. */
 enum { RR_WHOLE_STACK_FRAMES = 4000, RR_WHOLE_STACK_SIZE = (RR_WHOLE_STACK_FRAMES + 2) * 4 };
@@ -18,7 +19,9 @@ typedef struct {
 /* The running fiber's. If `glimpse` is not NULL and still holds, it is the stack as that saw it. */
 rr_whole_stack rr_whole_stack_here(const rr_vm_glimpse *glimpse);
 
-/* Through the public API, which is ten times slower. */
+/* That of any thread's current fiber. */
 rr_whole_stack rr_whole_stack_of(VALUE thread);
+
+void rr_details_whole_stack(rr_details *details, const char *label, rr_whole_stack stack);
 
 #endif

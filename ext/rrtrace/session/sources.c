@@ -15,6 +15,8 @@
     X(notifications) \
     X(ractors)     \
     X(probes)      \
+    X(locks)       \
+    X(loads)       \
     X(gc)          \
     X(writers)     \
     X(watches)     \

@@ -1,5 +1,7 @@
 #include "sources/threads.h"
 
+#include <inttypes.h>
+
 #include "capture/call_writer.h"
 #include "capture/context.h"
 #include "capture/emit.h"
@@ -7,8 +9,10 @@
 #include "capture/names.h"
 #include "sources/samples/samples.h"
 #include "sources/source.h"
+#include "vm/frames.h"
 #include "vm/hooks.h"
 #include "vm/labels.h"
+#include "vm/other_threads.h"
 #include "vm/vm.h"
 
 static VALUE name_getter, thread_lister; /* Ruby's own, as they were when the extension loaded */
@@ -28,6 +32,16 @@ void rr_threads_named(VALUE thread, VALUE name) {
     rr_label_string(&text, name);
     if (number && text.size) rr_name_thread(number, rr_buffer_bytes(&text));
     rr_buffer_free(&text);
+}
+
+void rr_label_thread(rr_buffer *out, VALUE thread) {
+    size_t before = out->size;
+    rr_label_string(out, rr_vm_thread_name(thread));
+    if (out->size > before) return;
+    if (thread == rb_thread_main())
+        rr_buffer_string(out, "main");
+    else
+        rr_buffer_printf(out, "thread %" PRIu32, rr_context_number_of(thread));
 }
 
 /* The VM has no event for naming and no C function for reading a name. */
@@ -123,10 +137,22 @@ static void show_current_thread(void) {
     set_state(last_running, RR_STATE_RUNNING);
 }
 
+/* A thread with no frame of its own has yet to begin, and is numbered then. */
+static void number_waiting_threads(void) {
+    rr_vm_threads_locate();
+    VALUE threads = rr_vm_threads();
+    for (long at = 0; at < RARRAY_LEN(threads); at++) {
+        const rr_vm_stack *stack = rr_vm_thread_stack(RARRAY_AREF(threads, at));
+        if (stack && stack->top + 1 < rr_vm_stack_end(stack))
+            rr_context_number_waiting(RARRAY_AREF(threads, at));
+    }
+}
+
 static void start(VALUE options) {
     states_wanted = rr_setting_has(options, "events", "threads");
     names_hooked = RTEST(rr_setting(options, "call_hooks")) && rr_setting_has(options, "events", "c_calls");
 
+    number_waiting_threads();
     rr_vm_watch_states(on_state);
     show_current_thread();
     read_names();

@@ -4,6 +4,11 @@
 
 #include <ruby.h>
 
+#include "base/buffer.h"
+
 void rr_threads_named(VALUE thread, VALUE name);
+
+/* Appends its name, or "main", or "thread 7". Only where rr_vm_threads_locate has succeeded. */
+void rr_label_thread(rr_buffer *out, VALUE thread);
 
 #endif

@@ -8,7 +8,7 @@ void rb_objspace_reachable_objects_from(VALUE object, void (*visit)(VALUE, void 
 /* An instruction is the address of its code in the interpreter, which libruby does not export. */
 static VALUE invokebuiltin;
 
-static bool is_instruction(VALUE instruction, const char *name) {
+bool rr_vm_is_instruction(VALUE instruction, const char *name) {
     return RB_TYPE_P(instruction, T_ARRAY) && rb_ary_entry(instruction, 0) == ID2SYM(rb_intern(name));
 }
 
@@ -22,8 +22,8 @@ bool rr_builtins_init(void) {
     VALUE body = rb_ary_entry(rb_funcall(sequence, rb_intern("to_a"), 0), -1);
     long at = RARRAY_LEN(body) - 2;
     while (at > 0 && !RB_TYPE_P(rb_ary_entry(body, at), T_ARRAY)) at--;
-    if (!is_instruction(rb_ary_entry(body, at), "invokebuiltin") ||
-        !is_instruction(rb_ary_entry(body, -1), "leave"))
+    if (!rr_vm_is_instruction(rb_ary_entry(body, at), "invokebuiltin") ||
+        !rr_vm_is_instruction(rb_ary_entry(body, -1), "leave"))
         return false;
     const rr_vm_code *code = rb_iseqw_to_iseq(sequence);
     invokebuiltin = code->body->instructions[code->body->size - 3];

@@ -1,7 +1,7 @@
 /* Calls C from compiled Ruby in the way of the VM's own library, with the instruction `invokebuiltin`. Unlike
  * a method call it pushes no frame, fires no event and does not look for interrupts, and the JITs make it a
  * plain call. Ruby compiles it only while it boots, so it is written into code that is loaded and has not yet
- * run. This is the one thing that rrtrace writes into the VM's structures. */
+ * run. */
 #ifndef RR_VM_BUILTINS_H
 #define RR_VM_BUILTINS_H
 
@@ -23,6 +23,9 @@ typedef struct {
     VALUE marker; /* a Symbol that never moves */
     rr_builtin_function function;
 } rr_builtin;
+
+/* For an element of what InstructionSequence#to_a lists. */
+bool rr_vm_is_instruction(VALUE instruction, const char *name);
 
 /* Whether this Ruby can have them. Call it first. */
 bool rr_builtins_init(void);

@@ -17,17 +17,13 @@ static uint32_t sample_name;
 /* The GVL guards it. A fiber's machine stack may have no room for so much. */
 static uint8_t room[RR_MAX_DETAILS];
 
-static void add_stack(rr_details *details, rr_whole_stack stack) {
-    rr_details_add(details, &(rr_detail){RR_DETAIL_STACK, rr_bytes_of("stack"), .bytes = stack.frames});
-}
-
 static rr_details details_of(rr_whole_stack stack, rr_weight weight) {
     rr_details details = RR_DETAILS_IN(room);
     rr_details_name(&details, "name", stack.innermost);
     rr_details_int(&details, "weight_ns", weight.ns);
     if (weight.suspended)
         rr_details_add(&details, &(rr_detail){.type = RR_DETAIL_TRUE, .label = rr_bytes_of("suspended")});
-    add_stack(&details, stack);
+    rr_details_whole_stack(&details, "stack", stack);
     return details;
 }
 
@@ -77,7 +73,7 @@ void rr_emit_with_stack(rr_record_type type, uint32_t name, const rr_details *de
     rr_whole_stack stack = rr_whole_stack_here(NULL);
     rr_details all = {room, RR_MIN(details->size, sizeof room), sizeof room};
     memcpy(room, details->data, all.size);
-    add_stack(&all, stack);
+    rr_details_whole_stack(&all, "stack", stack);
     rr_emit(type, name, &all);
 }
 

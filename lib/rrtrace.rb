@@ -53,7 +53,17 @@ module Rrtrace
     def capture(slower_than: nil, dir: nil, name: "capture")
       raise UsageError, "Rrtrace.capture needs a block" unless defined?(yield)
 
+      return yield if Native.untraced { Capture.off?(slower_than) }
+
       Native.untraced { Capture.new(slower_than, dir, name) }.run { yield } # standard:disable Style/ExplicitBlockArgument
+    end
+
+    # Calls the block with the path and a Summary of each unit that is saved from now on, in a thread of its own.
+    def on_save(&block)
+      raise UsageError, "Rrtrace.on_save needs a block" unless block
+
+      SaveHooks.add(block)
+      nil
     end
 
     def listen = Listener.start

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "libraries"
 require_relative "options"
 require_relative "saver"
 require_relative "session"
@@ -13,15 +14,22 @@ module Rrtrace
 
     @session = nil
     @saver = nil
+    @intended = false
 
     class << self
+      # Whether the program counts on this mode's defaults, though the mode is off in this process.
+      attr_accessor :intended
+
       def start(listen: true, **given)
         saver = Saver.new(given.slice(*Saver::DEFAULTS.keys), wait: false)
         options = Options.new(engine: :probes, events: EVENTS, buffer: BUFFER, **own_files(given), **given.except(*Saver::DEFAULTS.keys), mode: :flight)
-        return false unless Session.start(options)
+        off = switch == false
+        @intended ||= off
+        return false if off || !Session.start(options)
 
         @session = options
         @saver = saver
+        Libraries.attach
         start_listening if listen
         true
       end
@@ -30,6 +38,12 @@ module Rrtrace
 
       # What requests, jobs and `capture` blocks share while this mode is running, and otherwise nil.
       def saver = (@saver if running?)
+
+      # What RRTRACE_ENABLED says: true, false, or nil for nothing.
+      def switch
+        word = ENV["RRTRACE_ENABLED"].to_s
+        !%w[0 false no off].include?(word.downcase) unless word.empty?
+      end
 
       private
 

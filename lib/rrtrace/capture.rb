@@ -8,6 +8,9 @@ module Rrtrace
   # One run of a `capture` block. In the production mode it is saved as a request is. Elsewhere there is no cap, and
   # the file is whole when the block returns.
   class Capture < Unit
+    # Code that is written for the production mode also runs in consoles and tests, and with that mode switched off.
+    def self.off?(slower_than) = !AlwaysOn.running? && ((slower_than.nil? && AlwaysOn.intended) || AlwaysOn.switch == false)
+
     def initialize(slower_than, dir, name)
       shared = AlwaysOn.saver
       slower_than = shared.slower_than if slower_than.nil? && shared
@@ -19,8 +22,7 @@ module Rrtrace
       @dir = Options.path(:dir, dir || Saver::DEFAULTS[:dir]) unless saver
       name = name.to_s
       Rrtrace.start(mode: :flight)
-      super(:capture, name, name, saver)
-      @slower_than = slower_than.to_f # steep:ignore NoMethod
+      super(:capture, name, name, saver, slower_than.to_f) # steep:ignore NoMethod
     end
 
     private
@@ -30,7 +32,7 @@ module Rrtrace
       return unless Session.flight?
 
       file = "#{label}-#{Native.local_time}-#{(seconds * 1000).round}ms-#{Native.unique}.rrtrace"
-      Flight.save("#{@dir}/#{file}", from: @position)
+      SaveHooks.announce(Flight.save("#{@dir}/#{file}", from: @position), self)
     rescue Error => error
       Native.say(error.message)
     end

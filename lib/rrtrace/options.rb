@@ -25,6 +25,13 @@ module Rrtrace
       raise Error, "#{key} is relative to a folder that has been deleted"
     end
 
+    # A number of seconds, bytes or the like.
+    def self.amount(what, value)
+      return value if Numeric === value && value.real? && value >= 0
+
+      raise UsageError, "#{what} must be a number, 0 or more, not #{value.inspect}"
+    end
+
     def initialize(**given)
       unknown = given.keys - KEYS
       raise UsageError, "unknown option #{unknown.first}: the options are #{KEYS.join(", ")}" if unknown.any?

@@ -3,23 +3,27 @@
 require_relative "flight"
 require_relative "options"
 require_relative "rate_limit"
+require_relative "save_hooks"
+require_relative "thresholds"
 
 module Rrtrace
   # Saves slow units into one folder, within the caps on their rate and on the disk.
   class Saver
-    DEFAULTS = {slower_than: 0.5, dir: "tmp/traces", saves_per_minute: 10, max_bytes: 256 << 20}.freeze
+    DEFAULTS = {slower_than: 0.5, dir: "tmp/traces", saves_per_minute: 10, max_bytes: 256 << 20, ignore: [], thresholds: {}, secret: nil}.freeze
 
-    attr_reader :slower_than
+    attr_reader :slower_than, :thresholds, :secret
 
     # Without `wait`, files are written by a thread of their own. The folder is made absolute, since the program may
     # change its own.
     def initialize(given, wait: true, rate_limit: nil)
       settings = DEFAULTS.merge(given)
-      settings.except(:dir).each do |key, value|
-        raise UsageError, "#{key} must be a number, 0 or more, not #{value.inspect}" unless Numeric === value && value.real? && value >= 0
-      end
+      settings.slice(:slower_than, :saves_per_minute, :max_bytes).each { |key, value| Options.amount(key, value) }
+      @secret = settings[:secret].then { |secret| secret unless secret == "" }
+      raise UsageError, "secret must be a String" unless @secret.nil? || String === @secret
+
       @settings = settings.merge(dir: Options.path(:dir, settings[:dir]))
       @slower_than = settings[:slower_than].to_f
+      @thresholds = Thresholds.new(@slower_than, settings[:thresholds], settings[:ignore])
       @rate_limit = rate_limit || RateLimit.new(settings[:saves_per_minute])
       @wait = wait
     end
@@ -35,7 +39,8 @@ module Rrtrace
     def save(unit)
       return unless Session.flight? && @rate_limit.allow?
 
-      Flight.save("#{@settings[:dir]}/#{unit.file_name}", from: unit.position, max_bytes: @settings[:max_bytes], wait: @wait)
+      path = Flight.save("#{@settings[:dir]}/#{unit.file_name}", from: unit.position, max_bytes: @settings[:max_bytes], wait: @wait)
+      SaveHooks.announce(path, unit)
     rescue Error => error
       Native.say("a slow #{unit.kind} was not saved: #{error.message}")
     end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "libraries"
+
 module Rrtrace
   # One request, job, test or `capture` block: a span, which is saved if it turns out slow. Units of one group are
   # the same work on other data. Make one inside Native.untraced.
@@ -10,14 +12,20 @@ module Rrtrace
     # Those of any thread that have been running for that many seconds, oldest first.
     def self.running(longer_than: 0) = Native.running_units(longer_than)
 
-    attr_reader :kind, :name, :group, :position, :saver
+    attr_reader :kind, :name, :group, :position, :saver, :thread
 
-    def initialize(kind, name, group, saver)
+    # The span of a distributed trace that stands for this unit, or nil.
+    attr_accessor :traceparent
+
+    def initialize(kind, name, group, saver, slower_than)
       @kind = kind
       @name = name
       @group = group
       @saver = saver
-      @slower_than = saver&.slower_than
+      @slower_than = slower_than
+      @thread = Thread.current
+      @traceparent = nil
+      Libraries.unit_begins(self)
       @position = Native.position
       @began = Native.now
     end

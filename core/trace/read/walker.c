@@ -93,9 +93,24 @@ RR_INLINE void leave(rr_walker *walker, track_state *track, int64_t time) {
     track->open.count--;
 }
 
+/* The arguments at a span's end take the place of those at its start. */
+static void drop_old_args(rr_walker *walker, rr_span *span, rr_bytes more) {
+    rr_detail entry;
+    rr_cursor cursor = rr_cursor_over(span->details);
+    for (const uint8_t *from = cursor.at; rr_details_next(&cursor, &entry); from = cursor.at) {
+        if (entry.type != RR_DETAIL_GROUP) continue;
+        if (!rr_details_find(more, "args", RR_DETAIL_GROUP, &entry)) return;
+        memmove((void *)from, cursor.at, (size_t)(cursor.end - cursor.at));
+        span->details.size -= (size_t)(cursor.at - from);
+        walker->open_details -= (size_t)(cursor.at - from);
+        return;
+    }
+}
+
 /* A span outlives the chunk that its details came in. */
 static void add_details(rr_walker *walker, rr_span *span, rr_bytes more) {
     if (more.size == 0) return;
+    drop_old_args(walker, span, more);
     walker->open_details += more.size;
     uint8_t *all = rr_alloc(span->details.size + more.size);
     if (span->details.size) memcpy(all, span->details.data, span->details.size);

@@ -18,6 +18,12 @@ static VALUE now(VALUE self) {
     return DBL2NUM((double)rr_clock_monotonic_ns() / 1e9);
 }
 
+/* Seconds since 1970. */
+static VALUE wall_time(VALUE self) {
+    (void)self;
+    return DBL2NUM((double)rr_clock_wall_ns() / 1e9);
+}
+
 /* "20260314-092653" */
 static VALUE local_time(VALUE self) {
     (void)self;
@@ -82,6 +88,7 @@ void rr_define_system(VALUE native) {
     keep_real("Dir", rb_cDir);
     keep_real("IO", rb_cIO);
     rb_define_singleton_method(native, "now", now, 0);
+    rb_define_singleton_method(native, "wall_time", wall_time, 0);
     rb_define_singleton_method(native, "local_time", local_time, 0);
     rb_define_singleton_method(native, "utc_time", utc_time, 0);
     rb_define_singleton_method(native, "pid", pid, 0);

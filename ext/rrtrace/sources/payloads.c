@@ -31,6 +31,7 @@ static rr_payload_kind kinds[] = {
     {ENDING(".action_mailer"), true, {"mailer", "action"}},
     {ENDING(".action_cable"), false, {"channel_class", "action"}},
     {ENDING(".active_storage"), true, {"service"}},
+    {ENDING(".railties"), true, {"initializer"}},
 };
 
 static VALUE sql_key, connection_key, job_key;

@@ -15,7 +15,6 @@ enum {
     CLIENT_ID,
     REPLY_ID,
     OLD_REPLY_ID,
-    OWN_TRACEPARENT,
     TRACEPARENT,
     OWN_GROUP,
     RAILS_ROUTE,
@@ -108,8 +107,11 @@ static void describe(const rr_unit *unit, VALUE reply, rr_span_args *args, rr_bu
     if (listed) rr_span_args_value(args, "status", rb_ary_entry(reply, 0));
     if (reply == Qundef) rr_span_args_error(args);
     add_id(args, env, listed ? rb_ary_entry(reply, 1) : Qnil);
-    rr_bytes parent = field(env, OWN_TRACEPARENT);
-    rr_span_args_text(args, "traceparent", rr_traceparent(parent.size ? parent : field(env, TRACEPARENT)));
+    VALUE parent = rr_unit_traceparent(unit);
+    if (NIL_P(parent))
+        rr_span_args_text(args, "traceparent", rr_traceparent(field(env, TRACEPARENT)));
+    else
+        rr_span_args_value(args, "traceparent", parent);
     find_group(group, env);
 }
 
@@ -129,7 +131,6 @@ static void define(VALUE native) {
                                             [CLIENT_ID] = "HTTP_X_REQUEST_ID",
                                             [REPLY_ID] = "x-request-id",
                                             [OLD_REPLY_ID] = "X-Request-Id",
-                                            [OWN_TRACEPARENT] = "rrtrace.traceparent",
                                             [TRACEPARENT] = "HTTP_TRACEPARENT",
                                             [OWN_GROUP] = "rrtrace.group",
                                             [RAILS_ROUTE] = "action_dispatch.route_uri_pattern",

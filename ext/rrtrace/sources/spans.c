@@ -10,6 +10,7 @@
 #include "sources/samples/samples.h"
 #include "sources/source.h"
 #include "vm/labels.h"
+#include "vm/threads.h"
 #include "vm/values.h"
 
 /* In bytes. UTF-32 is the widest encoding. */
@@ -179,6 +180,46 @@ static VALUE span(int count, VALUE *arguments, VALUE self) {
     return rb_ensure(run_block, Qnil, end_span, (VALUE)&open);
 }
 
+typedef struct {
+    VALUE name, args;
+    uint32_t epoch;
+    bool returned;
+} library_call;
+
+static VALUE run_call(VALUE context) {
+    VALUE result = rb_yield_values(0);
+    ((library_call *)context)->returned = true;
+    return result;
+}
+
+static RR_NOINLINE VALUE end_call(VALUE context) {
+    const library_call *call = (void *)context;
+    if (!rr_is_recording() || call->epoch != rr_epoch) return Qnil;
+    rr_span_args args;
+    rr_span_args_init(&args);
+    if (!call->returned) rr_span_args_error(&args);
+    rr_span_args_hash(&args, call->args);
+    rr_span_emit(RR_RECORD_LEAVE, call->name, &args);
+    return Qnil;
+}
+
+/* A span whose end has the outcome: the class of an exception, and what the block has added to `args`. */
+static VALUE span_with_outcome(VALUE self, VALUE name, VALUE args) {
+    (void)self;
+    Check_Type(name, T_SYMBOL);
+    Check_Type(args, T_HASH);
+    if (!rr_is_recording()) return run_block(Qnil);
+    emit_with(RR_RECORD_ENTER, name, args);
+    library_call call = {name, args, rr_epoch, false};
+    return rb_ensure(run_call, (VALUE)&call, end_call, (VALUE)&call);
+}
+
+/* The rest of Native is for the main Ractor alone, and a library may be called in any. */
+static VALUE is_recording_here(VALUE self) {
+    (void)self;
+    return rr_is_recording() && rr_in_main_ractor() ? Qtrue : Qfalse;
+}
+
 static VALUE mark(int count, VALUE *arguments, VALUE self) {
     (void)self;
     VALUE args = check(count, arguments);
@@ -187,13 +228,14 @@ static VALUE mark(int count, VALUE *arguments, VALUE self) {
 }
 
 static void define(VALUE native) {
-    (void)native;
+    rb_define_singleton_method(native, "span_with_outcome", span_with_outcome, 2);
     span_name = rr_name_inline(RR_KIND_SPAN);
     mark_name = rr_name_inline(RR_KIND_MARK);
     VALUE rrtrace = rb_define_module("Rrtrace");
     rb_ext_ractor_safe(true);
     rb_define_singleton_method(rrtrace, "span", span, -1);
     rb_define_singleton_method(rrtrace, "mark", mark, -1);
+    rb_define_singleton_method(native, "recording?", is_recording_here, 0);
     rb_ext_ractor_safe(false);
 }
 

@@ -41,6 +41,7 @@ static const rb_data_type_t unit_type = {
     "rrtrace unit", {.dmark = mark_unit, .dfree = free_unit}, .flags = RUBY_TYPED_FREE_IMMEDIATELY};
 
 static rr_buffer group_text;
+static ID traceparent_id;
 
 static void add_group(rr_details *details) {
     if (group_text.size)
@@ -54,7 +55,10 @@ static RR_NOINLINE void begin_unit(rr_unit *unit, rr_bytes kind, VALUE group) {
     group_text.size = 0;
     rr_label_string(&group_text, group);
     add_group(&details);
-    rr_span_emit_with(RR_RECORD_ENTER, unit->name, NULL, rr_details_bytes(&details));
+    rr_span_args args;
+    rr_span_args_init(&args);
+    if (unit->described_early) unit->describe(unit, Qnil, &args, &group_text);
+    rr_span_emit_with(RR_RECORD_ENTER, unit->name, &args, rr_details_bytes(&details));
     unit->context = rr_context_ruby();
     unit->began_ns = rr_clock_monotonic_ns();
     join(unit);
@@ -91,10 +95,15 @@ VALUE rr_unit_run(const rr_unit *wanted, rr_bytes kind, VALUE group) {
     return result;
 }
 
+VALUE rr_unit_traceparent(const rr_unit *unit) {
+    return rb_attr_get(unit->owner, traceparent_id);
+}
+
 static void describe_by_hash(const rr_unit *unit, VALUE result, rr_span_args *args, rr_buffer *group) {
     (void)group;
     if (result == Qundef) rr_span_args_error(args);
     rr_span_args_hash(args, unit->subject);
+    rr_span_args_value(args, "traceparent", rr_unit_traceparent(unit));
 }
 
 /* The Hash `args` is read at the end, so the block may add to it. */
@@ -103,8 +112,11 @@ static VALUE unit_span(VALUE self, VALUE owner, VALUE kind, VALUE name, VALUE gr
     Check_Type(kind, T_SYMBOL);
     Check_Type(name, T_STRING);
     Check_Type(args, T_HASH);
-    rr_unit wanted = {
-        .owner = owner, .name = rb_str_new_frozen(name), .subject = args, .describe = describe_by_hash};
+    rr_unit wanted = {.owner = owner,
+                      .name = rb_str_new_frozen(name),
+                      .subject = args,
+                      .describe = describe_by_hash,
+                      .described_early = true};
     return rr_unit_run(&wanted, rr_bytes_of(rb_id2name(rb_sym2id(kind))), group);
 }
 
@@ -138,6 +150,7 @@ static void forget_running(void) {
 }
 
 static void define(VALUE native) {
+    traceparent_id = rb_intern("@traceparent");
     rb_define_singleton_method(native, "unit_span", unit_span, 5);
     rb_define_singleton_method(native, "current_unit", current_unit, 0);
     rb_define_singleton_method(native, "running_units", running_units, 1);

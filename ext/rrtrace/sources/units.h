@@ -15,6 +15,8 @@ struct rr_unit {
      * block's value, or Qundef if it gave none. */
     void (*describe)(const rr_unit *unit, VALUE result, rr_span_args *args, rr_buffer *group);
 
+    bool described_early; /* also at the start, for a save that comes before the end */
+
     /* The rest is for units.c. */
     rr_context context;
     int64_t began_ns; /* monotonic */
@@ -24,5 +26,8 @@ struct rr_unit {
 
 /* Runs the current method's block as this unit, and returns its value. `group` is a String or nil. */
 VALUE rr_unit_run(const rr_unit *wanted, rr_bytes kind, VALUE group);
+
+/* The owner's: a String or nil. */
+VALUE rr_unit_traceparent(const rr_unit *unit);
 
 #endif

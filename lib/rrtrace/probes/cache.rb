@@ -21,24 +21,25 @@ module Rrtrace
         end
       ].join(" ").freeze
 
-      FOLDER = begin
-        given = ->(name) { ENV[name] unless ENV[name].to_s.empty? }
-        home = given["XDG_CACHE_HOME"] || given["HOME"]&.then { |path| "#{path}/.cache" }
-        folder = given["RRTRACE_CACHE"] || (home ? "#{home}/rrtrace/probed" : "/tmp/rrtrace-#{Process.euid}-probed")
-        folder.start_with?("/") ? folder : "#{Native.real_path(".")}/#{folder}"
-      end
+      given = ->(name) { ENV[name] unless ENV[name].to_s.empty? }
+      absolute = ->(folder) { folder.start_with?("/") ? folder : "#{Native.real_path(".")}/#{folder}" }
+      home = given["XDG_CACHE_HOME"] || given["HOME"]&.then { |path| "#{path}/.cache" }
+      CHOSEN_FOLDER = given["RRTRACE_CACHE"]&.then(&absolute)
+      @default_folder = absolute[home ? "#{home}/rrtrace/probed" : "/tmp/rrtrace-#{Process.euid}-probed"]
 
       # Dumping the same options for each file would slow a warm boot down.
       @dumped_options = {}
 
       class << self
+        attr_writer :default_folder
+
         # The probed code and whether Ruby warns about the file even without -w, or nil.
         def fetch(path, label, options)
           source = Native.read_source(path, LARGEST_SOURCE)
           return Probes.list(path, source.nil? ? "it cannot be read as a regular file" : "it is larger than 8 MiB") unless source
           dumped = @dumped_options[options] ||= Marshal.dump(options)
           settings = Marshal.dump([STAMP, path, Native.real_path(path), label, dumped, Probes.skip_tiny ? true : false, BUILTIN])
-          file = "#{FOLDER}/#{Native.checksum(settings).to_s(16)}.probed"
+          file = "#{CHOSEN_FOLDER || @default_folder}/#{Native.checksum(settings).to_s(16)}.probed"
           job = settings << source
           entry = Native.read_cached(file)
           entry = Worker.compile(path, file, job) unless entry&.end_with?(job)

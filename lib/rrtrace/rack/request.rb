@@ -5,8 +5,8 @@ module Rrtrace
     # One request, from its arrival until its reply has been sent. It learns of that end from the server if it can,
     # and otherwise from the body.
     class Request < Unit
-      def initialize(env, saver)
-        super(:request, Native.request_name(env), nil, saver)
+      def initialize(env, saver, slower_than)
+        super(:request, Native.request_name(env), nil, saver, slower_than)
         @env = env
         callbacks = env["rack.response_finished"] || env["rack.after_reply"]
         @server_finishes = Array === callbacks && !callbacks.frozen? && callbacks.push(self)
@@ -47,12 +47,20 @@ module Rrtrace
 
         status, headers, body = reply
         hijacked = @env["rack.hijack_io"]
+        return reply.tap { @slower_than = nil } if @saver&.thresholds&.ignore_streams? && stream?(status, headers)
+
         hijacks = Hash === headers && headers.key?("rack.hijack")
         # Passenger forgets its callbacks once the socket has been taken.
         @server_finishes = false if (hijacked || hijacks) && Object.const_defined?(:PhusionPassenger)
         return reply.tap { close } if hijacked || status == -1 || (hijacks ? @server_finishes || slow? : told_by_class?(body))
 
         [status, headers, Body.new(body, self)]
+      end
+
+      # A WebSocket or server-sent events, which last for as long as the client stays.
+      def stream?(status, headers)
+        type = headers["content-type"] || headers["Content-Type"] if Hash === headers
+        status == 101 || (status == -1 && @env.key?("HTTP_UPGRADE")) || (String === type && type.start_with?("text/event-stream"))
       end
 
       # Servers go by these bodies' classes, for which nothing can stand in: to count an Array's bytes, to send a

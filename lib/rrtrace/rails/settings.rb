@@ -1,0 +1,33 @@
+# frozen_string_literal: true
+
+module Rrtrace
+  module Rails
+    # config.rrtrace. A misspelt setting fails where it is written.
+    class Settings
+      HEALTH_CHECKS = %w[/up /health /healthz /healthcheck /health_check /livez /readyz].freeze
+      ASSETS = %w[/assets /packs /vite /favicon.ico].freeze
+      PASSED_ON = %i[slower_than dir saves_per_minute max_bytes ignore thresholds secret listen events except buffer sample_interval].freeze
+
+      attr_accessor :enabled, :own, :log, *PASSED_ON
+
+      def initialize
+        @enabled = nil
+        @own = []
+        @log = true
+        @slower_than, @dir, @saves_per_minute, @max_bytes = Saver::DEFAULTS.values_at(:slower_than, :dir, :saves_per_minute, :max_bytes)
+        @ignore = [*HEALTH_CHECKS, *ASSETS, :streams]
+        @thresholds = {}
+        @events = AlwaysOn::EVENTS.dup
+      end
+
+      def for_always_on(app)
+        given = PASSED_ON.to_h { |key| [key, public_send(key)] }.compact
+        prefix = app.config.assets.prefix if app.config.respond_to?(:assets) && [*ignore].include?("/assets")
+        given.merge(dir: app.root.join(dir || Saver::DEFAULTS[:dir]), ignore: [*ignore, *prefix.presence])
+      end
+
+      # Pages about errors show Rails's configuration.
+      def inspect = "#<#{self.class} #{PASSED_ON.to_h { |key| [key, (key == :secret && secret) ? "[FILTERED]" : public_send(key)] }.compact}>"
+    end
+  end
+end

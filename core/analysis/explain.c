@@ -14,6 +14,7 @@ typedef struct {
     rr_histogram durations;
     RR_ARRAY(rr_call) sample;
     uint64_t random;
+    const rr_call *wanted; /* a track and a time in the call to explain, or NULL for the slowest */
 } survey;
 
 static void on_enter(void *context, rr_span *span) {
@@ -40,7 +41,9 @@ static void on_leave(void *context, rr_span *span) {
     if (span->flags) rr_caveats_span(&explanation->caveats, explanation->trace, span);
     if (--survey->open[span->track]) return;
     rr_call call = {span->user, span->start, span->end - span->start, span->name, span->track, span->flags};
-    if (!survey->durations.count || call.duration > explanation->slowest.duration)
+    const rr_call *wanted = survey->wanted;
+    if (wanted ? span->track == wanted->track && span->start <= wanted->start && wanted->start <= span->end
+               : !survey->durations.count || call.duration > explanation->slowest.duration)
         explanation->slowest = call;
     rr_histogram_add(&survey->durations, call.duration);
     add_to_sample(survey, &call);
@@ -51,9 +54,11 @@ static void on_instant(void *context, rr_span *span) {
     rr_caveats_instant(&explanation->caveats, explanation->trace, span);
 }
 
-static void pick_calls(rr_explanation *explanation, rr_reading *reading, const bool *is_method) {
+static void pick_calls(rr_explanation *explanation, rr_reading *reading, const bool *is_method,
+                       const rr_call *wanted) {
     const rr_trace *trace = reading->trace;
-    survey survey = {explanation, is_method, .open = rr_alloc(trace->tracks.count * sizeof *survey.open)};
+    survey survey = {explanation, is_method, .open = rr_alloc(trace->tracks.count * sizeof *survey.open),
+                     .wanted = wanted};
     rr_reading_walk(reading, &(rr_visitor){.enter = on_enter, .leave = on_leave, .instant = on_instant},
                     &survey);
     int64_t median = rr_histogram_percentile(&survey.durations, 50);
@@ -139,7 +144,8 @@ static bool refuse(const rr_trace *trace, rr_near *near, rr_error *error) {
     return false;
 }
 
-static void explain_calls(rr_explanation *explanation, rr_reading *reading, const rr_name *found) {
+static void explain_calls(rr_explanation *explanation, rr_reading *reading, const rr_name *found,
+                          const rr_call *wanted) {
     const rr_trace *trace = reading->trace;
     /* A method that was redefined or reloaded has several names with the same text. */
     bool *is_method = rr_alloc(trace->names.count * sizeof *is_method);
@@ -149,11 +155,14 @@ static void explain_calls(rr_explanation *explanation, rr_reading *reading, cons
                         rr_kind_is_call(name->kind) == rr_kind_is_call(found->kind) &&
                         strcmp(name->text, found->text) == 0;
     }
-    pick_calls(explanation, reading, is_method);
-    if (explanation->calls) {
+    pick_calls(explanation, reading, is_method, wanted);
+    explanation->chosen = wanted != NULL;
+    explanation->compared = explanation->outermost > 1 &&
+                            (!wanted || explanation->slowest.duration > explanation->median.duration);
+    if (explanation->slowest.number) {
         explanation->method = &trace->names.items[explanation->slowest.name];
         rr_causes_collect(&explanation->causes, reading, is_method, &explanation->slowest,
-                          explanation->outermost > 1 ? &explanation->median : NULL);
+                          explanation->compared ? &explanation->median : NULL);
     }
     free(is_method);
 }
@@ -164,7 +173,7 @@ bool rr_explain(rr_explanation *explanation, rr_reading *reading, const char *me
     rr_near near = {.wanted = method};
     const rr_name *found = resolve(trace, method, &near);
     if (near.count != 1) return refuse(trace, &near, error);
-    if (!is_frame(found->kind)) explain_calls(explanation, reading, found);
+    if (!is_frame(found->kind)) explain_calls(explanation, reading, found, NULL);
     if (explanation->calls) return true;
     rr_caveats_free(&explanation->caveats);
     if (!rr_sampled_method_collect(&explanation->sampled, reading, &explanation->frames, found->text,
@@ -172,6 +181,15 @@ bool rr_explain(rr_explanation *explanation, rr_reading *reading, const char *me
         return rr_fail(error, "the trace holds no call of %.300s", found->text);
     explanation->method = &trace->names.items[explanation->sampled.time.busiest];
     return true;
+}
+
+bool rr_explain_call(rr_explanation *explanation, rr_reading *reading, uint32_t name, uint32_t track,
+                     int64_t time, rr_error *error) {
+    const rr_trace *trace = reading->trace;
+    *explanation = (rr_explanation){.trace = trace, .frames = rr_frames_of(trace, NULL)};
+    explain_calls(explanation, reading, &trace->names.items[name], &(rr_call){.start = time, .track = track});
+    return explanation->method ||
+           rr_fail(error, "the trace holds no such call of %.300s", trace->names.items[name].text);
 }
 
 void rr_explanation_free(rr_explanation *explanation) {

@@ -220,7 +220,11 @@ static void say_heading(const explanation_text *writer) {
     rr_buffer *out = writer->out;
     const char *sort = explanation->calls == explanation->outermost ? "" : "outermost ";
     say(writer, explanation->method->text);
-    if (writer->compared)
+    if (explanation->chosen && explanation->outermost > 1)
+        rr_buffer_printf(out, ": this %scall took %s, and the median of %s took %s.\n", sort,
+                         rr_text_duration(slowest->duration).text, rr_text_count(explanation->outermost).text,
+                         rr_text_duration(explanation->median.duration).text);
+    else if (writer->compared)
         rr_buffer_printf(out, ": the slowest of %s %scalls took %s, and the median %s.\n",
                          rr_text_count(explanation->outermost).text, sort,
                          rr_text_duration(slowest->duration).text,
@@ -258,7 +262,7 @@ static void say_sampled_method(const explanation_text *writer) {
 }
 
 void rr_explanation_text(const rr_explanation *explanation, rr_buffer *out) {
-    explanation_text writer = {explanation, explanation->causes.all.items, explanation->outermost > 1, out};
+    explanation_text writer = {explanation, explanation->causes.all.items, explanation->compared, out};
     if (!explanation->calls) {
         say_sampled_method(&writer);
         return;

@@ -53,11 +53,11 @@ TEST(a_range_counts_each_span_that_touches_it_and_only_its_time_inside) {
             int64_t inside = RR_MIN(span->end, to) - RR_MAX(span->start, from);
             calls[span->name]++;
             self[span->name] += inside;
-            if (span->parent >= 0 && rr_kind_is_call(trace->names.items[span->name].kind))
-                self[made.spans.items[span->parent].name] -= inside;
+            if (span->parent >= 0) self[made.spans.items[span->parent].name] -= inside;
             if (span->depth == 0 && !trace->tracks.items[span->track].states) outermost += inside;
         }
-        rr_range_profile *profile = finished(rr_range_profile_start(timeline, from, to, true, wake_nobody));
+        rr_range_profile *profile = finished(
+            rr_range_profile_start(timeline, from, to, (rr_profile_options){.paths = true}, wake_nobody));
         rr_range_profile_sort(profile, RR_BY_SELF, false);
         CHECK(profile->methods.count > 0);
         for (size_t i = 0; i < profile->methods.count; i++) {
@@ -66,7 +66,7 @@ TEST(a_range_counts_each_span_that_touches_it_and_only_its_time_inside) {
             CHECK_EQ(rr_range_profile_figure(profile, name, RR_BY_SELF), self[name]);
             CHECK(i == 0 || self[profile->methods.items[i - 1]] >= self[name]);
         }
-        CHECK_EQ(profile->paths.items[0].total_ns, outermost);
+        CHECK_EQ(profile->paths.items[0].total, outermost);
         rr_task_free(profile);
     }
     tear_down();
@@ -92,7 +92,7 @@ TEST(a_damaged_chunk_makes_no_time_count_twice) {
     set_up(1);
     trace->chunks.items[trace->chunks.count / 2].block.body_checksum++;
     rr_range_profile *profile =
-        finished(rr_range_profile_start(timeline, 0, trace->duration, false, wake_nobody));
+        finished(rr_range_profile_start(timeline, 0, trace->duration, (rr_profile_options){0}, wake_nobody));
     rr_save *save = finished(rr_save_start(timeline, 0, trace->duration, "/tmp", wake_nobody));
     rr_trace *copy = rr_trace_open(save->path, &save->error);
     unlink(save->path);
@@ -124,7 +124,8 @@ TEST(a_saved_range_is_a_whole_trace_with_the_same_figures) {
     for (int round = 0; round < 8; round++) {
         int64_t from = 0, to = trace->duration;
         if (round > 0) pick_range(&from, &to);
-        rr_range_profile *profile = finished(rr_range_profile_start(timeline, from, to, false, wake_nobody));
+        rr_range_profile *profile =
+            finished(rr_range_profile_start(timeline, from, to, (rr_profile_options){0}, wake_nobody));
         rr_save *save = finished(rr_save_start(timeline, from, to, "/tmp", wake_nobody));
         CHECK(save->saved);
         rr_trace *copy = rr_trace_open(save->path, &save->error);
@@ -142,7 +143,7 @@ TEST(a_saved_range_is_a_whole_trace_with_the_same_figures) {
                 name++;
             CHECK_EQ(stats.names.items[name].durations.count, expected->durations.count);
             CHECK_EQ(stats.names.items[name].total_ns, expected->total_ns);
-            CHECK_EQ(stats.names.items[name].self_ns, expected->self_ns);
+            CHECK_EQ(stats.names.items[name].durations.max, expected->durations.max);
         }
         rr_stats_free(&stats);
         rr_trace_close(copy);
@@ -167,9 +168,10 @@ TEST(a_running_program_that_is_silent_stays_in_its_open_calls) {
     }
     rr_timeline_fold(timeline, 0);
     int64_t from = trace->duration + RR_MS, to = from + RR_MS;
-    rr_range_profile *profile = finished(rr_range_profile_start(timeline, from, to, true, wake_nobody));
-    CHECK(profile->paths.count > 1 && profile->paths.items[0].total_ns > 0);
-    CHECK_EQ(profile->paths.items[0].total_ns % RR_MS, 0);
+    rr_range_profile *profile = finished(
+        rr_range_profile_start(timeline, from, to, (rr_profile_options){.paths = true}, wake_nobody));
+    CHECK(profile->paths.count > 1 && profile->paths.items[0].total > 0);
+    CHECK_EQ(profile->paths.items[0].total % RR_MS, 0);
     rr_save *save = finished(rr_save_start(timeline, from, to, "/tmp", wake_nobody));
     rr_trace *copy = rr_trace_open(save->path, &save->error);
     unlink(save->path);
@@ -213,8 +215,11 @@ TEST(a_search_steps_through_every_match_in_order_and_goes_round) {
 
 TEST(an_explanation_counts_its_progress_through_both_walks) {
     set_up(1);
-    rr_explain_task *explain = finished(rr_explain_start(trace, 5, wake_nobody));
-    CHECK(strstr(rr_buffer_terminated(&explain->text), "Report#rare: the slowest of"));
+    const true_span *call = made.spans.items;
+    while (call->name != 5) call++;
+    rr_place place = {.bar = {.start = call->start, .end = call->end, .name = 5}, .track = call->track};
+    rr_explain_task *explain = finished(rr_explain_start(trace, &place, wake_nobody));
+    CHECK(strstr(rr_buffer_terminated(&explain->text), "Report#rare: this "));
     CHECK(explain->task.progress > 0.5 && explain->task.progress <= 1);
     rr_task_free(explain);
     tear_down();

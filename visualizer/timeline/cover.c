@@ -42,3 +42,12 @@ void rr_timeline_cover(rr_timeline *timeline, uint32_t process, const rr_query *
         for (uint64_t i = first_root(tree, height); i < level_size(&tree->levels[height]); i++)
             cover_node(timeline, tree, height, i, query, wait, tiles);
 }
+
+void rr_timeline_cover_built(rr_timeline *timeline, uint32_t process, const rr_query *query,
+                             rr_tiles *tiles) {
+    size_t requests = timeline->requests.count;
+    bool blurred = timeline->blurred;
+    rr_timeline_cover(timeline, process, query, false, tiles);
+    timeline->requests.count = requests;
+    timeline->blurred = blurred;
+}

@@ -9,4 +9,7 @@
 void rr_timeline_cover(rr_timeline *timeline, uint32_t process, const rr_query *query, bool wait,
                        rr_tiles *tiles);
 
+/* The same from the tiles that are there, and asks for no more. */
+void rr_timeline_cover_built(rr_timeline *timeline, uint32_t process, const rr_query *query, rr_tiles *tiles);
+
 #endif

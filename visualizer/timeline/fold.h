@@ -22,6 +22,17 @@ static inline bool rr_is_own(rr_own_code **own, const rr_trace *trace, uint32_t 
     return rr_own_code_has_name(*own, name);
 }
 
+/* The same, and also code that is in no gem or library: all that is drawn in the user's colour. */
+bool rr_looks_own(rr_own_code **own, const rr_trace *trace, uint32_t name);
+
+/* A template's frame is named by its folder and its file. */
+bool rr_is_template(const rr_name *name);
+
+/* Whether a frame's line is a part of its label. */
+static inline bool rr_is_known_by_line(rr_own_code **own, const rr_trace *trace, uint32_t frame) {
+    return rr_is_template(&trace->names.items[frame]) || rr_looks_own(own, trace, frame);
+}
+
 /* `inside_library` says whether the span's caller is library code, and is set to whether the span is. */
 bool rr_folding_hides(rr_folding *folding, const rr_trace *trace, uint32_t name, bool *inside_library);
 

@@ -229,3 +229,13 @@ void rr_row_read(const rr_piece *pieces, size_t count, uint32_t row, const rr_qu
     open.end = RR_MAX(open.end, query->end);
     offer(&r, open);
 }
+
+uint32_t rr_rows_in_view(const rr_pieces *pieces, const rr_query *query, uint32_t least, rr_bars *scratch) {
+    uint32_t rows = least;
+    for (size_t i = 0; i < pieces->count; i++) rows = RR_MAX(rows, pieces->items[i].part->rows);
+    for (scratch->count = 0; rows > least; rows--) {
+        rr_row_read(pieces->items, pieces->count, rows - 1, query, scratch);
+        if (scratch->count) break;
+    }
+    return rows;
+}

@@ -145,4 +145,7 @@ void rr_tiles_pieces(const rr_tiles *tiles, uint32_t track, rr_pieces *pieces);
 /* Appends a row's bars that touch the query's times, in order, each joined from its pieces. */
 void rr_row_read(const rr_piece *pieces, size_t count, uint32_t row, const rr_query *query, rr_bars *bars);
 
+/* One more than the last row that has a bar in the query's times, or `least` if that is more. */
+uint32_t rr_rows_in_view(const rr_pieces *pieces, const rr_query *query, uint32_t least, rr_bars *scratch);
+
 #endif

@@ -8,7 +8,7 @@
 /* docs/window.md lists these. */
 const rr_binding rr_bindings[] = {
     {"Wheel", "Zoom about the pointer; with Shift, scroll", 0, RR_DO_NOTHING, 0},
-    {"Drag", "Pan and scroll; on the ruler, measure a range", 0, RR_DO_NOTHING, 0},
+    {"Drag", "Pan; with Shift or on the ruler, measure a range", 0, RR_DO_NOTHING, 0},
     {"Click", "Select a span, or open and close a lane", 0, RR_DO_NOTHING, 0},
     {"w  s", "Zoom in and out (also + and -)", 'w', RR_DO_ZOOM, 2},
     {NULL, NULL, '+', RR_DO_ZOOM, 2},
@@ -33,8 +33,10 @@ const rr_binding rr_bindings[] = {
     {"Left  Right", "Select the sibling before or after", RR_KEY_LEFT, RR_DO_MOVE, RR_TO_PREVIOUS},
     {NULL, NULL, RR_KEY_RIGHT, RR_DO_MOVE, RR_TO_NEXT},
     {"x", "Go to the selected method's slowest call", 'x', RR_DO_SLOWEST, 0},
-    {"e", "Explain why that call was slow", 'e', RR_DO_EXPLAIN, 0},
+    {"e", "Explain where the selected call's time went", 'e', RR_DO_EXPLAIN, 0},
     {"t", "Method table and flame graph", 't', RR_DO_TABLE, 0},
+    {"o  b", "Table: this thread only, or running time only", 'o', RR_DO_THIS_THREAD, 0},
+    {NULL, NULL, 'b', RR_DO_RUNNING_ONLY, 0},
     {"g  c", "Fold gem frames, or C calls", 'g', RR_DO_FOLD, RR_FOLD_GEMS},
     {NULL, NULL, 'c', RR_DO_FOLD, RR_FOLD_C},
     {"[  ]", "Close or open all lanes", '[', RR_DO_ALL_LANES, RR_LANE_CLOSED},

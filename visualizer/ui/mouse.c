@@ -39,8 +39,9 @@ void rr_mouse_move(rr_mouse *mouse, int x, int y) {
     if (mouse->press.dragged) on_drag(mouse);
 }
 
-void rr_mouse_press(rr_mouse *mouse, const rr_place *hovered) {
+void rr_mouse_press(rr_mouse *mouse, const rr_place *hovered, bool shift) {
     mouse->press.target = rr_target_at(mouse->screen, RR_DO_NOTHING);
+    if (shift && mouse->press.target.action == RR_AT_LANES) mouse->press.target.action = RR_AT_RULER;
     mouse->press.held = true;
     mouse->press.dragged = false;
     mouse->press.x = mouse->screen->x;

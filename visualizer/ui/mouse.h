@@ -27,8 +27,8 @@ typedef struct {
 
 void rr_mouse_move(rr_mouse *mouse, int x, int y);
 
-/* `hovered` may be NULL. */
-void rr_mouse_press(rr_mouse *mouse, const rr_place *hovered);
+/* `hovered` may be NULL. With `shift`, the lanes measure a range as the ruler does. */
+void rr_mouse_press(rr_mouse *mouse, const rr_place *hovered, bool shift);
 
 /* Gives what was clicked, for the caller to do, or RR_DO_NOTHING. */
 rr_target rr_mouse_release(rr_mouse *mouse);

@@ -93,7 +93,8 @@ static void connect_parts(rr_ui *ui) {
     ui->panel = (rr_panel){
         .layout = &ui->panel_layout,
         .span = {.trace = ui->trace, .selection = &ui->selection, .styles = styles, .facts = &ui->facts},
-        .range = {.trace = ui->trace, .measure = &ui->measure, .styles = styles, .order = RR_BY_SELF}};
+        .range = {.trace = ui->trace, .measure = &ui->measure, .styles = styles, .order = RR_BY_SELF},
+        .matches = {.trace = ui->trace, .find = &ui->find, .styles = styles}};
     ui->status = (rr_status_bar){timeline, &ui->messages, &ui->saving, &ui->find, styles};
     ui->overlay = (rr_overlay){.trace = ui->trace, .messages = &ui->messages, .bindings = rr_bindings};
 }
@@ -120,6 +121,7 @@ void rr_ui_free(rr_ui *ui) {
     rr_messages_free(&ui->messages);
     rr_styles_free(&ui->styles);
     rr_overview_free(&ui->overview);
+    rr_range_panel_free(&ui->panel.range);
     rr_canvas_free(&ui->canvas);
     rr_screen_free(&ui->screen);
     rr_timeline_free(ui->timeline);
@@ -155,6 +157,7 @@ static void take_results(rr_ui *ui) {
             rr_messages_report_damage(&ui->messages, &t.all[i]->problem);
     ui->closing &= rr_saving_update(&ui->saving);
     if (rr_find_update(&ui->find)) rr_select_match(&ui->selection, ui->find.at, false);
+    if (!ui->find.search) rr_panel_hide(&ui->panel_layout, RR_PANEL_MATCHES);
     rr_measure_update(&ui->measure);
     rr_update_selection(&ui->selection);
 }
@@ -185,11 +188,12 @@ static void draw(rr_ui *ui) {
     const rr_place *selected = ui->selection.active ? &ui->selection.place : NULL;
     ui->lanes.area = (rr_rect){0, ruler.y + ruler.h, width, room - panel};
     ui->lanes.room = room;
+    rr_draw_overview(screen, &ui->overview, overview);
+    rr_query in_view = rr_query_of(&ui->view);
+    rr_lanes_fit(&ui->lanes, &in_view, !ui->view.following && !rr_mouse_dragging(&ui->mouse));
     if (selected && ui->revealed != ui->selection.changes) rr_lanes_reveal(&ui->lanes, selected);
     ui->revealed = ui->selection.changes;
     rr_lanes_arrange(&ui->lanes);
-
-    rr_draw_overview(screen, &ui->overview, overview);
     rr_draw_canvas(screen, &ui->canvas, selected);
     rr_draw_ruler(screen, &ui->view, &ui->measure, ruler);
     if (ui->panel_layout.tab) rr_draw_panel(screen, &ui->panel, (rr_rect){0, status.y - panel, width, panel});
@@ -233,7 +237,7 @@ const rr_draw_list *rr_ui_settle(rr_ui *ui, int width, int height, double scale)
 static void show_panel(rr_ui *ui, rr_panel_tab tab) {
     if (tab == RR_PANEL_RANGE)
         rr_measure_show(&ui->measure);
-    else if (tab == RR_PANEL_NONE || ui->selection.active)
+    else if (tab != RR_PANEL_SPAN || ui->selection.active)
         rr_panel_show(&ui->panel_layout, tab);
 }
 
@@ -242,7 +246,7 @@ static void go_back(rr_ui *ui) {
         rr_overlay_toggle(&ui->overlay, RR_OVERLAY_NONE);
     else if (ui->selection.active && ui->panel_layout.tab != RR_PANEL_RANGE)
         rr_select(&ui->selection, NULL);
-    else if (ui->panel_layout.tab || ui->measure.active)
+    else if (ui->panel_layout.tab == RR_PANEL_RANGE || ui->measure.active)
         rr_measure_clear(&ui->measure);
     else
         rr_find_set(&ui->find, "");
@@ -276,6 +280,28 @@ static void save(rr_ui *ui) {
         rr_saving_start(&ui->saving, from, to);
 }
 
+static void choose_this_thread(rr_ui *ui) {
+    const rr_lanes *lanes = &ui->lanes;
+    uint32_t track = ui->selection.active ? rr_track_under(ui->selection.place.track) : RR_NO_TRACK;
+    size_t lane = 0;
+    if (rr_rect_holds(lanes->area, ui->screen.x, ui->screen.y))
+        lane = rr_lane_at(lanes, ui->screen.y - lanes->area.y + lanes->scroll);
+    if (lane && lane < lanes->all.count) track = lanes->all.items[lane].calls;
+    for (size_t i = 0; track >= RR_SAMPLES_OF && i < lanes->all.count; i++) track = lanes->all.items[i].calls;
+    if (ui->measure.options.one_thread)
+        rr_measure_toggle_thread(&ui->measure, ui->measure.options.thread);
+    else if (track < RR_SAMPLES_OF)
+        rr_measure_toggle_thread(&ui->measure, ui->trace->tracks.items[track].thread);
+}
+
+static void pick_method(rr_ui *ui, uint32_t name) {
+    if (!rr_task_done(ui->measure.profile)) return;
+    if (ui->measure.profile->estimates)
+        rr_find_set(&ui->find, ui->trace->names.items[name].text);
+    else
+        rr_select_slowest(&ui->selection, ui->measure.profile, name);
+}
+
 static void act(rr_ui *ui, rr_action action, int64_t number) {
     switch (action) {
     case RR_DO_PAUSE: rr_toggle_pause(&ui->view); break;
@@ -288,6 +314,7 @@ static void act(rr_ui *ui, rr_action action, int64_t number) {
     case RR_DO_MOVE: move(ui, (rr_move)number); break;
     case RR_DO_SEARCH:
         ui->find.typing = true;
+        ui->find.all_selected = false;
         rr_overlay_toggle(&ui->overlay, RR_OVERLAY_NONE);
         break;
     case RR_DO_STEP: rr_find_step(&ui->find, (int)number); break;
@@ -309,10 +336,14 @@ static void act(rr_ui *ui, rr_action action, int64_t number) {
     case RR_DO_DEEPEN_LANE: rr_lanes_deepen(&ui->lanes, (size_t)number); break;
     case RR_DO_ALL_LANES: rr_lanes_set_all(&ui->lanes, (rr_lane_mode)number); break;
     case RR_DO_SORT: rr_range_panel_sort(&ui->panel.range, (rr_order_by)number); break;
-    case RR_DO_PICK_METHOD:
-        if (rr_task_done(ui->measure.profile))
-            rr_select_slowest(&ui->selection, ui->measure.profile, (uint32_t)number);
+    case RR_DO_PICK_METHOD: pick_method(ui, (uint32_t)number); break;
+    case RR_DO_PICK_MATCH:
+        if (rr_find_pick(&ui->find, (size_t)number)) rr_select_listed_match(&ui->selection, ui->find.at);
         break;
+    case RR_DO_SOURCE: rr_measure_source(&ui->measure, (rr_profile_source)number); break;
+    case RR_DO_RUNNING_ONLY: rr_measure_toggle_running(&ui->measure); break;
+    case RR_DO_ONE_THREAD: rr_measure_toggle_thread(&ui->measure, (uint32_t)number); break;
+    case RR_DO_THIS_THREAD: choose_this_thread(ui); break;
     case RR_DO_SHOW_CALLER: rr_show_callers_source(&ui->selection, (size_t)number); break;
     case RR_DO_FOCUS_PATH: rr_range_panel_focus(&ui->panel.range, (size_t)number); break;
     default: break;
@@ -338,28 +369,32 @@ static void on_key(rr_ui *ui, const rr_input *input) {
     if (input->control) {
         if (input->key == 's') act(ui, RR_DO_SAVE, 0);
         if (input->key == 'f') act(ui, RR_DO_SEARCH, 0);
+        if (input->key == 'a') ui->find.all_selected = ui->find.typing && ui->find.text.size;
         ui->closing |= input->key == 'q' || input->key == 'w';
         return;
     }
     if (input->key == RR_KEY_ENTER) act(ui, RR_DO_STEP, input->shift ? -1 : 1);
-    if (ui->find.typing && type_into(&ui->find, input->key)) return;
+    if (ui->find.typing && type_into(&ui->find, input->key)) {
+        if (ui->panel_layout.tab != RR_PANEL_RANGE && ui->find.search) show_panel(ui, RR_PANEL_MATCHES);
+        return;
+    }
     for (const rr_binding *binding = rr_bindings; binding->key || binding->help; binding++)
         if (binding->key == input->key) act(ui, binding->action, binding->number);
 }
 
-static void on_press(rr_ui *ui) {
+static void on_press(rr_ui *ui, bool shift) {
     const rr_draw_list *list = &ui->screen.list;
     rr_messages_dismiss(&ui->messages);
     ui->find.typing = false;
     /* Several inputs can come between frames, and a press must find what the ones before it led to. */
     if (ui->stale && list->width) rr_ui_frame(ui, list->width, list->height, ui->screen.scale);
-    rr_mouse_press(&ui->mouse, rr_canvas_hovered(&ui->canvas));
+    rr_mouse_press(&ui->mouse, rr_canvas_hovered(&ui->canvas), shift);
 }
 
 void rr_ui_input(rr_ui *ui, const rr_input *input) {
     switch (input->type) {
     case RR_INPUT_MOVE: rr_mouse_move(&ui->mouse, (int)input->x, (int)input->y); break;
-    case RR_INPUT_PRESS: on_press(ui); break;
+    case RR_INPUT_PRESS: on_press(ui, input->shift); break;
     case RR_INPUT_RELEASE: {
         rr_target clicked = rr_mouse_release(&ui->mouse);
         act(ui, clicked.action, clicked.number);

@@ -32,9 +32,9 @@ static void on_enter(GLFWwindow *handle, int entered) {
 
 static void on_button(GLFWwindow *handle, int button, int action, int modifiers) {
     (void)handle;
-    (void)modifiers;
     if (button != GLFW_MOUSE_BUTTON_LEFT) return;
-    report((rr_input){.type = action == GLFW_PRESS ? RR_INPUT_PRESS : RR_INPUT_RELEASE});
+    report((rr_input){.type = action == GLFW_PRESS ? RR_INPUT_PRESS : RR_INPUT_RELEASE,
+                      .shift = modifiers & GLFW_MOD_SHIFT});
 }
 
 static void on_wheel(GLFWwindow *handle, double x, double y) {

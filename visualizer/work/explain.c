@@ -19,7 +19,11 @@ static void run(rr_task *task) {
     rr_reading reading = rr_reading_begin(&task->trace);
     reading.after_chunk = on_chunk;
     reading.context = explain;
-    if (rr_explain(&explanation, &reading, task->trace.names.items[explain->name].text, &error))
+    const rr_place *place = &explain->place;
+    if (rr_is_sampled(place->track)
+            ? rr_explain(&explanation, &reading, task->trace.names.items[place->bar.name].text, &error)
+            : rr_explain_call(&explanation, &reading, place->bar.name, place->track,
+                              (place->bar.start + place->bar.end) / 2, &error))
         rr_explanation_text(&explanation, &explain->text);
     else
         rr_text_terminal(&explain->text, rr_bytes_of(error.message));
@@ -31,10 +35,10 @@ static void release(rr_task *task) {
     rr_buffer_free(&((rr_explain_task *)task)->text);
 }
 
-rr_explain_task *rr_explain_start(const rr_trace *trace, uint32_t name, rr_wake wake) {
+rr_explain_task *rr_explain_start(const rr_trace *trace, const rr_place *place, rr_wake wake) {
     rr_explain_task *explain = rr_alloc(sizeof *explain);
     explain->task = (rr_task){.run = run, .release = release, .doing = "Explaining"};
-    explain->name = name;
+    explain->place = *place;
     rr_task_start(&explain->task, trace, wake);
     return explain;
 }

@@ -2,6 +2,8 @@
 
 #include "wire/details.h"
 
+enum { RESCUED_WITHIN = 16 }; /* chunks */
+
 /* GC and gaps are drawn for the whole process, so their track is not known. */
 static bool is_wanted(const rr_inspection *in, const rr_span *span) {
     return span->start == in->place.bar.start && span->name == in->place.bar.name && !in->found &&
@@ -25,6 +27,30 @@ static void on_end(void *context, rr_span *span) {
         *RR_PUSH(in->callers) = (span - up)->name;
 }
 
+/* An exception's number serves again for a later one. */
+static void follow_raise(rr_inspection *in, const rr_span *instant, rr_kind kind) {
+    rr_detail exception, method;
+    if (!rr_details_find(instant->details, "exception", RR_DETAIL_INT, &exception)) return;
+    if (!in->seeks_rescue) {
+        in->seeks_rescue = kind == RR_KIND_RAISE;
+        in->exception = exception.number;
+    } else if (exception.number == in->exception) {
+        in->seeks_rescue = false;
+        in->rescued = kind == RR_KIND_RESCUE;
+        in->rescue = instant->name;
+        if (rr_details_find(instant->details, "method", RR_DETAIL_NAME, &method))
+            in->rescuer = (uint32_t)method.number + 1;
+    }
+}
+
+static void on_instant(void *context, rr_span *instant) {
+    rr_inspection *in = context;
+    bool found_before = in->found;
+    on_end(in, instant);
+    if (in->found != found_before || in->seeks_rescue)
+        follow_raise(in, instant, in->task.trace.names.items[instant->name].kind);
+}
+
 static void on_sample(void *context, rr_span *instant) {
     rr_inspection *in = context;
     const rr_bar *bar = &in->place.bar;
@@ -43,13 +69,16 @@ static void on_sample(void *context, rr_span *instant) {
 static void run(rr_task *task) {
     rr_inspection *in = (rr_inspection *)task;
     const rr_bar *bar = &in->place.bar;
-    rr_visitor visitor = rr_is_sampled(in->place.track) ? (rr_visitor){.instant = on_sample}
-                                                        : (rr_visitor){.leave = on_end, .instant = on_end};
+    rr_visitor visitor = rr_is_sampled(in->place.track)
+                             ? (rr_visitor){.instant = on_sample}
+                             : (rr_visitor){.leave = on_end, .instant = on_instant};
     rr_walker *walker = rr_walker_new(&task->trace, &visitor, in);
-    for (size_t i = 0; i < task->trace.chunks.count && !in->found; i++) {
+    size_t further = 0;
+    for (size_t i = 0; i < task->trace.chunks.count && (!in->found || in->seeks_rescue); i++) {
         const rr_chunk_meta *meta = &task->trace.chunks.items[i].meta;
         if (meta->process != in->place.process || meta->end < bar->start) continue;
-        if (meta->begin > bar->end && !(bar->flags & RR_BAR_GOES_ON)) break;
+        if (in->found ? ++further > RESCUED_WITHIN : meta->begin > bar->end && !(bar->flags & RR_BAR_GOES_ON))
+            break;
         if (!rr_task_walk(task, walker, i, (size_t)(meta->end - bar->start), (size_t)(bar->end - bar->start)))
             break;
     }

@@ -16,7 +16,14 @@ typedef struct {
     uint32_t stack;   /* that it began in, or 0 */
     uint64_t samples; /* that a sampled frame stands for */
 
+    /* Of a raise. */
+    bool rescued;
+    uint32_t rescue;  /* its name */
+    uint32_t rescuer; /* the name of the method that it was in, plus one */
+
     bool finishing; /* private from here */
+    bool seeks_rescue;
+    int64_t exception;
     rr_sample_frames frames;
 } rr_inspection;
 

@@ -113,10 +113,10 @@ static void leave(clipper *c, range_track *t, int64_t time, uint32_t flags, rr_b
     span[-1].callee_ns += rr_kind_is_call(c->trace->names.items[span->name].kind) ? active : span->callee_ns;
 }
 
-static void open_range(clipper *c) {
-    c->process->phase = INSIDE;
+static void enter_open_spans(clipper *c, bool states) {
     for (size_t i = 0; i < c->process->tracks.count; i++) {
         uint32_t track = c->process->tracks.items[i];
+        if (c->trace->tracks.items[track].states != states) continue;
         range_track *t = &c->tracks.items[track];
         t->away_ns = 0;
         t->paused_at = c->range->from;
@@ -132,6 +132,13 @@ static void open_range(clipper *c) {
         if (t->paused && t->spans.count && c->visitor->pause)
             c->visitor->pause(c->context, track, c->range->from, true);
     }
+}
+
+/* States come last, since a reader takes the entry of a call to mean that its thread is running. */
+static void open_range(clipper *c) {
+    c->process->phase = INSIDE;
+    enter_open_spans(c, false);
+    enter_open_spans(c, true);
 }
 
 static void close_range(clipper *c, int64_t time) {

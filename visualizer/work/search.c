@@ -34,7 +34,7 @@ static bool match_sample(rr_search *s, const rr_span *instant, rr_match *match) 
          i < s->frames.count; i++) {
         if (!s->name_matches[s->frames.items[i]]) continue;
         *match =
-            (rr_match){instant->start, RR_SAMPLES_OF + instant->track, instant->depth, s->frames.items[i]};
+            (rr_match){instant->start, RR_SAMPLES_OF + instant->track, instant->depth, s->frames.items[i], 0};
         return true;
     }
     return false;
@@ -42,7 +42,7 @@ static bool match_sample(rr_search *s, const rr_span *instant, rr_match *match) 
 
 RR_INLINE bool is_match(rr_search *s, const rr_span *span, rr_match *match) {
     if (RR_LIKELY(!s->name_matches[span->name]) || span->flags & RR_SPAN_CARRIED) return false;
-    *match = (rr_match){span->start, span->track, span->depth, span->name};
+    *match = (rr_match){span->start, span->track, span->depth, span->name, 0};
     return s->task.trace.names.items[span->name].kind != RR_KIND_SAMPLE || match_sample(s, span, match);
 }
 
@@ -85,8 +85,18 @@ static void count_match(void *context, rr_span *span) {
     s->count++;
     if (!spaced(s, span->start)) return;
     *RR_PUSH(s->sample) = match;
+    span->user = s->sample.count;
     if (s->sample.count < MOST_SAMPLED) return;
     while (s->sample.count > MOST_SAMPLED * 3 / 4) thin(s);
+}
+
+/* Thinning the sample may have moved the span's match. */
+static void time_match(void *context, rr_span *span) {
+    rr_search *s = context;
+    if (RR_LIKELY(!span->user) || span->user > s->sample.count) return;
+    rr_match *match = &s->sample.items[span->user - 1];
+    if (match->start == span->start && match->track == span->track && match->depth == span->depth)
+        match->ns = span->end - span->start;
 }
 
 static void run(rr_task *task) {
@@ -96,12 +106,14 @@ static void run(rr_task *task) {
     s->in_chunk = rr_alloc((trace->chunks.count + 1) * sizeof *s->in_chunk);
     s->stack_matches = rr_alloc(trace->stacks.count + 1);
     bool any = match_names(s);
-    rr_walker *walker = rr_walker_new(trace, &(rr_visitor){.enter = count_match, .instant = count_match}, s);
+    rr_walker *walker = rr_walker_new(
+        trace, &(rr_visitor){.enter = count_match, .leave = time_match, .instant = count_match}, s);
     for (size_t i = 0; any && i < trace->chunks.count; i++) {
         uint64_t before = s->count;
         if (!rr_task_walk(task, walker, i, i, trace->chunks.count)) break;
         s->in_chunk[i] = s->count - before;
     }
+    rr_walker_finish(walker);
     rr_walker_free(walker);
     if (s->sample.count && !atomic_load(&task->cancelled))
         qsort(s->sample.items, s->sample.count, sizeof(rr_match), in_order);
@@ -172,4 +184,10 @@ uint64_t rr_search_step(rr_search *search, rr_match *match, bool forward) {
     if (!s.found) return 0;
     *match = s.best;
     return forward ? s.passed + 1 : search->count - s.passed;
+}
+
+uint64_t rr_search_number(rr_search *search, rr_match match) {
+    stepping s = {.search = search, .from = match, .direction = 1};
+    step(&s);
+    return s.passed;
 }

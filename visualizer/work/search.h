@@ -11,6 +11,7 @@ typedef struct {
     int64_t start;
     uint32_t track, depth;
     uint32_t name;
+    int64_t ns; /* in the search's sample: how long a span took, or 0 if that is not known */
 } rr_match;
 
 typedef struct {
@@ -40,5 +41,8 @@ rr_search *rr_search_start(const rr_trace *trace, const char *text, rr_wake wake
 /* Moves `match` to the next one or the one before, going round at the ends, and gives its number from 1.
  * Returns 0 if there are none. The search must be done. */
 uint64_t rr_search_step(rr_search *search, rr_match *match, bool forward);
+
+/* A match's number from 1. The search must be done. */
+uint64_t rr_search_number(rr_search *search, rr_match match);
 
 #endif

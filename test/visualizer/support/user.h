@@ -20,8 +20,7 @@ static inline const rr_draw_list *settle(void) {
 static inline void open_ui(rr_trace *trace) {
     font = rr_font_new(&(rr_error){0});
     CHECK(font != NULL);
-    shown = rr_ui_new(trace, font,
-                      &(rr_ui_options){"made up", "/no/such/folder", false, wake_nobody});
+    shown = rr_ui_new(trace, font, &(rr_ui_options){"made up", "/no/such/folder", false, wake_nobody});
     settle();
 }
 
@@ -97,6 +96,11 @@ static inline void point_at_selection(void) {
     settle();
 }
 
+static inline void press_control(uint32_t key) {
+    send((rr_input){.type = RR_INPUT_KEY, .key = key, .control = true});
+    settle();
+}
+
 static inline const char *tip(void) {
     return rr_buffer_terminated(&shown->screen.tip);
 }
@@ -105,7 +109,8 @@ static inline const char *tip(void) {
 static inline const char *drawn_at(uint32_t track, int64_t time, int depth) {
     const rr_lane *lane = &shown->lanes.all.items[shown->lanes.lane_of.items[track] - 1];
     point(rr_column_of(&shown->view, time), shown->lanes.area.y + (int)(lane->y - shown->lanes.scroll) +
-                                                rr_header_height(&shown->lanes) + depth * rr_row_height(&shown->lanes) + 4);
+                                                rr_header_height(&shown->lanes) +
+                                                depth * rr_row_height(&shown->lanes) + 4);
     settle();
     const rr_place *hovered = rr_canvas_hovered(&shown->canvas);
     return hovered ? shown->trace->names.items[hovered->bar.name].text : "";

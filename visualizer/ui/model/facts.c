@@ -80,17 +80,49 @@ void rr_describe_bar(rr_facts *facts, rr_buffer *out, const rr_place *place) {
     rr_describe_source(out, trace, place->process, bar->name);
 }
 
+static bool reports_rescues(const rr_trace *trace, uint32_t process) {
+    rr_bytes ruby = rr_describe_text(trace->processes.items[process].details, "ruby");
+    while (ruby.size && (*ruby.data < '0' || *ruby.data > '9'))
+        ruby = (rr_bytes){ruby.data + 1, ruby.size - 1};
+    return ruby.size < 4 || (memcmp(ruby.data, "3.1.", 4) != 0 && memcmp(ruby.data, "3.2.", 4) != 0);
+}
+
+static void describe_rescue(rr_buffer *out, const rr_trace *trace, const rr_inspection *raise) {
+    rr_buffer_string(out, "Rescued\t");
+    if (!raise->rescued) {
+        rr_buffer_string(out, reports_rescues(trace, raise->place.process)
+                                  ? "by no rescue clause that was seen\n"
+                                  : "Ruby says where only from 3.3 on\n");
+        return;
+    }
+    rr_buffer where = {0};
+    if (raise->rescuer) rr_buffer_printf(&where, "in %s, ", trace->names.items[raise->rescuer - 1].text);
+    rr_buffer_string(&where, "at ");
+    rr_describe_short_place(&where, trace, &trace->names.items[raise->rescue]);
+    rr_text_terminal(out, rr_buffer_bytes(&where));
+    rr_buffer_byte(out, '\n');
+    rr_buffer_free(&where);
+}
+
+/* The callers show a stack, and an exception's number only pairs a raise with its rescue. */
+static bool is_worth_showing(const rr_detail *detail) {
+    return detail->type != RR_DETAIL_STACK &&
+           !(detail->type == RR_DETAIL_INT && rr_bytes_equal(detail->label, rr_bytes_of("exception")));
+}
+
 void rr_describe_inspection(rr_buffer *out, const rr_trace *trace, const rr_inspection *inspection) {
     const rr_span *span = &inspection->span;
     if (inspection->samples) rr_buffer_printf(out, "Samples\t%s\n", rr_text_count(inspection->samples).text);
     if (!inspection->found) return;
     if (rr_kind_is_work(trace->names.items[span->name].kind))
-        rr_buffer_printf(out, "Self time\t%s\n", rr_text_duration(rr_span_self_ns(span)).text);
+        rr_buffer_printf(out, "Self time\t%s\n",
+                         rr_text_duration(span->end - span->start - span->away_ns - span->nested_ns).text);
     if (span->away_ns)
         rr_buffer_printf(out, "Away\t%s, while other fibers ran\n", rr_text_duration(span->away_ns).text);
+    if (trace->names.items[span->name].kind == RR_KIND_RAISE) describe_rescue(out, trace, inspection);
     rr_cursor cursor = rr_cursor_over(span->details);
     for (rr_detail detail; rr_details_next(&cursor, &detail);) {
-        if (detail.type == RR_DETAIL_STACK) continue; /* the callers show it */
+        if (!is_worth_showing(&detail)) continue;
         rr_text_terminal(out, detail.label);
         rr_buffer_byte(out, '\t');
         rr_describe_value(out, trace, &detail);

@@ -10,6 +10,7 @@ static void start_search(rr_find *find) {
 
 static void text_changed(rr_find *find) {
     start_search(find);
+    find->all_selected = false;
     find->steps_left = 0;
     find->number = 0;
 }
@@ -27,6 +28,7 @@ void rr_find_set(rr_find *find, const char *text) {
 }
 
 void rr_find_type(rr_find *find, uint32_t character) {
+    if (find->all_selected) find->text.size = 0;
     if (find->text.size < LONGEST_SEARCH) append_character(&find->text, character);
     text_changed(find);
 }
@@ -34,7 +36,7 @@ void rr_find_type(rr_find *find, uint32_t character) {
 void rr_find_erase(rr_find *find) {
     rr_buffer *text = &find->text;
     if (text->size == 0) return;
-    text->size = rr_utf8_prefix(rr_buffer_bytes(text), text->size - 1).size;
+    text->size = find->all_selected ? 0 : rr_utf8_prefix(rr_buffer_bytes(text), text->size - 1).size;
     text_changed(find);
 }
 
@@ -54,6 +56,13 @@ static void take_step(rr_find *find) {
         find->at = (rr_match){.start = forward ? (int64_t)find->view->from - 1
                                                : rr_time_at(find->view, find->view->width)};
     find->number = rr_search_step(find->search, &find->at, forward);
+}
+
+bool rr_find_pick(rr_find *find, size_t index) {
+    if (!rr_task_done(find->search) || index >= find->search->sample.count) return false;
+    find->at = find->search->sample.items[index];
+    find->number = rr_search_number(find->search, find->at);
+    return true;
 }
 
 bool rr_find_update(rr_find *find) {

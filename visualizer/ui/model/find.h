@@ -11,6 +11,7 @@ typedef struct {
     rr_wake wake;
 
     bool typing;
+    bool all_selected; /* the next key takes the place of the text */
     rr_buffer text;
     rr_search *search;
     int steps_left; /* to take when the search is done; below 0, backwards */
@@ -25,6 +26,9 @@ void rr_find_erase(rr_find *find);
 
 /* Asks for the next match, or with -1 the one before. */
 void rr_find_step(rr_find *find, int direction);
+
+/* Makes the match at this index of the search's sample the present one. False if there is none. */
+bool rr_find_pick(rr_find *find, size_t index);
 
 /* Takes the steps once the search is done. True if that led to a match, which is then `at`. */
 bool rr_find_update(rr_find *find);

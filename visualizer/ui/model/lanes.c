@@ -1,25 +1,54 @@
 #include "ui/model/lanes.h"
 
 #include "analysis/describe.h"
+#include "timeline/cover.h"
 #include "ui/model/facts.h"
 
 enum {
     FEWEST_ROWS = 4,          /* that an open lane is cut to, so that the others fit on the screen */
     ROWS_WHEN_SCROLLING = 16, /* if they do not fit even so */
     MANY_FIBERS = 6,          /* a thread with more starts with them closed */
+    MOST_FITTED = 256,        /* lanes; more need scrolling whatever their depth */
 };
+
+static const char DIGITS[] = "0123456789";
 
 typedef struct {
     uint32_t process, thread, track;
-    bool known_fiber;
+    const rr_thread *owner;
+    uint32_t fiber; /* 0 if it is not known */
 } listed_track;
+
+static int compare(uint64_t left, uint64_t right) {
+    return (left > right) - (left < right);
+}
+
+/* "worker 9" comes before "worker 10". */
+static int compare_names(const char *left, const char *right) {
+    for (; *left || *right; left++, right++) {
+        int digits = compare(strspn(left, DIGITS), strspn(right, DIGITS));
+        if (digits && *left && *right && strchr(DIGITS, *left) && strchr(DIGITS, *right)) return digits;
+        if (*left != *right) return compare((uint8_t)*left, (uint8_t)*right);
+    }
+    return 0;
+}
+
+/* The main thread, then those with no name by their numbers, and then the rest by their names. */
+static int compare_threads(const rr_thread *left, const rr_thread *right) {
+    int main = compare(strcmp(left->name, "main") != 0, strcmp(right->name, "main") != 0);
+    int names = main ? main : compare_names(left->name, right->name);
+    return names ? names : compare(left->number, right->number);
+}
 
 static int in_order(const void *a, const void *b) {
     const listed_track *left = a, *right = b;
-    if (left->process != right->process) return left->process < right->process ? -1 : 1;
-    if (left->thread != right->thread) return left->thread < right->thread ? -1 : 1;
-    if (left->known_fiber != right->known_fiber) return left->known_fiber ? -1 : 1;
-    return left->track < right->track ? -1 : 1;
+    if (left->process != right->process) return compare(left->process, right->process);
+    if (left->thread != right->thread) {
+        int threads = compare_threads(left->owner, right->owner);
+        return threads ? threads : compare(left->thread, right->thread);
+    }
+    if (left->fiber != right->fiber) return compare(left->fiber - 1U, right->fiber - 1U);
+    return compare(left->track, right->track);
 }
 
 static size_t add_lane(rr_lanes *lanes, rr_lane_type type, uint32_t id, uint32_t process) {
@@ -36,7 +65,7 @@ static void list_lanes(rr_lanes *lanes) {
         if (lanes->timeline->rows.items[track] > 0)
             entries[count++] =
                 (listed_track){rr_trace_thread_of(trace, track)->process, trace->tracks.items[track].thread,
-                               track, trace->tracks.items[track].fiber != 0};
+                               track, rr_trace_thread_of(trace, track), trace->tracks.items[track].fiber};
     qsort(entries, count, sizeof *entries, in_order);
     lanes->all.count = 0;
     for (size_t track = 0; track < lanes->lane_of.count; track++) lanes->lane_of.items[track] = 0;
@@ -78,6 +107,7 @@ static int64_t stack_lanes(rr_lanes *lanes, uint32_t most) {
         lane->y = y;
         lane->height = lane->shown = 0;
         lane->depth = rows > RR_ROW_CALLS ? rows - RR_ROW_CALLS : 0;
+        if (lane->fitted && mode != RR_LANE_FULL) lane->depth = RR_MIN(lane->depth, lane->wanted);
         lane->closed = mode == RR_LANE_CLOSED || (mode == RR_LANE_AUTO && lane->type == RR_LANE_FIBER &&
                                                   lane->more_fibers > MANY_FIBERS);
         if (lane->type > hidden_below || lone_process) continue;
@@ -108,6 +138,50 @@ void rr_lanes_arrange(rr_lanes *lanes) {
     }
     lanes->height = stack_lanes(lanes, low);
     lanes->scroll = RR_MAX(0, RR_MIN(lanes->scroll, lanes->height - lanes->area.h));
+}
+
+static uint32_t depth_in_view(rr_lanes *lanes, const rr_lane *lane, const rr_query *query) {
+    uint32_t rows = RR_ROW_CALLS;
+    const uint32_t parts[] = {lane->calls, RR_SAMPLES_OF + lane->calls};
+    for (size_t i = 0; i < RR_COUNT(parts); i++) {
+        rr_tiles_pieces(&lanes->tiles, parts[i], &lanes->pieces);
+        rows = rr_rows_in_view(&lanes->pieces, query, rows, &lanes->bars);
+    }
+    return rows - RR_ROW_CALLS;
+}
+
+/* Whether a lane is cut where it has something to show. */
+static bool find_depths_in_view(rr_lanes *lanes, rr_query query) {
+    bool cut = false;
+    uint32_t process = UINT32_MAX;
+    for (rr_lane *lane = lanes->all.items; lane < lanes->all.items + lanes->all.count; lane++) {
+        if (lane->calls == RR_NO_TRACK || lane->closed || !lane->height) continue;
+        if (lane->process != process)
+            rr_timeline_cover_built(lanes->timeline, lane->process, &query, &lanes->tiles);
+        process = lane->process;
+        query.end = rr_still_running(lanes->timeline->trace, process)
+                        ? query.to
+                        : rr_timeline_process_end(lanes->timeline, process);
+        lane->in_view = depth_in_view(lanes, lane, &query);
+        cut |= lane->in_view > lane->shown;
+    }
+    return cut;
+}
+
+void rr_lanes_fit(rr_lanes *lanes, const rr_query *query, bool may_shrink) {
+    rr_lanes_arrange(lanes);
+    bool whole = true;
+    for (rr_lane *lane = lanes->all.items; lane < lanes->all.items + lanes->all.count; lane++) {
+        lane->in_view = lane->depth;
+        whole &= !lane->fitted && (lane->closed || !lane->height || lane->shown == lane->depth);
+    }
+    if (whole || lanes->all.count > MOST_FITTED || !find_depths_in_view(lanes, *query)) return;
+    for (rr_lane *lane = lanes->all.items; lane < lanes->all.items + lanes->all.count; lane++) {
+        if (lane->closed || !lane->height) continue;
+        lane->wanted = may_shrink ? lane->in_view : RR_MAX(lane->in_view, lane->shown);
+        lane->fitted = true;
+    }
+    rr_lanes_arrange(lanes);
 }
 
 size_t rr_lane_at(const rr_lanes *lanes, int64_t y) {
@@ -179,6 +253,9 @@ void rr_describe_lane(rr_buffer *out, const rr_trace *trace, const rr_lane *lane
 }
 
 void rr_lanes_free(rr_lanes *lanes) {
+    free((void *)lanes->tiles.items);
+    free(lanes->pieces.items);
+    free(lanes->bars.items);
     free(lanes->all.items);
     free(lanes->lane_of.items);
     for (int type = 0; type < RR_LANE_TYPES; type++) free(lanes->modes[type].items);

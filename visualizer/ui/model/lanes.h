@@ -18,10 +18,13 @@ typedef struct {
     bool closed;
     int64_t y, height; /* from the top of all lanes; no height inside a closed group */
     uint32_t depth, shown;
+    uint32_t in_view; /* the rows that it has something in at present */
+    uint32_t wanted;  /* if `fitted`: the same when room was last shared out, which then limits `depth` */
+    bool fitted;
 } rr_lane;
 
 typedef struct {
-    const rr_timeline *timeline;
+    rr_timeline *timeline;
     const rr_screen *screen; /* for its size and scale */
     rr_rect area;
     int room; /* what the lanes share out; a panel covers them rather than moving them */
@@ -31,6 +34,10 @@ typedef struct {
     uint64_t shape; /* the timeline's, when they were listed */
     int64_t height, scroll;
     bool thin_rows;
+
+    rr_tiles tiles; /* scratch */
+    rr_pieces pieces;
+    rr_bars bars;
 } rr_lanes;
 
 static inline int rr_row_height(const rr_lanes *lanes) {
@@ -42,6 +49,9 @@ static inline int rr_header_height(const rr_lanes *lanes) {
 }
 
 void rr_lanes_arrange(rr_lanes *lanes);
+/* Arranges them, and if one is cut short in this view, gives it the rows that others have nothing in. Lanes
+ * otherwise keep their heights, so that they do not jump about as the view moves. */
+void rr_lanes_fit(rr_lanes *lanes, const rr_query *query, bool may_shrink);
 /* These two take an index, and ignore one that has gone. */
 void rr_lanes_toggle(rr_lanes *lanes, size_t lane);
 void rr_lanes_deepen(rr_lanes *lanes, size_t lane);

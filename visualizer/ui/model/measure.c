@@ -7,9 +7,24 @@ void rr_measure_between(rr_measure *measure, int64_t one, int64_t other) {
     measure->active = true;
 }
 
+/* Exact calls come first, unless there are only samples. */
+static void find_sources(rr_measure *measure) {
+    const rr_trace *trace = measure->timeline->trace;
+    for (size_t i = 0; i < trace->names.count; i++) {
+        rr_kind kind = trace->names.items[i].kind;
+        measure->sources[RR_OF_CALLS] |= rr_kind_is_work(kind);
+        measure->sources[RR_OF_SAMPLES] |= kind == RR_KIND_SAMPLE;
+    }
+    if (!measure->source_chosen)
+        measure->options.source =
+            measure->sources[RR_OF_SAMPLES] && !measure->sources[RR_OF_CALLS] ? RR_OF_SAMPLES : RR_OF_CALLS;
+}
+
 static void start_profile(rr_measure *measure, int64_t from, int64_t to) {
+    find_sources(measure);
+    measure->options.paths = true;
     rr_task_free(measure->profile);
-    measure->profile = rr_range_profile_start(measure->timeline, from, to, true, measure->wake);
+    measure->profile = rr_range_profile_start(measure->timeline, from, to, measure->options, measure->wake);
     measure->changes++;
 }
 
@@ -35,6 +50,30 @@ void rr_measure_clear(rr_measure *measure) {
     measure->active = false;
     rr_task_free(measure->profile);
     measure->profile = NULL;
+}
+
+static void show_anew(rr_measure *measure) {
+    int64_t from, to;
+    if (!rr_measure_times(measure, &from, &to)) return;
+    start_profile(measure, from, to);
+    rr_panel_show(measure->panel, RR_PANEL_RANGE);
+}
+
+void rr_measure_source(rr_measure *measure, rr_profile_source source) {
+    measure->options.source = source;
+    measure->source_chosen = true;
+    show_anew(measure);
+}
+
+void rr_measure_toggle_thread(rr_measure *measure, uint32_t thread) {
+    measure->options.one_thread = !measure->options.one_thread || measure->options.thread != thread;
+    measure->options.thread = thread;
+    show_anew(measure);
+}
+
+void rr_measure_toggle_running(rr_measure *measure) {
+    measure->options.running_only = !measure->options.running_only;
+    show_anew(measure);
 }
 
 void rr_measure_update(rr_measure *measure) {

@@ -16,6 +16,9 @@ typedef struct {
 
     bool active; /* there is a range */
     int64_t from, to;
+    rr_profile_options options;
+    bool source_chosen;               /* by the user */
+    bool sources[RR_PROFILE_SOURCES]; /* those that the trace had when the profile was started */
     rr_range_profile *profile;
     uint64_t changes;  /* how often a profile has been started */
     uint64_t restarts; /* the timeline's, when it was last followed */
@@ -30,6 +33,11 @@ bool rr_measure_times(const rr_measure *measure, int64_t *from, int64_t *to);
 /* Shows its table and flame graph. */
 void rr_measure_show(rr_measure *measure);
 void rr_measure_clear(rr_measure *measure);
+
+/* Each of these shows the table, added up anew. The second chooses all threads if it had that one already. */
+void rr_measure_source(rr_measure *measure, rr_profile_source source);
+void rr_measure_toggle_thread(rr_measure *measure, uint32_t thread);
+void rr_measure_toggle_running(rr_measure *measure);
 
 /* Each frame: adds up again after a change of folding. */
 void rr_measure_update(rr_measure *measure);

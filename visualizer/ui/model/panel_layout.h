@@ -2,7 +2,7 @@
 #ifndef RR_UI_MODEL_PANEL_LAYOUT_H
 #define RR_UI_MODEL_PANEL_LAYOUT_H
 
-typedef enum { RR_PANEL_NONE, RR_PANEL_SPAN, RR_PANEL_RANGE } rr_panel_tab;
+typedef enum { RR_PANEL_NONE, RR_PANEL_SPAN, RR_PANEL_RANGE, RR_PANEL_MATCHES } rr_panel_tab;
 
 typedef struct {
     rr_panel_tab tab;

@@ -5,15 +5,20 @@ static void stop_explaining(rr_selection *selection) {
     selection->explain = NULL;
 }
 
+bool rr_can_explain(const rr_selection *selection) {
+    return selection->active &&
+           (rr_is_sampled(selection->place.track) ||
+            rr_kind_is_work(selection->timeline->trace->names.items[selection->place.bar.name].kind));
+}
+
+static void start_explaining(rr_selection *selection) {
+    if (rr_can_explain(selection))
+        selection->explain = rr_explain_start(selection->timeline->trace, &selection->place, selection->wake);
+}
+
 void rr_toggle_explanation(rr_selection *selection) {
-    if (selection->explain || !selection->active || rr_is_sampled(selection->place.track)) {
-        stop_explaining(selection);
-        return;
-    }
-    selection->explain =
-        rr_explain_start(selection->timeline->trace, selection->place.bar.name, selection->wake);
-    selection->wants_slowest = true;
-    rr_panel_show(selection->panel, RR_PANEL_SPAN);
+    selection->explain ? stop_explaining(selection) : start_explaining(selection);
+    if (selection->explain) rr_panel_show(selection->panel, RR_PANEL_SPAN);
 }
 
 static void refresh_totals(rr_selection *selection) {
@@ -22,15 +27,15 @@ static void refresh_totals(rr_selection *selection) {
         return;
     rr_task_free(selection->totals);
     selection->totals = rr_range_profile_start(selection->timeline, 0, selection->timeline->trace->duration,
-                                               false, selection->wake);
+                                               (rr_profile_options){0}, selection->wake);
 }
 
 void rr_select(rr_selection *selection, const rr_place *place) {
     rr_task_free(selection->inspection);
     selection->inspection = NULL;
     selection->active = place != NULL;
-    if (selection->explain && (!place || place->bar.name != selection->explain->name))
-        stop_explaining(selection);
+    bool explaining = selection->explain && place && place->bar.name == selection->place.bar.name;
+    stop_explaining(selection);
     selection->wants_slowest = false;
     if (!place) {
         rr_panel_hide(selection->panel, RR_PANEL_SPAN);
@@ -44,6 +49,7 @@ void rr_select(rr_selection *selection, const rr_place *place) {
     rr_read_source(&selection->source, selection->timeline->trace, place->process, place->bar.name);
     selection->wants_source = !*selection->timeline->trace->names.items[place->bar.name].path;
     refresh_totals(selection);
+    if (explaining) start_explaining(selection);
 }
 
 /* Selects a span and moves the view as little as shows it well. */
@@ -74,6 +80,12 @@ void rr_select_match(rr_selection *selection, rr_match match, bool zoom) {
     selection->pending.set = true;
     selection->pending.match = match;
     selection->pending.zoom = zoom;
+    selection->pending.keep_tab = false;
+}
+
+void rr_select_listed_match(rr_selection *selection, rr_match match) {
+    rr_select_match(selection, match, false);
+    selection->pending.keep_tab = true;
 }
 
 void rr_select_slowest(rr_selection *selection, const rr_range_profile *profile, uint32_t name) {
@@ -109,7 +121,9 @@ static void select_pending(rr_selection *selection) {
         return;
     }
     selection->pending.set = false;
+    rr_panel_tab tab = selection->panel->tab;
     if (found) go_to(selection, &place, selection->pending.zoom);
+    if (selection->pending.keep_tab) rr_panel_show(selection->panel, tab);
     if (!found && match->start >= selection->timeline->begin)
         rr_set_view(selection->view, (double)match->start - selection->view->span / 2, selection->view->span);
 }

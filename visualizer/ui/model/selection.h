@@ -28,7 +28,7 @@ typedef struct {
     bool wants_source;  /* to show that of a caller, once they are known */
     bool wants_slowest; /* to go to its method's slowest call once the totals are known */
     struct {
-        bool set, zoom;
+        bool set, zoom, keep_tab;
         rr_match match;
     } pending;         /* a span to select once the timeline has it */
     uint64_t restarts; /* the timeline's, when `place` was last found in it */
@@ -37,6 +37,7 @@ typedef struct {
 /* NULL selects nothing. */
 void rr_select(rr_selection *selection, const rr_place *place);
 void rr_move_selection(rr_selection *selection, rr_move way);
+bool rr_can_explain(const rr_selection *selection);
 void rr_toggle_explanation(rr_selection *selection);
 
 /* Takes an index into the inspection's callers. */
@@ -44,6 +45,7 @@ void rr_show_callers_source(rr_selection *selection, size_t caller);
 
 /* These name a span that rr_update_selection selects once the timeline has it. */
 void rr_select_match(rr_selection *selection, rr_match match, bool zoom);
+void rr_select_listed_match(rr_selection *selection, rr_match match); /* leaves the list open */
 void rr_select_slowest(rr_selection *selection, const rr_range_profile *profile, uint32_t name);
 void rr_select_slowest_of_method(rr_selection *selection);
 void rr_update_selection(rr_selection *selection);

@@ -33,6 +33,12 @@ static inline int64_t rr_time_at(const rr_viewport *view, double x) {
     return (int64_t)(view->from + x * view->span / RR_MAX(view->width, 1));
 }
 
+/* What is in view, in cells between one and two pixels wide. */
+static inline rr_query rr_query_of(const rr_viewport *view) {
+    return (rr_query){rr_time_at(view, -8), rr_time_at(view, view->width + 8),
+                      rr_grain_of((int64_t)(2 * view->span / view->width)), 0};
+}
+
 static inline double rr_overview_extent(const rr_viewport *view) {
     return (double)RR_MAX(view->edge - view->timeline->begin, 1);
 }

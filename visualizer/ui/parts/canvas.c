@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "timeline/cover.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/print.h"
 
 static int screen_y(const rr_canvas *canvas, int64_t y) {
@@ -21,13 +22,13 @@ static void draw_stack(rr_screen *screen, rr_canvas *canvas, const rr_lane *lane
             (rr_rect){0, screen_y(canvas, top + depth * row), lanes->area.w, row});
     rr_draw_pauses(screen, &canvas->rows,
                    (rr_rect){0, screen_y(canvas, top + first * row), 0, (int)(end - first) * row});
-    if (lane->shown == lane->depth) return;
+    if (lane->shown >= RR_MIN(lane->depth, lane->in_view)) return;
     rr_rect footer = {0, screen_y(canvas, top + (int64_t)lane->shown * row), rr_px(screen, 150),
                       rr_px(screen, 16)};
     bool pointed = rr_add_target(screen, footer, RR_DO_DEEPEN_LANE, lane - lanes->all.items);
     rr_print(screen, rr_px(screen, 26), footer.y + footer.h / 2,
              pointed ? screen->theme->accent : screen->theme->muted, "+ %s deeper",
-             rr_text_count(lane->depth - lane->shown).text);
+             rr_text_count(lane->in_view - lane->shown).text);
 }
 
 /* The title lies over the lane's events, on a plate through which they still show. */
@@ -68,6 +69,16 @@ static rr_rect header_of(const rr_canvas *canvas, const rr_lane *lane) {
         canvas->lanes->area.w, height};
 }
 
+static void draw_thread_choice(rr_screen *screen, rr_canvas *canvas, const rr_lane *lane, rr_rect header) {
+    const rr_profile_options *options = &canvas->measure->options;
+    int right = header.w - rr_px(screen, 10);
+    int left = rr_tool_button(screen, right, header.y + header.h / 2,
+                              &(rr_tool){"Only this", "Add up this thread alone (o)",
+                                         options->one_thread && options->thread == lane->id, RR_DO_ONE_THREAD,
+                                         lane->id});
+    if (rr_pointing(screen, (rr_rect){left, header.y, right - left, header.h})) canvas->rows.hovering = false;
+}
+
 static void draw_lane(rr_screen *screen, rr_canvas *canvas, const rr_lane *lane) {
     rr_rect header = header_of(canvas, lane);
     rr_rect line = {0, header.y + 1, header.w, rr_px(screen, 17)};
@@ -91,6 +102,9 @@ static void draw_lane(rr_screen *screen, rr_canvas *canvas, const rr_lane *lane)
     rr_rows_use(&canvas->rows, &canvas->tiles, lane->states);
     rr_draw_states(screen, &canvas->rows,
                    (rr_place){.process = lane->process, .track = lane->states, .row = RR_ROW_CALLS}, strip);
+    if (lane->type == RR_LANE_THREAD && canvas->measure->panel->tab == RR_PANEL_RANGE &&
+        canvas->timeline->trace->threads.count > 1)
+        draw_thread_choice(screen, canvas, lane, header);
 }
 
 static void draw_holes(rr_screen *screen, rr_canvas *canvas, uint32_t process, rr_rect rect) {
@@ -212,9 +226,7 @@ void rr_draw_canvas(rr_screen *screen, rr_canvas *canvas, const rr_place *select
     rr_rect area = lanes->area, before = rr_clip(screen, area);
     rr_fill(screen, area, screen->theme->canvas);
     rr_add_target(screen, area, RR_AT_LANES, 0);
-    /* Cells are between one and two pixels wide. */
-    canvas->rows.query = (rr_query){rr_time_at(view, -8), rr_time_at(view, area.w + 8),
-                                    rr_grain_of((int64_t)(2 * view->span / area.w)), 0};
+    canvas->rows.query = rr_query_of(view);
     int64_t step = rr_tick_step(view, rr_px(screen, RR_TICK_GAP));
     for (int64_t tick = canvas->rows.query.from / step * step; tick <= canvas->rows.query.to; tick += step)
         rr_fill(screen, (rr_rect){rr_column_of(view, tick), area.y, 1, area.h}, screen->theme->grid);

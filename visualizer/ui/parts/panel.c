@@ -5,11 +5,19 @@
 
 /* Returns where the tabs end. */
 static int draw_tabs(rr_screen *screen, rr_panel *panel, int x, int middle) {
-    if (!panel->span.selection->active || !panel->range.measure->profile) return x;
-    x = rr_button(screen, x, middle, "Span", panel->layout->tab == RR_PANEL_SPAN, RR_DO_PANEL, RR_PANEL_SPAN);
-    return rr_button(screen, x, middle, "Methods", panel->layout->tab == RR_PANEL_RANGE, RR_DO_PANEL,
-                     RR_PANEL_RANGE) +
-           rr_px(screen, 8);
+    const struct {
+        const char *label;
+        rr_panel_tab tab;
+        bool shown;
+    } tabs[] = {{"Span", RR_PANEL_SPAN, panel->span.selection->active},
+                {"Methods", RR_PANEL_RANGE, panel->range.measure->profile},
+                {"Matches", RR_PANEL_MATCHES, panel->matches.find->search}};
+    if (tabs[0].shown + tabs[1].shown + tabs[2].shown < 2) return x;
+    for (size_t i = 0; i < RR_COUNT(tabs); i++)
+        if (tabs[i].shown)
+            x = rr_button(screen, x, middle, tabs[i].label, panel->layout->tab == tabs[i].tab, RR_DO_PANEL,
+                          tabs[i].tab);
+    return x + rr_px(screen, 8);
 }
 
 void rr_draw_panel(rr_screen *screen, rr_panel *panel, rr_rect rect) {
@@ -25,7 +33,14 @@ void rr_draw_panel(rr_screen *screen, rr_panel *panel, rr_rect rect) {
     screen->text.size = 0;
     if (panel->layout->tab == RR_PANEL_SPAN) {
         rr_describe_name(&screen->text, panel->span.trace, panel->span.selection->place.bar.name);
+        if (rr_can_explain(panel->span.selection))
+            right = rr_tool_button(screen, right, middle,
+                                   &(rr_tool){"Explain", "Where its time went, beside the median call's (e)",
+                                              panel->span.selection->explain, RR_DO_EXPLAIN, 0});
+    } else if (panel->layout->tab == RR_PANEL_MATCHES) {
+        rr_describe_matches(&screen->text, &panel->matches);
     } else {
+        right = rr_draw_range_choices(screen, &panel->range, right - margin, middle);
         const rr_range *range = &panel->range.measure->profile->range;
         int64_t length = range->to - range->from;
         rr_buffer_printf(&screen->text, "%s", rr_text_duration(length).text);
@@ -39,6 +54,8 @@ void rr_draw_panel(rr_screen *screen, rr_panel *panel, rr_rect rect) {
     rr_rect body = {margin, rect.y + head, rect.w - 2 * margin, rect.h - head - margin / 2};
     if (panel->layout->tab == RR_PANEL_SPAN)
         rr_draw_span_panel(screen, &panel->span, body);
+    else if (panel->layout->tab == RR_PANEL_MATCHES)
+        rr_draw_matches_panel(screen, &panel->matches, body);
     else
         rr_draw_range_panel(screen, &panel->range, body);
     screen->list.clip = before;

@@ -2,6 +2,7 @@
 #ifndef RR_UI_PARTS_PANEL_H
 #define RR_UI_PARTS_PANEL_H
 
+#include "ui/parts/matches_panel.h"
 #include "ui/parts/range_panel.h"
 #include "ui/parts/span_panel.h"
 
@@ -10,6 +11,7 @@ typedef struct {
 
     rr_span_panel span;
     rr_range_panel range;
+    rr_matches_panel matches;
 } rr_panel;
 
 void rr_draw_panel(rr_screen *screen, rr_panel *panel, rr_rect rect);

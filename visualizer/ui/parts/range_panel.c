@@ -1,23 +1,59 @@
 #include "ui/parts/range_panel.h"
 
+#include <stdio.h>
+
 #include "ui/model/facts.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/print.h"
+#include "work/search.h"
 
-static const char *const HEADINGS[RR_ORDERS] = {"Method", "Calls", "Total", "Self", "Median", "Slowest"};
+static const struct {
+    const char *button, *tip, *none;
+    const char *headings[RR_ORDERS]; /* NULL past its last column */
+} SOURCES[RR_PROFILE_SOURCES] = {
+    [RR_OF_CALLS] = {"Calls",
+                     "Add up the exact calls",
+                     "No traced call ran then.",
+                     {"Method", "Calls", "Total", "Self", "Median", "Slowest"}},
+    [RR_OF_SAMPLES] = {"Samples",
+                       "Add up the samples, whose times are estimates",
+                       "No sample was taken then.",
+                       {"Sampled frame", "Samples", "Total", "Self"}},
+    [RR_OF_ALLOCATIONS] = {"Allocations",
+                           "Size by the bytes that were allocated",
+                           "No allocation was recorded then.",
+                           {"Allocated in", "Objects", "Total", "Self"}},
+};
 
-static rr_rect cell_of(const rr_screen *screen, rr_rect line, rr_order_by column) {
+static rr_profile_source source_of(const rr_range_panel *panel) {
+    return panel->measure->profile->options.source;
+}
+
+static rr_order_by columns_of(const rr_range_panel *panel) {
+    return SOURCES[source_of(panel)].headings[RR_BY_MEDIAN] ? RR_ORDERS : RR_BY_MEDIAN;
+}
+
+/* A total, marked if it is an estimate. */
+static rr_short_text text_of_amount(const rr_range_panel *panel, int64_t amount) {
+    rr_short_text text;
+    snprintf(text.text, sizeof text.text, "%s%.30s", source_of(panel) != RR_OF_CALLS && amount ? "~" : "",
+             rr_text_duration(amount).text);
+    return text;
+}
+
+static rr_rect cell_of(const rr_screen *screen, const rr_range_panel *panel, rr_rect line,
+                       rr_order_by column) {
     int width = RR_MIN(rr_px(screen, 74), line.w / 8),
-        name_width = line.w - (RR_ORDERS - 1) * width - rr_px(screen, 8);
+        name_width = line.w - ((int)columns_of(panel) - 1) * width - rr_px(screen, 8);
     if (column == RR_BY_NAME) return (rr_rect){line.x, line.y, name_width, line.h};
     return (rr_rect){line.x + name_width + ((int)column - 1) * width, line.y, width, line.h};
 }
 
 static void draw_headings(rr_screen *screen, rr_range_panel *panel, rr_rect line) {
-    for (rr_order_by column = 0; column < RR_ORDERS; column++) {
-        rr_rect cell = cell_of(screen, line, column);
+    for (rr_order_by column = 0; column < columns_of(panel); column++) {
+        rr_rect cell = cell_of(screen, panel, line, column);
         bool lit = rr_add_target(screen, cell, RR_DO_SORT, column) || column == panel->order;
-        rr_bytes text = rr_bytes_of(HEADINGS[column]);
+        rr_bytes text = rr_bytes_of(SOURCES[source_of(panel)].headings[column]);
         int width = rr_font_width(screen->font, RR_FONT_BOLD, text), middle = cell.y + cell.h / 2;
         int x = column == RR_BY_NAME ? cell.x + rr_px(screen, 16) : cell.x + cell.w - width;
         rr_font_draw(screen->font, &screen->list, RR_FONT_BOLD, x, middle, text,
@@ -34,34 +70,50 @@ static void draw_method(rr_screen *screen, rr_range_panel *panel, rr_rect line, 
     if (rr_add_target(screen, line, RR_DO_PICK_METHOD, name)) {
         rr_fill(screen, line, screen->theme->raised);
         rr_describe_name(&screen->tip, panel->trace, name);
-        rr_buffer_string(&screen->tip, "\nClick to go to its slowest call");
+        rr_buffer_string(&screen->tip,
+                         profile->estimates ? "\nClick to find it" : "\nClick to go to its slowest call");
     }
-    rr_draw_named_line(screen, panel->styles, cell_of(screen, line, RR_BY_NAME), name);
-    for (rr_order_by column = RR_BY_CALLS; column < RR_ORDERS; column++) {
-        rr_rect cell = cell_of(screen, line, column);
+    rr_draw_named_line(screen, panel->styles, cell_of(screen, panel, line, RR_BY_NAME), name);
+    for (rr_order_by column = RR_BY_CALLS; column < columns_of(panel); column++) {
+        rr_rect cell = cell_of(screen, panel, line, column);
         int64_t figure = rr_range_profile_figure(profile, name, column);
         rr_print_right(
             screen, cell.x + cell.w, cell.y + cell.h / 2,
             column == panel->order ? screen->theme->text : screen->theme->muted,
-            (column == RR_BY_CALLS ? rr_text_count((uint64_t)figure) : rr_text_duration(figure)).text);
+            (column == RR_BY_CALLS ? rr_text_count((uint64_t)figure) : text_of_amount(panel, figure)).text);
     }
 }
 
-static void draw_table(rr_screen *screen, rr_range_panel *panel, rr_rect area) {
+static void list_rows(rr_range_panel *panel) {
     rr_range_profile *profile = panel->measure->profile;
+    const char *searched = rr_buffer_terminated(&panel->styles->searched);
+    if (panel->sorted && strcmp(searched, rr_buffer_terminated(&panel->searched)) == 0) return;
+    if (panel->order >= columns_of(panel)) panel->order = RR_BY_SELF;
     if (!panel->sorted) rr_range_profile_sort(profile, panel->order, panel->reversed);
     panel->sorted = true;
+    panel->searched.size = panel->rows.count = 0;
+    rr_buffer_string(&panel->searched, searched);
+    for (size_t i = 0; i < profile->methods.count; i++)
+        if (rr_search_matches(searched, &panel->trace->names.items[profile->methods.items[i]]))
+            *RR_PUSH(panel->rows) = profile->methods.items[i];
+}
+
+static void draw_table(rr_screen *screen, rr_range_panel *panel, rr_rect area) {
+    list_rows(panel);
     rr_rect line = {area.x, area.y, area.w, rr_line_height(screen)};
     draw_headings(screen, panel, line);
     area = (rr_rect){area.x, area.y + line.h, area.w, area.h - line.h};
     rr_rect before = rr_clip(screen, area);
     int top = rr_scrolling(screen, &panel->table_scroll, area);
-    for (size_t i = (size_t)((area.y - top) / line.h); i < profile->methods.count; i++) {
+    for (size_t i = (size_t)((area.y - top) / line.h); i < panel->rows.count; i++) {
         line.y = top + (int)i * line.h;
         if (line.y >= area.y + area.h) break;
-        draw_method(screen, panel, line, profile->methods.items[i]);
+        draw_method(screen, panel, line, panel->rows.items[i]);
     }
-    rr_scrolled(screen, &panel->table_scroll, area, top + (int64_t)profile->methods.count * line.h);
+    if (panel->rows.count == 0)
+        rr_print(screen, area.x, area.y + line.h / 2, screen->theme->muted,
+                 "None of them matches the search.");
+    rr_scrolled(screen, &panel->table_scroll, area, top + (int64_t)panel->rows.count * line.h);
     screen->list.clip = before;
 }
 
@@ -73,10 +125,10 @@ static void draw_path(rr_screen *screen, rr_range_panel *panel, rr_rect box, uin
     if (!rr_add_target(screen, box, RR_DO_FOCUS_PATH, number)) return;
     rr_outline(screen, bar, 1, screen->theme->text);
     rr_describe_name(&screen->tip, panel->trace, path->name);
-    rr_buffer_printf(&screen->tip, "\nTotal\t%s, %.1f%%\nCalls\t%s", rr_text_duration(path->total_ns).text,
-                     100.0 * (double)path->total_ns /
-                         (double)RR_MAX(panel->measure->profile->paths.items[0].total_ns, 1),
-                     rr_text_count(path->calls).text);
+    rr_buffer_printf(&screen->tip, "\nTotal\t%s, %.1f%%\n%s\t%s", text_of_amount(panel, path->total).text,
+                     100.0 * (double)path->total /
+                         (double)RR_MAX(panel->measure->profile->paths.items[0].total, 1),
+                     SOURCES[source_of(panel)].headings[RR_BY_CALLS], rr_text_count(path->count).text);
 }
 
 /* Callers are above their callees, as in the lanes. It keeps a stack of its own, as a trace's can be deep. */
@@ -96,7 +148,7 @@ static void draw_flame(rr_screen *screen, rr_range_panel *panel, rr_rect area) {
     rr_rect before = rr_clip(screen, area);
     int top = rr_scrolling(screen, &panel->flame_scroll, area), width = area.w - rr_px(screen, 6),
         first = top;
-    double pixels_per_ns = width / (double)RR_MAX(paths[panel->focus].total_ns, 1);
+    double scale = width / (double)RR_MAX(paths[panel->focus].total, 1);
     if (panel->focus) draw_path(screen, panel, (rr_rect){area.x, top, width, row}, panel->focus);
     if (panel->focus) first += row;
     RR_ARRAY(flame_level) levels = {0};
@@ -104,7 +156,7 @@ static void draw_flame(rr_screen *screen, rr_range_panel *panel, rr_rect area) {
     for (*RR_PUSH(levels) = (flame_level){paths[panel->focus].child, area.x}; levels.count > 0;) {
         flame_level *at = &levels.items[levels.count - 1];
         uint32_t number = at->next;
-        double x = at->x, size = (double)paths[number].total_ns * pixels_per_ns;
+        double x = at->x, size = (double)paths[number].total * scale;
         if (!number || size < 1) {
             levels.count--;
             continue;
@@ -143,6 +195,33 @@ void rr_range_panel_focus(rr_range_panel *panel, size_t path) {
     panel->flame_scroll = 0;
 }
 
+int rr_draw_range_choices(rr_screen *screen, const rr_range_panel *panel, int right, int middle) {
+    const rr_measure *measure = panel->measure;
+    const rr_profile_options *options = &measure->options;
+    rr_buffer thread = {0};
+    rr_buffer_string(&thread, options->one_thread ? "Only " : "One thread");
+    if (options->one_thread) rr_describe_thread(&thread, panel->trace, options->thread);
+    thread.size = rr_utf8_prefix(rr_buffer_bytes(&thread), 40).size;
+    right = rr_tool_button(screen, right, middle,
+                           &(rr_tool){rr_buffer_terminated(&thread),
+                                      "Add up one thread alone; each lane has a button (o)",
+                                      options->one_thread, RR_DO_THIS_THREAD, 0});
+    rr_buffer_free(&thread);
+    if (options->source != RR_OF_ALLOCATIONS)
+        right = rr_tool_button(
+            screen, right, middle,
+            &(rr_tool){"Running only", "Leave out system calls, sleep, and waits for locks and the GVL (b)",
+                       options->running_only, RR_DO_RUNNING_ONLY, 0});
+    right -= rr_px(screen, 12);
+    bool any_other = measure->sources[RR_OF_SAMPLES] || measure->sources[RR_OF_ALLOCATIONS];
+    for (int source = RR_PROFILE_SOURCES - 1; any_other && source >= 0; source--)
+        if (measure->sources[source] || source == RR_OF_CALLS)
+            right = rr_tool_button(screen, right, middle,
+                                   &(rr_tool){SOURCES[source].button, SOURCES[source].tip,
+                                              (int)options->source == source, RR_DO_SOURCE, source});
+    return right;
+}
+
 void rr_draw_range_panel(rr_screen *screen, rr_range_panel *panel, rr_rect rect) {
     follow_profile(panel);
     if (!rr_task_done(panel->measure->profile)) {
@@ -152,11 +231,16 @@ void rr_draw_range_panel(rr_screen *screen, rr_range_panel *panel, rr_rect rect)
         return;
     }
     if (panel->measure->profile->methods.count == 0) {
-        rr_print(screen, rect.x, rect.y + rr_line_height(screen) / 2, screen->theme->muted,
-                 "No traced call ran then.");
+        rr_print(screen, rect.x, rect.y + rr_line_height(screen) / 2, screen->theme->muted, "%s",
+                 SOURCES[source_of(panel)].none);
         return;
     }
     int split = RR_MIN(rect.w * 3 / 5, rr_px(screen, 700)), gap = rr_px(screen, 16);
     draw_table(screen, panel, (rr_rect){rect.x, rect.y, split, rect.h});
     draw_flame(screen, panel, (rr_rect){rect.x + split + gap, rect.y, rect.w - split - gap, rect.h});
+}
+
+void rr_range_panel_free(rr_range_panel *panel) {
+    free(panel->rows.items);
+    rr_buffer_free(&panel->searched);
 }

@@ -103,7 +103,7 @@ static void draw_source(rr_screen *screen, rr_span_panel *panel, rr_rect column)
 
 static void draw_explanation(rr_screen *screen, rr_span_panel *panel, rr_rect column) {
     const rr_selection *selection = panel->selection;
-    rr_rect line = begin_column(screen, &column, &panel->source_scroll, "Why the slowest call was slow");
+    rr_rect line = begin_column(screen, &column, &panel->source_scroll, "Where its time went");
     if (!rr_task_done(selection->explain)) {
         rr_draw_progress(screen, line, selection->explain->task.doing,
                          atomic_load(&selection->explain->task.progress));
@@ -203,10 +203,7 @@ static void draw_spread(rr_screen *screen, rr_span_panel *panel, rr_rect column)
              rr_text_duration(durations->min).text);
     rr_print_right(screen, column.x + column.w, axis + height / 2 + 1, screen->theme->muted,
                    rr_text_duration(durations->max).text);
-    int middle = bottom - height * 2 / 3,
-        x = rr_button(screen, column.x, middle, "Go to the slowest", false, RR_DO_SLOWEST, 0);
-    if (rr_kind_is_work(panel->trace->names.items[name].kind))
-        rr_button(screen, x, middle, "Explain it", selection->explain, RR_DO_EXPLAIN, 0);
+    rr_button(screen, column.x, bottom - height * 2 / 3, "Go to the slowest", false, RR_DO_SLOWEST, 0);
 }
 
 /* `from` and `to` are percent of the panel. */

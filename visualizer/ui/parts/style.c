@@ -9,9 +9,8 @@ enum { MOST_RANKED = 256 }; /* libraries; the rest take their colours in turn */
 
 /* The standard library is too large for one colour, so each of its parts, such as "net", counts as a gem. */
 static uint32_t library_of(rr_styles *styles, uint32_t name) {
+    if (rr_looks_own(&styles->own, styles->trace, name)) return RR_OWN_CODE;
     rr_origin origin = rr_origin_of(styles->trace->names.items[name].path);
-    if (origin.kind == RR_ORIGIN_APPLICATION || rr_is_own(&styles->own, styles->trace, name))
-        return RR_OWN_CODE;
     if (origin.kind == RR_ORIGIN_CORE) return RR_NO_LIBRARY;
     if (origin.kind == RR_ORIGIN_STANDARD_LIBRARY)
         origin.name = (rr_bytes){(const uint8_t *)origin.within, strcspn(origin.within, "/.")};
@@ -107,12 +106,6 @@ static bool is_sampled(const rr_style *style) {
     return rr_kinds[style->kind].fill == RR_FILL_FAINT;
 }
 
-/* A template's frame is named by its folder and its file. */
-static bool is_template(const rr_name *name) {
-    const char *file = strrchr(name->text, '/');
-    return file && file[1] && strstr(name->path, file);
-}
-
 static void find_forms(rr_style *style, rr_bytes label, bool template) {
     memset(style->form_at, 0, sizeof style->form_at);
     for (uint32_t i = 0; template && i + 1 < label.size; i++)
@@ -145,11 +138,11 @@ void rr_style_prepare(rr_styles *styles, uint32_t name) {
     style->label_at = (uint32_t)styles->labels.size;
     rr_buffer_reserve(&styles->labels, 1);
     rr_describe_name(&styles->labels, styles->trace, name);
-    bool template = is_sampled(style) && is_template(named);
-    if (is_sampled(style) && named->line && (template || style->library == RR_OWN_CODE))
+    if (is_sampled(style) && named->line && rr_is_known_by_line(&styles->own, styles->trace, name))
         rr_buffer_printf(&styles->labels, ":%u", named->line);
     style->label_size = (uint32_t)styles->labels.size - style->label_at;
-    find_forms(style, (rr_bytes){styles->labels.data + style->label_at, style->label_size}, template);
+    find_forms(style, (rr_bytes){styles->labels.data + style->label_at, style->label_size},
+               rr_is_template(named));
     for (int form = 0; form < RR_LABEL_FORMS; form++)
         style->widths[form] = rr_font_width(styles->font, RR_FONT_PLAIN, form_of(styles, style, form));
 

@@ -6,13 +6,6 @@
 #include "ui/widgets/controls.h"
 #include "ui/widgets/print.h"
 
-typedef struct {
-    const char *label, *tip;
-    bool on;
-    rr_action action;
-    int number;
-} tool;
-
 static void draw_search(rr_screen *screen, const rr_toolbar *toolbar, rr_rect box) {
     const rr_find *find = toolbar->find;
     const rr_theme *theme = screen->theme;
@@ -33,7 +26,10 @@ static void draw_search(rr_screen *screen, const rr_toolbar *toolbar, rr_rect bo
                      box.h};
     int end = rr_print_fitted(screen, field, RR_FONT_PLAIN, theme->text,
                               rr_safe(screen, rr_buffer_bytes(&find->text)), true);
-    if (find->typing)
+    if (find->typing && find->all_selected)
+        rr_fill(screen, (rr_rect){field.x, box.y + margin / 2, end - field.x, box.h - margin},
+                rr_color_alpha(theme->accent, 90));
+    else if (find->typing)
         rr_fill(screen, (rr_rect){end + 1, box.y + margin / 2, rr_px(screen, 1), box.h - margin},
                 theme->text);
     else if (find->text.size == 0)
@@ -68,7 +64,7 @@ static void draw_summary(rr_screen *screen, const rr_toolbar *toolbar, rr_rect r
 
 void rr_draw_toolbar(rr_screen *screen, const rr_toolbar *toolbar, rr_rect rect) {
     unsigned fold = toolbar->timeline->fold;
-    const tool tools[] = {
+    const rr_tool tools[] = {
         {"Methods", "Where the time went, in the range or the whole trace (t)",
          toolbar->panel->tab == RR_PANEL_RANGE, RR_DO_TABLE, 0},
         {"Fold gems", "Show only the outermost of a run of library frames (g)", fold & RR_FOLD_GEMS,
@@ -82,13 +78,8 @@ void rr_draw_toolbar(rr_screen *screen, const rr_toolbar *toolbar, rr_rect rect)
     rr_fill(screen, rect, screen->theme->chrome);
     rr_fill(screen, (rr_rect){0, rect.y + rect.h - 1, rect.w, 1}, screen->theme->line);
     int x = rect.w - rr_px(screen, 4), middle = rect.y + rect.h / 2, margin = rr_px(screen, 12);
-    for (size_t i = RR_COUNT(tools); i-- > 0 && x > rr_px(screen, 330);) {
-        int width = rr_button_width(screen, tools[i].label);
-        x -= width;
-        rr_button(screen, x, middle, tools[i].label, tools[i].on, tools[i].action, tools[i].number);
-        if (rr_pointing(screen, (rr_rect){x, rect.y, width, rect.h}))
-            rr_buffer_string(&screen->tip, tools[i].tip);
-    }
+    for (size_t i = RR_COUNT(tools); i-- > 0 && x > rr_px(screen, 330);)
+        x = rr_tool_button(screen, x, middle, &tools[i]);
     int width = RR_MIN(rr_px(screen, 300), x * 2 / 5);
     draw_search(screen, toolbar,
                 (rr_rect){x - margin - width, middle - rr_px(screen, 12), width, rr_px(screen, 24)});

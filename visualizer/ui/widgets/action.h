@@ -34,6 +34,11 @@ typedef enum {
     RR_DO_PICK_METHOD, /* its name */
     RR_DO_FOCUS_PATH,  /* its number */
     RR_DO_SHOW_CALLER, /* its index */
+    RR_DO_SOURCE,      /* an rr_profile_source */
+    RR_DO_RUNNING_ONLY,
+    RR_DO_ONE_THREAD,  /* its index */
+    RR_DO_THIS_THREAD, /* the one that is chosen already, or else pointed at or selected */
+    RR_DO_PICK_MATCH,  /* its index in the search's sample */
     /* These are places where a drag means something. */
     RR_AT_LANES,
     RR_AT_RULER,

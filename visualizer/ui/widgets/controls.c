@@ -24,6 +24,16 @@ int rr_button(rr_screen *screen, int x, int middle, const char *label, bool on, 
     return x + width;
 }
 
+int rr_tool_button(rr_screen *screen, int right, int middle, const rr_tool *tool) {
+    int x = right - rr_button_width(screen, tool->label);
+    rr_button(screen, x, middle, tool->label, tool->on, tool->action, tool->number);
+    if (rr_pointing(screen, screen->targets.items[screen->targets.count - 1].rect)) {
+        screen->tip.size = 0;
+        rr_buffer_string(&screen->tip, tool->tip);
+    }
+    return x;
+}
+
 int rr_scrolling(rr_screen *screen, int *scroll, rr_rect rect) {
     *RR_PUSH(screen->targets) =
         (rr_target){rr_rect_overlap(rect, screen->list.clip), RR_AT_COLUMN, 0, scroll};

@@ -9,7 +9,7 @@ require_relative "rrtrace/output_name"
 require_relative "rrtrace/session"
 require_relative "rrtrace/version"
 
-# The public API. `span`, `mark` and `reset` are defined by the extension.
+# The public API. `span`, `mark`, `count` and `reset` are defined by the extension.
 module Rrtrace
   autoload :Answers, "#{__dir__}/rrtrace/answers"
   autoload :Listener, "#{__dir__}/rrtrace/listener"
@@ -47,7 +47,7 @@ module Rrtrace
     end
 
     # Writes what the flight recorder holds from this fiber's last `reset` on, and returns the path.
-    def save(path, whole: false) = Native.untraced { Flight.save(path, from: whole ? nil : Native.reset_point) }
+    def save(path, whole: false) = Native.untraced { Flight.save(path, from: whole ? nil : Native.reset_point, collect: true) }
 
     # Runs the block under the flight recorder, saves it if it took `slower_than` seconds, and returns its value.
     def capture(slower_than: nil, dir: nil, name: "capture")

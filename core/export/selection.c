@@ -226,6 +226,7 @@ static void on_instant(void *context, rr_span *span) {
         return;
     }
     if (!selection->format->instant || span->start != trim(job, span->start)) return;
+    if (rr_kind_has(rr_job_name(job, span->name)->kind, RR_TRAIT_SUMMED)) return;
     stack *stack = reach(selection, span->track, span->start);
     if (!stack && !rr_kind_has(rr_job_name(job, span->name)->kind, RR_TRAIT_PROCESS_WIDE)) return;
     while (stack && stack->announced < stack->open.count &&

@@ -12,7 +12,7 @@ const rr_kind_info rr_kinds[RR_KIND_COUNT] = {
         .meaning = "a method written in C", .color = RR_COLOR_NATIVE, .export_category = RR_CATEGORY_NATIVE},
     [RR_KIND_BLOCK] = {"block", RR_SHAPE_SPAN, RR_TRAIT_CALL | RR_TRAIT_ASKED, "",
         .color = RR_COLOR_LIBRARY, .export_category = RR_CATEGORY_RUBY},
-    [RR_KIND_SPAN] = {"span", RR_SHAPE_SPAN, RR_TRAIT_USER, "args stack unit group",
+    [RR_KIND_SPAN] = {"span", RR_SHAPE_SPAN, RR_TRAIT_USER, "args stack unit group cpu_ns allocations",
         .color = RR_COLOR_USER_SPAN, .export_category = RR_CATEGORY_SPAN},
     [RR_KIND_SYSCALL] = {"syscall", RR_SHAPE_SPAN, RR_TRAIT_LEAF, "fd path to host result errno error",
         .meaning = "a system call", .color = RR_COLOR_SYSCALL, .fill = RR_FILL_HOLLOW,
@@ -57,5 +57,13 @@ const rr_kind_info rr_kinds[RR_KIND_COUNT] = {
     [RR_KIND_LOAD] = {"load", RR_SHAPE_SPAN, 0, "stack",
         .meaning = "the loading of a file", .color = RR_COLOR_LIBRARY,
         .export_prefix = "load ", .export_category = RR_CATEGORY_RUBY},
+    [RR_KIND_ALLOCATION] = {"allocation", RR_SHAPE_INSTANT, RR_TRAIT_AT_LINE | RR_TRAIT_SUMMED, "bytes weight stack",
+        .color = RR_COLOR_LIBRARY},
+    [RR_KIND_GROWTH] = {"growth", RR_SHAPE_INSTANT, RR_TRAIT_AT_LINE | RR_TRAIT_SUMMED | RR_TRAIT_PROCESS_WIDE,
+        "bytes weight stack", .color = RR_COLOR_LIBRARY},
+    [RR_KIND_CENSUS] = {"census", RR_SHAPE_INSTANT, RR_TRAIT_SUMMED | RR_TRAIT_PROCESS_WIDE, "sites recorded",
+        .color = RR_COLOR_GC},
+    [RR_KIND_RETAINED] = {"retained", RR_SHAPE_INSTANT, RR_TRAIT_AT_LINE | RR_TRAIT_SUMMED | RR_TRAIT_PROCESS_WIDE,
+        "objects oldest newest bytes weight stack", .color = RR_COLOR_LIBRARY},
 };
 /* clang-format on */

@@ -32,6 +32,10 @@ typedef enum {
                        frame */
     RR_KIND_LOCK,   /* a wait for a "Mutex" or a "Monitor" */
     RR_KIND_LOAD,   /* named by its file */
+    RR_KIND_ALLOCATION, /* a new object of `bytes`, which stands for `weight` of them; named by its class */
+    RR_KIND_GROWTH,     /* such an object was found to hold `bytes` more than before */
+    RR_KIND_CENSUS,   /* the recorded objects that are alive were counted, in so many `sites`, which follow */
+    RR_KIND_RETAINED, /* one of those: the `objects` of one class that one stack made, and their `bytes` */
     RR_KIND_COUNT
 } rr_kind;
 
@@ -49,6 +53,7 @@ typedef enum {
     RR_TRAIT_AT_LINE = 1 << 3,      /* its path and line say where it happened, not where it was defined */
     RR_TRAIT_PROCESS_WIDE = 1 << 4, /* it belongs to no fiber */
     RR_TRAIT_ASKED = 1 << 5,        /* Rrtrace.ask returns it */
+    RR_TRAIT_SUMMED = 1 << 6,       /* one means little, so a timeline leaves it out */
 } rr_trait;
 
 /* The window's themes give each of these a colour. */

@@ -9,7 +9,7 @@ module Rrtrace
   # The production mode: exact calls in the application's own files, and samples for all the rest.
   module AlwaysOn
     # An exception's message may quote a request, so raises are not among them.
-    EVENTS = %i[calls samples gc threads syscalls locks loads].freeze
+    EVENTS = %i[calls samples gc threads syscalls locks loads counters].freeze
     BUFFER = 16 << 20
 
     @session = nil

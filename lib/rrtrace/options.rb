@@ -5,13 +5,14 @@ require_relative "error"
 module Rrtrace
   # What to trace and where to, checked and with the defaults filled in.
   class Options
-    EVENTS = %i[calls c_calls blocks gc threads syscalls raises defines samples locks loads].freeze
+    EVENTS = %i[calls c_calls blocks gc threads syscalls raises defines samples locks loads allocations counters].freeze
     CALL_EVENTS = %i[calls c_calls blocks].freeze
-    KEYS = %i[output live events engine only except target watch renderer mode buffer sample_interval].freeze
+    KEYS = %i[output live events engine only except target watch renderer mode buffer sample_interval allocation_interval].freeze
     BUFFER_RANGE = (1..(16 << 30))
     INTERVAL_RANGE = (0.0001..10)
 
-    attr_reader :output, :live, :events, :engine, :only, :except, :target, :watch, :renderer, :mode, :buffer, :sample_interval
+    attr_reader :output, :live, :events, :engine, :only, :except, :target, :watch, :renderer, :mode, :buffer, :sample_interval,
+      :allocation_interval
 
     # Reads what `dump` wrote.
     def self.load(text) = new(**Marshal.load(text.unpack1("m0").to_s))
@@ -40,18 +41,19 @@ module Rrtrace
       @live = given[:live] ? true : false
       @only, @except, @target, @watch = %i[only except target watch].map { |key| strings(given[key]) }
       @engine = choice(:engine, given[:engine] || (probes_loaded? ? :probes : :hooks), %i[hooks probes])
-      @events = given[:events] ? event_list(given[:events]) : default_events(given[:sample_interval])
+      @events = given[:events] ? event_list(given[:events]) : default_events(given)
       @renderer = given[:renderer] && choice(:renderer, given[:renderer], %i[vulkan sdl])
       @mode = choice(:mode, given[:mode] || :stream, %i[stream flight])
       @buffer = bytes(given[:buffer] || (64 << 20))
       @sample_interval = seconds(given[:sample_interval] || 0.001)
+      @allocation_interval = one_in(given[:allocation_interval] || 500)
       freeze
     end
 
     # Whether the VM's global call hooks are needed, which switch YJIT off for good.
     def call_hooks? = engine == :hooks && target.empty? && events.intersect?(CALL_EVENTS)
 
-    def to_h = {output:, live:, events:, engine:, only:, except:, target:, watch:, renderer:, mode:, buffer:, sample_interval:}
+    def to_h = {output:, live:, events:, engine:, only:, except:, target:, watch:, renderer:, mode:, buffer:, sample_interval:, allocation_interval:}
 
     # As text for an environment variable.
     def dump = [Marshal.dump(to_h)].pack("m0")
@@ -60,9 +62,10 @@ module Rrtrace
 
     def probes_loaded? = Rrtrace.const_defined?(:Probes, false) && Rrtrace.const_get(:Probes).loaded?
 
-    def default_events(sampled)
-      unwanted = %i[blocks defines locks loads]
-      unwanted << :samples unless sampled
+    def default_events(given)
+      unwanted = %i[blocks defines locks loads counters]
+      unwanted << :samples unless given[:sample_interval]
+      unwanted << :allocations unless given[:allocation_interval]
       unwanted << :c_calls if engine == :probes
       unwanted += CALL_EVENTS if target.any? || watch.any?
       (EVENTS - unwanted).freeze
@@ -84,6 +87,13 @@ module Rrtrace
       return number if number && INTERVAL_RANGE.cover?(number)
 
       raise UsageError, "the sample interval must be from 0.0001 to 10 seconds, not #{value.inspect}"
+    end
+
+    def one_in(value)
+      number = Integer(value.to_s, 10, exception: false)
+      return number if number&.between?(1, 1_000_000)
+
+      raise UsageError, "the allocation interval must be a whole number from 1 to 1,000,000, not #{value.inspect}"
     end
 
     def bytes(value)

@@ -2,6 +2,7 @@
 
 require_relative "extension"
 require_relative "collector"
+require_relative "counters"
 
 module Rrtrace
   # The one trace that a process can have running.
@@ -42,6 +43,7 @@ module Rrtrace
             companion.start(options)
             @companions << companion
           end
+          Counters.read
           running = true
         ensure
           collector&.release
@@ -54,7 +56,9 @@ module Rrtrace
 
         Native.untraced do
           Native.read_thread_names
-          options.output&.then { |output| Flight.save(own_path(output), from: nil) if flight? }
+          Native.census(true) unless flight?
+          Counters.read(now: true)
+          options.output&.then { |output| Flight.save(own_path(output), from: nil, collect: true) if flight? }
         ensure
           shut_down
         end
@@ -94,7 +98,10 @@ module Rrtrace
       # Finalizers run after them all, but also after the other threads have gone, along with their names.
       def stop_at_exit
         @last_object ||= Object.new.tap do |object|
-          at_exit { Native.read_thread_names }
+          at_exit do
+            Native.read_thread_names
+            Native.census_at_exit
+          end
           ObjectSpace.define_finalizer(object, ->(_id) { Native.untraced { stop_or_say } })
         end
       end

@@ -22,6 +22,7 @@ module Rrtrace
       @name = name
       @group = group
       @saver = saver
+      Counters.read
       @slower_than = slower_than
       @thread = Thread.current
       @traceparent = nil

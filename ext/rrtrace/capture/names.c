@@ -141,6 +141,22 @@ uint32_t rr_name_intern(rr_kind kind, rr_bytes text, rr_bytes path, uint32_t lin
     return index + 1;
 }
 
+uint32_t rr_name_intern_at(rr_kind kind, rr_bytes text, uint32_t place) {
+    rr_buffer path = {0};
+    rr_names_lock();
+    bool known = place && place <= names.ends.count;
+    rr_cursor cursor = rr_cursor_over(known ? rr_interned(&names, place - 1) : (rr_bytes){0});
+    rr_cursor_varint(&cursor);
+    uint32_t line = (uint32_t)rr_cursor_varint(&cursor);
+    rr_cursor_sized(&cursor);
+    rr_bytes kept = rr_cursor_sized(&cursor);
+    rr_buffer_append(&path, kept.data, kept.size);
+    rr_names_unlock();
+    uint32_t name = rr_name_intern(kind, text, rr_buffer_bytes(&path), line);
+    rr_buffer_free(&path);
+    return name;
+}
+
 void rr_name_thread(uint32_t thread, rr_bytes name) {
     enum { LONGEST = 256, ENTRY_OVERHEAD = 8, REMEMBERED = 4096 };
     name = rr_utf8_prefix(name, LONGEST);

@@ -12,6 +12,9 @@
  * only if memory has run out, which has ended the recording. */
 uint32_t rr_name_intern(rr_kind kind, rr_bytes text, rr_bytes path, uint32_t line);
 
+/* The same, with the path and the line of the name `place`, which may be 0. */
+uint32_t rr_name_intern_at(rr_kind kind, rr_bytes text, uint32_t place);
+
 /* The id for events of `kind` whose name is the detail "name", a TEXT or a NAME, which must come first. Use
  * it for text without bound, such as a user's: interned names are never freed. A span needs it at ENTER and
  * at LEAVE. */

@@ -36,7 +36,10 @@ static void label_sort(VALUE code) {
 static rr_method finish(uint32_t line) {
     bool own = path.size ? rr_filter_is_own(rr_buffer_terminated(&path))
                          : rr_filter_is_own_method(rr_buffer_terminated(&label));
-    if (own || !label.size || (path.size && !line)) return (rr_method){.flags = RR_METHOD_SKIPPED};
+    bool untraced = own && strcmp(rr_buffer_terminated(&label), "Rrtrace::Native.untraced") == 0;
+    if (own)
+        return (rr_method){.flags = RR_METHOD_SKIPPED | RR_METHOD_OWN | (untraced ? RR_METHOD_UNTRACED : 0)};
+    if (!label.size || (path.size && !line)) return (rr_method){.flags = RR_METHOD_SKIPPED};
     return (rr_method){
         .name = rr_name_intern(RR_KIND_FRAME, rr_buffer_bytes(&label), rr_buffer_bytes(&path), line)};
 }

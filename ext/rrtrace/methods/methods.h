@@ -11,7 +11,9 @@ enum {
     RR_METHOD_SKIPPED = 1,      /* rrtrace's own, or left out by `only` and `except` */
     RR_METHOD_UNNAMED = 2,      /* its module may yet get a name, so it is looked at again */
     RR_METHOD_NAMES_THREAD = 4, /* Thread#name= */
-    RR_METHOD_WRITER = 8        /* reported as a C call, and named like an attribute's writer */
+    RR_METHOD_WRITER = 8,       /* reported as a C call, and named like an attribute's writer */
+    RR_METHOD_OWN = 16,         /* a frame of rrtrace's own */
+    RR_METHOD_UNTRACED = 32,    /* the frame below all that rrtrace runs for itself */
 };
 
 /* For a call, return, c_call, c_return, b_call or b_return event. */

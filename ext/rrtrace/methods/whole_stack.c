@@ -12,9 +12,13 @@ typedef struct {
 
 static remembered last[RR_WHOLE_STACK_FRAMES]; /* from the outermost */
 static uint8_t encoded[RR_WHOLE_STACK_SIZE];
+static bool listing; /* through the public API, which allocates */
 
 RR_INLINE void append(rr_whole_stack *stack, rr_method frame) {
-    if (frame.flags) return;
+    if (frame.flags) {
+        stack->left_out |= frame.flags;
+        return;
+    }
     stack->frames.size = (size_t)(rr_varint_put(encoded + stack->frames.size, frame.name) - encoded);
     stack->innermost = frame.name;
 }
@@ -71,6 +75,20 @@ static rr_whole_stack read_frames(const rr_vm_stack *frames, const rr_vm_glimpse
     return stack;
 }
 
+bool rr_whole_stack_allocating(const rr_vm_stack *running, rr_whole_stack *stack, uint32_t *line) {
+    if (listing || !running->words) return false;
+    *line = 0;
+    for (const rr_stack_frame *frame = running->top; frame < rr_vm_stack_end(running) && !*line; frame++) {
+        rr_vm_place place;
+        if (!rr_vm_place_of(frame, &place)) continue;
+        rr_method name = rr_frame_name(place, frame);
+        if (name.flags & RR_METHOD_OWN) return false;
+        if (place.code) *line = name.name;
+    }
+    *stack = read_frames(running, NULL);
+    return !(stack->left_out & RR_METHOD_UNTRACED);
+}
+
 /* Through the public API, which is ten times slower. The list is on the machine's stack, where the GC sees it
  * and moves nothing in it. */
 static RR_NOINLINE rr_whole_stack read_listed(VALUE thread) {
@@ -80,7 +98,9 @@ static RR_NOINLINE rr_whole_stack read_listed(VALUE thread) {
     int count = rr_vm_thread_frames(thread, MOST, listed, lines);
     rr_whole_stack stack = {.frames.data = encoded};
     if (count == MOST) append_omission(&stack);
+    listing = true;
     while (count--) append(&stack, rr_listed_frame_name(listed[count], lines[count]));
+    listing = false;
     return stack;
 }
 

@@ -14,10 +14,15 @@ enum { RR_WHOLE_STACK_FRAMES = 4000, RR_WHOLE_STACK_SIZE = (RR_WHOLE_STACK_FRAME
 typedef struct {
     rr_bytes frames;
     uint32_t innermost; /* its name, or 0 if the stack is empty */
+    uint32_t left_out;  /* the flags of all frames that are not in it */
 } rr_whole_stack;
 
 /* The running fiber's. If `glimpse` is not NULL and still holds, it is the stack as that saw it. */
 rr_whole_stack rr_whole_stack_here(const rr_vm_glimpse *glimpse);
+
+/* For the hook on allocations: it allocates no object. `line` becomes the name of the innermost frame that is
+ * written in Ruby, or 0. False if it is rrtrace's own code that is running. */
+bool rr_whole_stack_allocating(const rr_vm_stack *running, rr_whole_stack *stack, uint32_t *line);
 
 /* That of any thread's current fiber. */
 rr_whole_stack rr_whole_stack_of(VALUE thread);

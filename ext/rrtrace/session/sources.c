@@ -3,10 +3,12 @@
 #include "base/compiler.h"
 #include "sources/source.h"
 
-/* They start, stop and hear of a fork in this order. Threads come first, so that the starting thread has a
- * state before it has any other event. Calls come last, so that no other source's start is among them. */
+/* They start, stop and hear of a fork in this order. Threads come before any that records, so that the
+ * starting thread has a state before it has any other event. Calls come last, so that no other source's start
+ * is among them. */
 /* clang-format off */
 #define SOURCES(X) \
+    X(usage)       \
     X(threads)     \
     X(syscalls)    \
     X(spans)       \
@@ -25,6 +27,8 @@
     X(raises)      \
     X(definitions) \
     X(samples)     \
+    X(counters)    \
+    X(allocations) \
     X(calls)
 /* clang-format on */
 

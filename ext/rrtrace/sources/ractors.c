@@ -6,8 +6,10 @@
 #include "base/memory.h"
 #include "capture/emit.h"
 #include "capture/names.h"
+#include "sources/allocations/allocations.h"
 #include "sources/source.h"
-#include "vm/vm.h"
+#include "sources/usage.h"
+#include "vm/threads.h"
 
 #define UNTRACED                                                                                             \
     "Calls in Ractors other than the main one are not traced by the hook engine; --engine probes traces them."
@@ -46,6 +48,11 @@ static void declare_untraced(void) {
 static void on_new_ractor(VALUE tracepoint, void *unused) {
     (void)unused;
     any_seen = true;
+    if (rb_tracearg_event_flag(rb_tracearg_from_tracepoint(tracepoint)) == RUBY_EVENT_CALL) {
+        rr_usage_see_ractor();
+        if (rr_in_main_ractor()) rr_allocations_before_ractor();
+        return;
+    }
     if (!rr_is_recording()) return;
     keep(rb_tracearg_return_value(rb_tracearg_from_tracepoint(tracepoint)));
     declare_untraced();
@@ -56,7 +63,7 @@ static void watch_new_ractors(VALUE ractor_class) {
     static const rb_data_type_t keeper = {"rrtrace ractors", {.dmark = mark_kept}, .flags = 0};
     watching = true;
     rr_vm_watch_gc(&keeper);
-    VALUE tracepoint = rb_tracepoint_new(0, RUBY_EVENT_RETURN, on_new_ractor, NULL);
+    VALUE tracepoint = rb_tracepoint_new(0, RUBY_EVENT_CALL | RUBY_EVENT_RETURN, on_new_ractor, NULL);
     rb_gc_register_mark_object(tracepoint);
     VALUE target = rb_hash_new();
     rb_hash_aset(target, ID2SYM(rb_intern("target")), rb_obj_method(ractor_class, ID2SYM(rb_intern("new"))));
@@ -79,7 +86,9 @@ static void start(VALUE options) {
         rb_block_call(rb_path2class("ObjectSpace"), rb_intern("each_object"), 1, &ractor_class, keep_existing,
                       Qnil);
     if (!watching) watch_new_ractors(ractor_class);
-    if (NUM2LONG(rb_funcall(ractor_class, rb_intern("count"), 0)) > 1) declare_untraced();
+    if (rr_vm_ractor_count() == 1) return;
+    rr_usage_see_ractor();
+    declare_untraced();
 }
 
 static void stop(void) {

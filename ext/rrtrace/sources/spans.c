@@ -111,13 +111,16 @@ void rr_span_args_error(rr_span_args *args) {
     if (RB_TYPE_P(error, T_OBJECT)) rr_span_args_value(args, "error", rb_obj_class(error));
 }
 
+void rr_span_add_name(rr_details *details, VALUE name) {
+    rr_buffer spare = {0};
+    rr_details_text(details, "name", text_of(&spare, name, RR_SPAN_NAME_SIZE));
+    if (spare.data) rr_buffer_free(&spare);
+}
+
 RR_NOINLINE void rr_span_emit_with(rr_record_type type, VALUE name, const rr_span_args *args, rr_bytes more) {
     uint8_t room[RR_SPAN_NAME_SIZE + RR_SPAN_MORE_SIZE + RR_SPAN_ARGS_SIZE + FRAMING_SIZE];
     rr_details details = RR_DETAILS_IN(room);
-    rr_buffer spare = {0};
-    rr_details_add(&details, &(rr_detail){RR_DETAIL_TEXT, rr_bytes_of("name"),
-                                          .bytes = text_of(&spare, name, RR_SPAN_NAME_SIZE)});
-    if (spare.data) rr_buffer_free(&spare);
+    rr_span_add_name(&details, name);
     if (more.size) memcpy(room + details.size, more.data, more.size);
     details.size += more.size;
     if (args && args->entries.size)
@@ -157,12 +160,15 @@ static VALUE end_span(VALUE context) {
     return Qnil;
 }
 
+void rr_span_check_name(VALUE name) {
+    if (!SYMBOL_P(name) && !RB_TYPE_P(name, T_STRING))
+        rb_raise(rb_eTypeError, "the name must be a String or a Symbol, not %s", rb_obj_classname(name));
+}
+
 /* Gives the arguments' Hash, or nil. A mistake raises whether or not anything is being recorded. */
 static VALUE check(int count, const VALUE *arguments) {
     rb_check_arity(count, 1, 2);
-    if (!SYMBOL_P(arguments[0]) && !RB_TYPE_P(arguments[0], T_STRING))
-        rb_raise(rb_eTypeError, "the name must be a String or a Symbol, not %s",
-                 rb_obj_classname(arguments[0]));
+    rr_span_check_name(arguments[0]);
     if (count == 1) return Qnil;
     Check_Type(arguments[1], T_HASH);
     return arguments[1];

@@ -37,6 +37,11 @@ void rr_span_args_hash(rr_span_args *args, VALUE hash);
  */
 void rr_span_args_error(rr_span_args *args);
 
+/* For any event that the user names. The first raises unless it is a String or a Symbol. The second adds the
+ * detail that rr_name_inline needs. */
+void rr_span_check_name(VALUE name);
+void rr_span_add_name(rr_details *details, VALUE name);
+
 /* ENTER and LEAVE make a span, and INSTANT a mark. `name` is a String or a Symbol, and `args` may be NULL. */
 void rr_span_emit(rr_record_type type, VALUE name, const rr_span_args *args);
 

@@ -9,6 +9,7 @@
 #include "capture/names.h"
 #include "sources/samples/samples.h"
 #include "sources/source.h"
+#include "sources/usage.h"
 #include "vm/frames.h"
 #include "vm/hooks.h"
 #include "vm/labels.h"
@@ -21,6 +22,7 @@ static uint32_t last_running; /* where states are inferred */
 
 static void set_state(uint32_t thread, rr_thread_state state) {
     if (states_wanted) rr_emit_about(thread, 0, RR_RECORD_STATE, state);
+    rr_usage_see_state(thread, state);
     if (RR_VM_THREAD_EVENTS) rr_samples_see_state(thread, state);
 }
 

@@ -61,6 +61,7 @@ static RR_NOINLINE void begin_unit(rr_unit *unit, rr_bytes kind, VALUE group) {
     rr_span_emit_with(RR_RECORD_ENTER, unit->name, &args, rr_details_bytes(&details));
     unit->context = rr_context_ruby();
     unit->began_ns = rr_clock_monotonic_ns();
+    unit->usage = rr_usage_now();
     join(unit);
 }
 
@@ -74,6 +75,7 @@ static RR_NOINLINE VALUE end_unit(VALUE data) {
     unit->describe(unit, unit->result, &args, &group_text);
     uint8_t room[RR_SPAN_MORE_SIZE];
     rr_details details = RR_DETAILS_IN(room);
+    rr_usage_add_since(&details, &unit->usage);
     add_group(&details);
     rr_span_emit_with(RR_RECORD_LEAVE, unit->name, &args, rr_details_bytes(&details));
     return Qnil;

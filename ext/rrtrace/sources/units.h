@@ -4,6 +4,7 @@
 #define RR_SOURCES_UNITS_H
 
 #include "sources/spans.h"
+#include "sources/usage.h"
 #include "state.h"
 
 typedef struct rr_unit rr_unit;
@@ -20,6 +21,7 @@ struct rr_unit {
     /* The rest is for units.c. */
     rr_context context;
     int64_t began_ns; /* monotonic */
+    rr_usage usage;
     VALUE result;
     rr_unit *older, *newer; /* among those that are running */
 };

@@ -75,11 +75,14 @@ static void label_plain_module(rr_buffer *out, VALUE module) {
     }
     const char *text = RSTRING_PTR(path);
     const char *address_end = text[0] != '#' ? NULL : memchr(text, '>', (size_t)RSTRING_LEN(path));
-    if (address_end) {
-        rr_buffer_string(out, "(anonymous)");
-        path = rb_str_subseq(path, address_end + 1 - text, RSTRING_LEN(path) - (address_end + 1 - text));
-    }
+    if (address_end) rr_buffer_string(out, "(anonymous)");
+    size_t start = out->size;
     rr_label_string(out, path);
+    const uint8_t *end = address_end ? memchr(out->data + start, '>', out->size - start) : NULL;
+    if (!end) return;
+    size_t rest = (size_t)(out->data + out->size - (end + 1));
+    memmove(out->data + start, end + 1, rest);
+    out->size = start + rest;
 }
 
 static void label_object(rr_buffer *out, VALUE object) {
@@ -147,6 +150,7 @@ void rr_label_listed_frame(rr_buffer *out, VALUE method, VALUE code) {
 }
 
 void rr_labels_init(void) {
+    refined_by(rb_mKernel); /* its first call allocates */
     rb_gc_register_address(&main_object);
     rb_gc_register_address(&environment);
     main_object =

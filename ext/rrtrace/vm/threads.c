@@ -8,6 +8,10 @@ bool rr_in_main_ractor(void) {
     return rb_ractor_local_storage_ptr(main_ractor_key) != NULL;
 }
 
+long rr_vm_ractor_count(void) {
+    return NUM2LONG(rb_funcall(rb_cRactor, rb_intern("count"), 0));
+}
+
 void rr_vm_main_ractor_memory(uintptr_t *start, uintptr_t *size) {
     VALUE ractor = rb_funcall(rb_cRactor, rb_intern("current"), 0);
     *start = (uintptr_t)RTYPEDDATA_DATA(ractor);

@@ -11,6 +11,9 @@ void rr_vm_threads_init(void);
 
 bool rr_in_main_ractor(void);
 
+/* With the main one. It calls Ruby. */
+long rr_vm_ractor_count(void);
+
 /* The memory of the main Ractor's own structure, which holds its GVL. In the main Ractor. */
 void rr_vm_main_ractor_memory(uintptr_t *start, uintptr_t *size);
 

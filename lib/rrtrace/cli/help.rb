@@ -11,9 +11,11 @@ module Rrtrace
           -o, --output FILE       record to FILE (say, app.rrtrace) and open no window
           --live                  open a window as well
           --events LIST           any of calls,c_calls,blocks,gc,threads,syscalls,
-                                  raises,defines,samples,locks,loads; default:
-                                  calls,c_calls,gc,threads,syscalls,raises
+                                  raises,defines,samples,locks,loads,counters,
+                                  allocations; default: calls,c_calls,gc,threads,
+                                  syscalls,raises
           --sample-interval SECS  the time between samples; default: 0.001
+          --allocation-interval N record one allocation in N; default: 500
           --engine hooks|probes   how calls are captured; probes keep YJIT at work
           --only GLOB             keep only calls in these source files; may repeat
           --except GLOB           leave out calls in these source files; may repeat

@@ -9,10 +9,12 @@
 #include "methods/whole_stack.h"
 #include "sources/samples/weights.h"
 #include "sources/source.h"
+#include "sources/usage.h"
 
 static atomic_bool active;
 static int64_t interval;
 static uint32_t sample_name;
+static void (*on_tick)(void);
 
 /* The GVL guards it. A fiber's machine stack may have no room for so much. */
 static uint8_t room[RR_MAX_DETAILS];
@@ -35,6 +37,8 @@ static void take_sample(void *unused) {
         return;
     }
     rr_tick tick = rr_timer_answer();
+    if (!RR_VM_THREAD_EVENTS) rr_usage_see_state(rr_context_ruby().thread, RR_STATE_RUNNING);
+    if (on_tick) on_tick();
     rr_weight weight = rr_weights_take(rr_context_ruby().thread, &tick);
     if (weight.ns <= 0) return;
     rr_whole_stack stack = rr_whole_stack_here(weight.suspended ? NULL : &tick.glimpse);
@@ -45,6 +49,10 @@ static void take_sample(void *unused) {
 }
 
 static rr_vm_job job = {.run = take_sample};
+
+void rr_samples_on_tick(void (*also)(void)) {
+    on_tick = also;
+}
 
 void rr_samples_see_state(uint32_t thread, rr_thread_state state) {
     if (!atomic_load_explicit(&active, memory_order_relaxed)) return;

@@ -11,6 +11,9 @@
 /* From the VM's hook on threads' states. Like the next, it does nothing unless samples are being taken. */
 void rr_samples_see_state(uint32_t thread, rr_thread_state state);
 
+/* Has the sampler's job call `also` each time, which then needs no wake-up of its own. */
+void rr_samples_on_tick(void (*also)(void));
+
 /* Before a save or the stop: samples a thread that is still in a long wait. */
 void rr_samples_see_waiting(VALUE thread);
 

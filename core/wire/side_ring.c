@@ -1,6 +1,6 @@
 #include "wire/side_ring.h"
 
-enum { PREFETCHED = 16 };
+enum { PREFETCHED = 64, LINE = 4 }; /* records */
 
 static inline rr_record *slot(const rr_region *region, uint64_t position) {
     return &region->side[position & (region->sizes.side - 1)];
@@ -32,30 +32,42 @@ static bool reserve(const rr_region *region, uint64_t count, uint64_t *position)
     return true;
 }
 
-bool rr_side_put(const rr_region *region, const rr_message *message) {
+/* Takes up to 15 bytes. */
+static inline rr_record data_record(const uint8_t *bytes, size_t left) {
+    uint64_t low = 0, high = 0;
+    if (RR_LIKELY(left > 15)) {
+        memcpy(&low, bytes, sizeof low);
+        memcpy(&high, bytes + sizeof low, sizeof high);
+    } else {
+        for (size_t at = 0; at < left && at < 8; at++) low |= (uint64_t)bytes[at] << 8 * at;
+        for (size_t at = 8; at < left; at++) high |= (uint64_t)bytes[at] << 8 * (at - 8);
+    }
+    return (rr_record){low, high << 8 | RR_RECORD_DATA};
+}
+
+bool rr_side_put(const rr_region *shared, const rr_message *message) {
+    const rr_region copy = *shared, *region = &copy; /* or each store would have it read again */
     uint64_t after = atomic_load_explicit(&region->header->call_head, memory_order_acquire);
     rr_bytes details = message->details;
-    uint64_t position;
-    if (!reserve(region, rr_message_records(details.size), &position)) return false;
+    uint64_t position, count = rr_message_records(details.size);
+    if (!reserve(region, count, &position)) return false;
     /* A writer's next atomic operation waits for its stores, so they had better not miss the cache. */
-    __builtin_prefetch(slot(region, position + PREFETCHED), 1);
-    __builtin_prefetch(slot(region, position + PREFETCHED + 4), 1);
+    for (uint64_t at = 0; at < count; at += LINE)
+        __builtin_prefetch(slot(region, position + PREFETCHED + at), 1);
 
     store(slot(region, position + 1),
           (rr_record){(uint64_t)message->fiber << 32 | message->thread, after << 8 | RR_RECORD_DATA});
-    for (uint64_t at = 0, next = position + 2; at < details.size; at += 15, next++) {
-        uint64_t piece[2] = {0, 0};
-        memcpy(piece, details.data + at, RR_MIN(details.size - at, 15));
-        store(slot(region, next), (rr_record){piece[0], piece[1] << 8 | RR_RECORD_DATA});
-    }
+    for (uint64_t at = 0, next = position + 2; at < details.size; at += 15, next++)
+        store(slot(region, next), data_record(details.data + at, details.size - at));
     uint32_t middle = (uint32_t)details.size << 8 | lap_of(region, position);
     store(slot(region, position),
           (rr_record){message->ticks, rr_record_word(message->type, middle, message->name)});
     return true;
 }
 
-uint64_t rr_side_get(const rr_region *region, uint64_t position, rr_message *message,
+uint64_t rr_side_get(const rr_region *shared, uint64_t position, rr_message *message,
                      uint8_t room[RR_MAX_DETAILS + 15]) {
+    const rr_region copy = *shared, *region = &copy;
     rr_record first = load(slot(region, position));
     uint8_t type = (uint8_t)first.word;
     size_t size = (first.word >> 16) & 0xffff;

@@ -25,11 +25,11 @@ static inline uint64_t rr_message_records(size_t details_size) {
 }
 
 /* Fills in `after` itself. False if the collector has left no room. */
-bool rr_side_put(const rr_region *region, const rr_message *message);
+bool rr_side_put(const rr_region *shared, const rr_message *message);
 
 /* Reads the message at `position`, with its details in `room`. Returns how many records it takes, or 0 if no
  * finished message starts there. */
-uint64_t rr_side_get(const rr_region *region, uint64_t position, rr_message *message,
+uint64_t rr_side_get(const rr_region *shared, uint64_t position, rr_message *message,
                      uint8_t room[RR_MAX_DETAILS + 15]);
 
 /* The oldest record that no writer can have begun to overwrite. Messages from there on that were read before

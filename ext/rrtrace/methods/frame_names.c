@@ -59,17 +59,34 @@ static rr_method describe(rr_vm_place place, const rr_stack_frame *frame) {
     return finish(place.code ? rr_vm_place_line(place) : 0);
 }
 
+static VALUE key_of(rr_vm_place place) {
+    return place.code ? (VALUE)place.code : place.entry;
+}
+
 /* One `def` can serve many modules, so the entry is a part of the key. */
-rr_method rr_frame_name(rr_vm_place place, const rr_stack_frame *frame) {
+static VALUE qualifier_of(rr_vm_place place) {
     enum { ENTRY_SHIFT = 17 };
-    place.entry = rr_vm_entry_in(place.entry);
-    VALUE key = place.code ? (VALUE)place.code : place.entry;
-    if (!key) return (rr_method){.flags = RR_METHOD_SKIPPED};
-    VALUE qualifier = place.code ? place.entry << ENTRY_SHIFT ^ (VALUE)place.pc : 0;
-    const rr_method *cached = rr_frame_cache_find(key, qualifier);
+    return place.code ? place.entry << ENTRY_SHIFT ^ (VALUE)place.pc : 0;
+}
+
+static const rr_method *find(rr_vm_place place) {
+    static const rr_method NOTHING = {.flags = RR_METHOD_SKIPPED};
+    return key_of(place) ? rr_frame_cache_find(key_of(place), qualifier_of(place)) : &NOTHING;
+}
+
+void rr_frame_name_prefetch(const rr_vm_code *code, const VALUE *pc, VALUE entry) {
+    rr_vm_place place = {code, pc, entry};
+    rr_frame_cache_prefetch(key_of(place), qualifier_of(place));
+}
+
+/* Only true entries are cached. So the first look spares reading the object, which is seldom a holder. */
+rr_method rr_frame_name(rr_vm_place place, const rr_stack_frame *frame) {
+    const rr_method *cached = find(place);
     if (cached) return *cached;
+    place.entry = rr_vm_entry_in(place.entry);
+    if ((cached = find(place))) return *cached;
     rr_method name = describe(place, frame);
-    rr_frame_cache_add(key, qualifier, place.entry, name);
+    rr_frame_cache_add(key_of(place), qualifier_of(place), place.entry, name);
     return name;
 }
 

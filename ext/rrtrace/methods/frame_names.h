@@ -9,6 +9,9 @@
 /* `frame` is the one that the place is in, or NULL for a C method. */
 rr_method rr_frame_name(rr_vm_place place, const rr_stack_frame *frame);
 
+/* Begins to fetch what rr_frame_name will need from memory. */
+void rr_frame_name_prefetch(const rr_vm_code *code, const VALUE *pc, VALUE entry);
+
 /* For what rb_profile_frames lists. It gives a block as the method that the block is in. */
 rr_method rr_listed_frame_name(VALUE listed, int line);
 

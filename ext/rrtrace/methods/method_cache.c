@@ -67,6 +67,12 @@ const rr_method *rr_frame_cache_find(VALUE key, VALUE qualifier) {
     return find(&frames, key, qualifier);
 }
 
+void rr_frame_cache_prefetch(VALUE key, VALUE qualifier) {
+    const rr_method_slot *home = home_of(&frames, key, qualifier);
+    __builtin_prefetch(home);
+    __builtin_prefetch(&home[1].method);
+}
+
 void rr_frame_cache_add(VALUE key, VALUE qualifier, VALUE other, rr_method frame) {
     add(&frames, key, qualifier, other, frame);
 }

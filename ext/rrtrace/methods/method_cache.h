@@ -38,6 +38,7 @@ void rr_method_cache_add(VALUE key, VALUE qualifier, VALUE other, rr_method meth
 /* The same for the frames of sampled stacks. They are many, and would push the methods out of their places.
  */
 const rr_method *rr_frame_cache_find(VALUE key, VALUE qualifier);
+void rr_frame_cache_prefetch(VALUE key, VALUE qualifier);
 void rr_frame_cache_add(VALUE key, VALUE qualifier, VALUE other, rr_method frame);
 
 /* Clears both. */

@@ -5,7 +5,8 @@
 #include "vm/other_threads.h"
 
 typedef struct {
-    rr_vm_place place;
+    const VALUE *pc;
+    VALUE entry;
     size_t generation;
     rr_method name;
 } remembered;
@@ -30,20 +31,38 @@ static void append_omission(rr_whole_stack *stack) {
                                                      (rr_bytes){0}, 0)});
 }
 
+/* Finds the frames that differ from the last stack's. Most of a stack's cost is misses in the processor's
+ * caches, which overlap if each step is taken for all frames before the next. */
+static void mark_changes(const rr_stack_frame *outer, const rr_stack_frame *inner, remembered *known) {
+    for (const rr_stack_frame *frame = outer; frame >= inner; frame--) __builtin_prefetch(frame->environment);
+    for (const rr_stack_frame *frame = outer; frame >= inner; frame--, known++) {
+        rr_vm_place place;
+        if (!rr_vm_place_of(frame, &place)) place = (rr_vm_place){0};
+        if (known->pc == place.pc && known->entry == place.entry && known->generation == rr_cache_generation)
+            continue;
+        known->generation = rr_cache_generation - 1;
+        rr_frame_name_prefetch(place.code, place.pc, place.entry);
+    }
+}
+
+static RR_NOINLINE void remember(remembered *known, const rr_stack_frame *frame) {
+    rr_vm_place place;
+    if (!rr_vm_place_of(frame, &place)) place = (rr_vm_place){0};
+    /* Naming may start a GC, so the generation is read first. */
+    *known = (remembered){place.pc, place.entry, .generation = rr_cache_generation};
+    known->name = rr_frame_name(place, frame);
+}
+
 /* Appends the frames from `outer` to `inner`, and gives the next free place in `last`. */
 static remembered *append_frames(rr_whole_stack *stack, const rr_stack_frame *outer,
                                  const rr_stack_frame *inner, remembered *known) {
+    mark_changes(outer, inner, known);
+    rr_whole_stack grown = *stack; /* a copy, which can stay in registers */
     for (const rr_stack_frame *frame = outer; frame >= inner; frame--, known++) {
-        rr_vm_place place;
-        if (!rr_vm_place_of(frame, &place)) continue;
-        if (known->place.pc != place.pc || known->place.entry != place.entry ||
-            known->generation != rr_cache_generation) {
-            /* Naming may start a GC, so the generation is read first. */
-            *known = (remembered){place, .generation = rr_cache_generation};
-            known->name = rr_frame_name(place, frame);
-        }
-        append(stack, known->name);
+        if (known->generation != rr_cache_generation) remember(known, frame);
+        append(&grown, known->name);
     }
+    *stack = grown;
     return known;
 }
 

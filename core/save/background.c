@@ -1,6 +1,7 @@
 #include "save/background.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "platform/wakeup.h"
 
@@ -8,6 +9,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static rr_save_plan plans[RR_MOST_BACKGROUND_SAVES];
 static size_t first;
 static _Atomic size_t count; /* with the one that is being written; the thread lives while it is not 0 */
+
+static _Atomic pid_t owner;
 
 static void take_lock(void) {
     pthread_mutex_lock(&lock);
@@ -48,6 +51,7 @@ static bool start_thread(rr_error *error) {
     int failure = rr_thread_start_unseen(&thread, write_all, NULL);
     if (failure) return rr_fail(error, "cannot start a thread: %s", strerror(failure));
     pthread_detach(thread);
+    owner = getpid();
     return true;
 }
 
@@ -65,4 +69,10 @@ bool rr_save_in_background(const rr_save_plan *plan, rr_error *error) {
 
 bool rr_background_saves_pending(void) {
     return count != 0;
+}
+
+/* A vfork child sees its parent's count. */
+void rr_background_saves_await(void) {
+    enum { MOST_NAPS = 5000 };
+    for (int naps = 0; count && owner == getpid() && naps < MOST_NAPS; naps++) rr_clock_sleep(RR_MS);
 }

@@ -13,4 +13,7 @@ bool rr_save_in_background(const rr_save_plan *plan, rr_error *error);
 
 bool rr_background_saves_pending(void);
 
+/* Waits until all are written, for about five seconds at most. Safe in a signal handler or a vfork child. */
+void rr_background_saves_await(void);
+
 #endif

@@ -17,6 +17,9 @@ static inline bool rr_is_recording(void) {
 /* Changes with each start and in each forked child. A span's LEAVE belongs only in the epoch of its ENTER. */
 extern uint32_t rr_epoch;
 
+/* For when the process is about to end without its exit handlers. Set once, as the extension loads. */
+extern void (*rr_before_vanishing)(void);
+
 /* Which thread and fiber is running. Both are numbered from 1 in each epoch. */
 typedef struct {
     uint32_t epoch, thread;

@@ -1,7 +1,7 @@
 #include "trace/flight/digest.h"
 
+#include "trace/flight/sample_weight.h"
 #include "trace/ingest/pairing.h"
-#include "wire/details.h"
 
 enum { LEAST_STORE = 64 << 10, MOST_FOR_SPANS = 2 << 20, MOST_FOR_SAMPLES = 1 << 20, STORE_SHARE = 16 };
 
@@ -214,19 +214,15 @@ static void collect_fiber(rr_digest *digest, uint32_t thread_number, uint32_t nu
 }
 
 static void keep_sample(rr_digest *digest, const rr_living_fiber *fiber, const rr_message *message) {
-    rr_kept kept = {.end = now_of(digest),
+    rr_sample_weight weight = rr_sample_weight_of(message->details);
+    rr_kept kept = {.weight_ns = weight.ns,
+                    .end = now_of(digest),
                     .name = message->name,
                     .thread = fiber->thread,
                     .fiber = fiber->number,
                     .start_size = (uint16_t)message->details.size,
-                    .type = RR_KEPT_SAMPLE};
-    rr_detail detail;
-    for (rr_cursor cursor = rr_cursor_over(message->details); rr_details_next(&cursor, &detail);) {
-        if (detail.type == RR_DETAIL_INT && rr_bytes_equal(detail.label, rr_bytes_of("weight_ns")))
-            kept.weight_ns = (uint64_t)RR_MAX(detail.number, 0);
-        kept.suspended |=
-            detail.type == RR_DETAIL_TRUE && rr_bytes_equal(detail.label, rr_bytes_of("suspended"));
-    }
+                    .type = RR_KEPT_SAMPLE,
+                    .suspended = weight.suspended};
     rr_old_samples_add(&digest->samples, &kept, message->details.data, digest->present,
                        rr_clock_rough_rate(digest->clock));
 }

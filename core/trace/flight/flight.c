@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "trace/flight/past.h"
+#include "trace/flight/sample_weight.h"
 
 enum {
     BATCH = 4 << 10,
@@ -30,6 +31,7 @@ struct rr_flight {
     rr_digest *digest; /* its place and its time go on with the replay */
     rr_period period;
     rr_replay replay;
+    rr_buffer details;
     rr_record calls[BATCH];
 };
 
@@ -42,8 +44,8 @@ rr_flight *rr_flight_new(rr_recorder *recorder, rr_flight_moment start, rr_fligh
                                ? rr_recorder_snapshot(recorder, start, end)
                                : rr_recorder_hold(recorder);
     if (!flight || !flight->recorder) {
+        rr_fail(error, "%s", strerror(errno));
         free(flight);
-        rr_fail(error, "%s", strerror(ENOMEM));
         return NULL;
     }
     flight->start = start;
@@ -56,6 +58,7 @@ rr_flight *rr_flight_new(rr_recorder *recorder, rr_flight_moment start, rr_fligh
 void rr_flight_free(rr_flight *flight) {
     rr_digest_free(flight->digest);
     rr_recorder_release(flight->recorder);
+    rr_buffer_free(&flight->details);
     free(flight);
 }
 
@@ -139,6 +142,20 @@ static uint64_t take_time(rr_digest *digest, uint64_t ticks, uint64_t ahead) {
                           (rr_steady_reading){ticks, digest->place.calls + digest->place.side + ahead});
 }
 
+static void replay_message(rr_flight *flight, rr_message message, int64_t time) {
+    uint64_t records = rr_message_records(message.details.size);
+    if (rr_digest_is_posthumous(flight->digest, &message)) {
+        flight->replay.stream.meta.records += records;
+        return;
+    }
+    if (message.type == RR_RECORD_INSTANT && rr_digest_kind(flight->digest, message.name) == RR_KIND_SAMPLE &&
+        rr_sample_weight_of(message.details).ns > (uint64_t)time)
+        message.details = rr_sample_with_weight(message.details, (uint64_t)time, &flight->details);
+    rr_replay_message(&flight->replay, &message, time);
+    /* It has counted the shorter message. */
+    flight->replay.stream.meta.records += records - rr_message_records(message.details.size);
+}
+
 /* These two return false if the writers overtook them. */
 static bool replay_calls(rr_flight *flight, uint64_t end) {
     const rr_region *region = &flight->recorder->region;
@@ -169,11 +186,7 @@ static bool replay_records(rr_flight *flight) {
         if (at > from) rr_replay_gap(replay, replay->stream.time, "a record was left unfinished", at - from);
         if (!size) break;
         if (!replay_calls(flight, RR_MIN(message.after, flight->end.calls))) return false;
-        int64_t time = time_of(flight, take_time(digest, message.ticks, 0));
-        if (rr_digest_is_posthumous(digest, &message))
-            replay->stream.meta.records += size;
-        else
-            rr_replay_message(replay, &message, time);
+        replay_message(flight, message, time_of(flight, take_time(digest, message.ticks, 0)));
         digest->place.side = at + size;
     }
     return replay_calls(flight, flight->end.calls);
@@ -209,7 +222,7 @@ static int attempt_save(rr_flight *flight, int fd, int attempt) {
     rr_flight_moment start = flight->start, end = flight->end;
     rr_digest_free(flight->digest);
     rr_digest *digest = flight->digest = rr_recorder_digest(flight->recorder, start, attempt > 0);
-    if (!digest) return ENOMEM;
+    if (!digest) return errno;
     if (!digest_until(flight, (rr_place){start.calls, start.side}, attempt) ||
         (attempt && !digest_until(flight, head_start(flight, attempt), attempt)))
         return OVERTAKEN;

@@ -9,8 +9,8 @@
 typedef struct rr_flight rr_flight;
 
 /* `end` is the present, and the call ring's writer must stand still meanwhile, which is for a millisecond at
- * most. The period can be written at any later time, even after the recording has stopped. NULL if there is
- * no memory. */
+ * most. The period can be written at any later time, even after the recording has stopped. NULL on failure.
+ */
 rr_flight *rr_flight_new(rr_recorder *recorder, rr_flight_moment start, rr_flight_moment end,
                          rr_error *error);
 

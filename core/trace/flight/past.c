@@ -1,6 +1,6 @@
 #include "trace/flight/past.h"
 
-#include "wire/details.h"
+#include "trace/flight/sample_weight.h"
 
 /* At one time, things end from the inside out, and then others begin from the outside in. */
 typedef struct {
@@ -119,15 +119,8 @@ static void leave_span(rr_replay *replay, int64_t time, const rr_kept *kept) {
 }
 
 static void add_sample(past *past, int64_t time, const rr_kept *kept) {
-    size_t room = (size_t)kept->start_size + 64;
-    rr_details weighed = {rr_buffer_reserve(&past->details, room), 0, room};
-    rr_detail detail;
-    for (rr_cursor cursor = rr_cursor_over(rr_kept_start_details(kept)); rr_details_next(&cursor, &detail);) {
-        if (detail.type == RR_DETAIL_INT && rr_bytes_equal(detail.label, rr_bytes_of("weight_ns")))
-            detail.number = (int64_t)kept->weight_ns;
-        rr_details_add(&weighed, &detail);
-    }
-    rr_bytes details = rr_details_bytes(&weighed);
+    rr_bytes details = rr_sample_with_weight(rr_kept_start_details(kept),
+                                             RR_MIN(kept->weight_ns, (uint64_t)time), &past->details);
     uint32_t name = rr_symbols_translate(&past->replay->symbols, kept->name, &details);
     rr_stream_instant(&past->replay->stream, time, name, 0, details);
 }

@@ -13,8 +13,10 @@ enum {
     BATCH_PER_RECORD = 64,
 };
 
-/* A holder that takes longer has been stopped, and the program must not be. */
-static const int64_t PATIENCE = 50 * RR_MS;
+/* Waits for the digest are counted in naps, since the clock also runs while the whole process is stopped. A
+ * holder that outlasts them has been stopped alone, or jumped out of, and the program must go on. */
+enum { WRITER_NAPS = 400, SAVE_NAPS = 20000 };
+static const int64_t NAP = RR_MS / 20;
 
 static void publish(rr_recorder *recorder) {
     rr_place place = recorder->digest->place;
@@ -66,8 +68,11 @@ static bool try_lock(rr_recorder *recorder) {
     return !atomic_exchange_explicit(&recorder->busy, true, memory_order_acquire);
 }
 
-static void lock(rr_recorder *recorder) {
-    while (!try_lock(recorder)) rr_clock_sleep(RR_MS / 20);
+static bool lock(rr_recorder *recorder) {
+    for (int naps = 0; naps < SAVE_NAPS; naps++, rr_clock_sleep(NAP))
+        if (try_lock(recorder)) return true;
+    errno = EBUSY;
+    return false;
 }
 
 static void unlock(rr_recorder *recorder) {
@@ -108,11 +113,10 @@ static bool is_last_chance(const rr_recorder *recorder, uint64_t side_records) {
 /* The digest's holder is not waited for twice at one place. */
 static bool wait_for_lock(rr_recorder *recorder, uint64_t side_records) {
     uint64_t place = recorder->calls_taken + recorder->side_taken + 1;
-    for (int64_t since = 0; is_last_chance(recorder, side_records) && recorder->given_up_at != place;) {
-        if (!since) since = rr_clock_monotonic_ns();
-        rr_clock_sleep(RR_MS / 20);
+    for (int naps = 1; is_last_chance(recorder, side_records) && recorder->given_up_at != place; naps++) {
+        rr_clock_sleep(NAP);
         if (try_lock(recorder)) return true;
-        if (rr_clock_monotonic_ns() - since > PATIENCE) recorder->given_up_at = place;
+        if (naps == WRITER_NAPS) recorder->given_up_at = place;
     }
     return false;
 }
@@ -141,9 +145,10 @@ static rr_digest *copy_digest(const rr_digest *digest, rr_flight_moment start, b
 }
 
 rr_digest *rr_recorder_digest(rr_recorder *recorder, rr_flight_moment start, bool keeping) {
-    lock(recorder);
+    if (!lock(recorder)) return NULL;
     rr_digest *copy = copy_digest(recorder->digest, start, keeping);
     unlock(recorder);
+    if (!copy) errno = ENOMEM;
     return copy;
 }
 
@@ -172,14 +177,15 @@ rr_recorder *rr_recorder_snapshot(rr_recorder *recorder, rr_flight_moment start,
     region.calls = (rr_record *)(region.header + 1);
     region.side = region.calls + region.sizes.calls;
 
-    lock(recorder);
-    rr_digest *digest = copy_digest(recorder->digest, start, true);
+    bool locked = lock(recorder);
+    rr_digest *digest = locked ? copy_digest(recorder->digest, start, true) : NULL;
     if (digest) copy_rings(&region, &recorder->region, digest->place, end);
-    unlock(recorder);
+    if (locked) unlock(recorder);
     rr_recorder *snapshot = create(&region, memory, digest);
     if (snapshot)
         snapshot->original = rr_recorder_hold(recorder);
     else
         rr_shared_unmap(&memory);
+    if (!snapshot) errno = locked ? ENOMEM : EBUSY;
     return snapshot;
 }

@@ -49,11 +49,12 @@ static inline bool rr_recorder_is_due(const rr_recorder *recorder, uint64_t side
 void rr_recorder_make_room(rr_recorder *recorder, uint64_t side_records, uint64_t now, bool may_wait);
 
 /* A copy of the digest for a save from `start`. If the digest has passed that, it has the long spans and
- * samples since, and so it has with `keeping`. NULL if there is no memory. */
+ * samples since, and so it has with `keeping`. NULL, with errno, if there is no memory, or if another keeps
+ * the digest for seconds. */
 rr_digest *rr_recorder_digest(rr_recorder *recorder, rr_flight_moment start, bool keeping);
 
 /* A recorder that stands still at `end`, with a copy of the rings. The call ring's writer must stand still
- * meanwhile. NULL if there is no memory. */
+ * meanwhile. It fails as rr_recorder_digest does. */
 rr_recorder *rr_recorder_snapshot(rr_recorder *recorder, rr_flight_moment start, rr_flight_moment end);
 
 static inline bool rr_flight_moment_is_passed(rr_flight_moment moment, rr_place place) {

@@ -132,6 +132,7 @@ static VALUE unshare_rings(VALUE self) {
 }
 
 void rr_define_flight(VALUE native) {
+    rr_before_vanishing = rr_background_saves_await;
     rb_define_singleton_method(rb_define_module("Rrtrace"), "reset", reset, 0);
     rb_define_singleton_method(native, "position", current_position, 0);
     rb_define_singleton_method(native, "reset_point", reset_point, 0);

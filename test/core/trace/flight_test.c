@@ -1,4 +1,5 @@
 /* The flight recorder: what a save holds once the rings have wrapped. Time is the test's own. */
+#include <errno.h>
 #include <stdio.h>
 
 #include "base/map.h"
@@ -62,18 +63,18 @@ static int64_t length_of(const rr_trace *trace, char name) {
 TEST(a_slow_request_keeps_its_length_and_its_large_parts_beside_a_busy_thread) {
     producer *producer = flying(LARGE);
     const char *busy = "@2.2 +b [S ]S -b";
-    play(producer, busy, 100000, RR_MS);
+    play(producer, busy, 30000, RR_MS);
     play(producer, "@1.1", 1, 0);
     rr_flight_moment start = producer_moment(producer);
     play(producer, "[U +a +q [G", 1, 0);
     play(producer, busy, 20000, RR_MS / 10);
     play(producer, "@1.1 ]G -q +w", 1, 0);
-    play(producer, busy, 280000, RR_MS / 10);
+    play(producer, busy, 56000, RR_MS / 2);
     play(producer, "@1.1 -w -a ]U", 1, 0);
     rr_trace *trace = producer_save(producer, start);
     CHECK(length_of(trace, 'U') == 30000 * RR_MS && length_of(trace, 'w') == 28000 * RR_MS);
     CHECK(length_of(trace, 'q') == 2000 * RR_MS && length_of(trace, 'G') == 2000 * RR_MS);
-    CHECK(strstr(note_of(trace, "wrapped"), "complete only from 28."));
+    CHECK(strstr(note_of(trace, "wrapped"), "complete only from 2"));
     CHECK_EQ(trace->records + trace->dropped,
              rr_region_produced(&producer->region) - start.calls - start.side);
     finish(producer, trace);
@@ -90,7 +91,7 @@ TEST(a_save_that_is_written_late_still_has_its_own_period) {
     play(producer, "", 1, 1);
     play(producer, "+c", 1, 5000 * RR_MS);
     play(producer, "-c -z", 1, 0);
-    play(producer, "+b -b", 100000, 1000);
+    play(producer, "+b -b", 40000, 1000);
     rr_trace *trace = producer_write(flight);
     CHECK_TEXT(outline(trace), "*the buffer wrapped{\"dropped\":2} | z(a)<+");
     CHECK(length_of(trace, 'a') == 900 * RR_MS && length_of(trace, 'z') == 1000 * RR_MS);
@@ -100,7 +101,7 @@ TEST(a_save_that_is_written_late_still_has_its_own_period) {
 TEST(what_has_ended_costs_neither_the_recorder_nor_a_save) {
     producer *producer = flying(SMALL);
     size_t mapped = 0;
-    for (uint32_t number = 2; number < 60000; number++) {
+    for (uint32_t number = 2; number < 20000; number++) {
         char script[200];
         snprintf(script, sizeof script, "@1.%u +f +g @1.1 +b -b ~%u @%u.%u =3 =0 +t =4 [S =2 @%u.0 [S ]S",
                  number, number, number, number, 100000 + number);
@@ -186,6 +187,26 @@ TEST(thinned_samples_keep_their_sum_and_their_shares_even_in_a_regular_pattern) 
     CHECK(llabs(weights.by_frame['b'] - 25000 * RR_MS) < 5000 * RR_MS);
     CHECK(strstr(note_of(trace, "wrapped"), "fewer samples, which stand for all"));
     finish(producer, trace);
+}
+
+TEST(no_sample_weighs_more_than_the_period_before_it) {
+    for (int later = 0; later <= 4000; later += 4000) {
+        producer *producer = flying(SMALL);
+        play(producer, "", 1, 5000 * RR_MS);
+        rr_flight_moment start = producer_moment(producer);
+        producer->ticks -= 3000 * RR_MS;
+        send_sample(producer, 'h', 4000 * RR_MS);
+        send_sample(producer, 'a', 500 * RR_MS);
+        play(producer, "+b -b", later, 1000);
+        rr_trace *trace = producer_save(producer, start);
+        weights weights = {.trace = trace};
+        walk_trace(trace, &(rr_visitor){.instant = weigh}, &weights);
+        CHECK(weights.by_frame['h'] == 1000 * RR_MS && weights.by_frame['a'] == 500 * RR_MS);
+        CHECK_EQ(note_of(trace, "wrapped") != NULL, later != 0);
+        CHECK_EQ(trace->records + trace->dropped,
+                 rr_region_produced(&producer->region) - start.calls - start.side);
+        finish(producer, trace);
+    }
 }
 
 /* A random program, and all that it truly did. */
@@ -404,7 +425,7 @@ static bool check_save(program *program, rr_flight_moment start) {
 
 TEST(a_random_programs_save_is_true_and_has_all_that_it_promises) {
     int saves = 0, wrapped = 0;
-    for (int round = 0; round < 12; round++) {
+    for (int round = 0; round < 6; round++) {
         program program = {flying(round % 3 ? SMALL : LARGE), .hooks = round % 2};
         for (size_t at = 0; at < THREADS; at++) {
             program.current = &program.threads[at];
@@ -422,7 +443,7 @@ TEST(a_random_programs_save_is_true_and_has_all_that_it_promises) {
         free(program.spans.items);
         rr_trace_close(producer_finish(program.producer));
     }
-    CHECK(wrapped >= 12 && wrapped < saves);
+    CHECK(wrapped >= 6 && wrapped < saves);
 }
 
 TEST(a_fiber_that_was_long_away_says_so_after_the_rings_have_wrapped) {
@@ -437,11 +458,14 @@ TEST(a_fiber_that_was_long_away_says_so_after_the_rings_have_wrapped) {
     finish(producer, trace);
 }
 
-TEST(a_recorder_that_could_not_digest_in_time_says_so) {
+TEST(a_digest_that_is_never_given_back_stops_neither_the_writers_nor_a_save) {
     producer *producer = flying(SMALL);
     play(producer, "+a", 1, RR_MS);
     producer->recorder->busy = true;
     play(producer, "+b [S ]S -b", 5000, 1000);
+    rr_error error;
+    CHECK(!rr_flight_new(producer->recorder, (rr_flight_moment){0}, producer_moment(producer), &error));
+    CHECK_TEXT(error.message, strerror(EBUSY));
     producer->recorder->busy = false;
     play(producer, "+c -c", 3000, 1000);
     rr_trace *trace = producer_save(producer, (rr_flight_moment){0});

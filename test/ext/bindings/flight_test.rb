@@ -192,6 +192,35 @@ class FlightTest < TestCase
     assert_equal 1, read("later.rrtrace").matching("start").size
   end
 
+  def test_a_child_that_ends_with_exit_bang_finishes_its_own_saves_and_not_its_parents
+    result = api(<<~RUBY)
+      def step = nil
+      def save(name) = (100_000.times { step }; Rrtrace::Flight.save(name, from: nil, wait: false))
+      Rrtrace.start(mode: :flight, events: %i[calls syscalls])
+      save("parent.rrtrace")
+      Process.wait(fork { save("child.rrtrace"); exit!(7) })
+      p $?.exitstatus, system("./missing")
+    RUBY
+    assert_equal ["7\nnil\n", %w[child.rrtrace parent.rrtrace program.rb]], [result.out, Dir.children(dir).sort]
+    assert_equal [100_000] * 2, %w[parent child].map { |name| read("#{name}.rrtrace").stats("Object#step")["calls"] }
+  end
+
+  def test_a_wait_that_began_before_the_period_is_sampled_only_from_its_start
+    api(<<~RUBY)
+      require #{SETTLE}
+      Rrtrace.start(mode: :flight, events: %i[samples threads])
+      Thread.new { Queue.new.pop }
+      Settle.wait
+      sleep 0.1
+      Rrtrace.reset
+      sleep 0.02
+      Rrtrace.save("t.rrtrace")
+    RUBY
+    samples = read("t.rrtrace").of("sample")
+    refute_empty samples
+    assert_empty samples.select { |row| row["weight_ns"] > row["start_ns"] }
+  end
+
   def test_the_queue_of_saves_is_bounded
     result = api(<<~RUBY)
       Rrtrace.start(mode: :flight)

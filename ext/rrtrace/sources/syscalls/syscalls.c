@@ -16,7 +16,7 @@
 #include "sources/syscalls/kernel_names.h"
 
 #define AS_PLACE(symbol, ...) AT_##symbol,
-enum { RR_FUNCTIONS(AS_PLACE) FUNCTIONS, AT_VFORK = FUNCTIONS, AT_DLSYM, IMPORTS };
+enum { RR_FUNCTIONS(AS_PLACE) FUNCTIONS, AT_VFORK = FUNCTIONS, AT_DLSYM, AT_EXIT, IMPORTS };
 
 static rr_import imports[IMPORTS];
 
@@ -59,6 +59,12 @@ static uint32_t vfork_name;
 #define AS_REPLACEMENT(symbol, function, form, ...) REPLACE_##form(replace_##symbol, AT_##symbol)
 RR_FUNCTIONS(AS_REPLACEMENT)
 
+/* Job runners end their children with `exit!`, straight after the job that is being saved. */
+static void replace_exit(int status) {
+    rr_before_vanishing();
+    ((void (*)(int))imports[AT_EXIT].original)(status);
+}
+
 RR_IMPORTS_DETOUR(rr_syscalls_vfork, rr_syscalls_before_vfork);
 RR_IMPORTS_DETOUR(rr_syscalls_dlsym, rr_syscalls_before_dlsym);
 
@@ -66,6 +72,7 @@ RR_IMPORTS_DETOUR(rr_syscalls_dlsym, rr_syscalls_before_dlsym);
 static rr_import imports[IMPORTS] = {
     RR_FUNCTIONS(AS_IMPORT)[AT_VFORK] = {"vfork", (void *)rr_syscalls_vfork, NULL},
     [AT_DLSYM] = {"dlsym", (void *)rr_syscalls_dlsym, NULL},
+    [AT_EXIT] = {"_exit", (void *)replace_exit, NULL},
 };
 
 static atomic_flag patching = ATOMIC_FLAG_INIT;

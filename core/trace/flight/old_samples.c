@@ -32,6 +32,7 @@ static size_t join(rr_old_samples *samples, uint64_t present, uint64_t rate) {
         if (random_below(samples, sum) < kept->weight_ns) group->chosen = kept;
         rr_kept *gone = group->chosen == kept ? chosen : kept;
         group->chosen->weight_ns = sum;
+        group->chosen->end = kept->end;
         gone->type = RR_KEPT_NOTHING;
         freed += rr_kept_size(gone);
     }

@@ -1,6 +1,6 @@
 /* The samples that outlive the flight recorder's rings. When the store fills, light samples of one fiber that
- * lie close together, for their age, give their weight to one of them. It is drawn by weight, so each stack
- * can expect the time that it had. Heavy samples stay as they are. */
+ * lie close together, for their age, are joined. The result has their whole weight, the time of the last, and
+ * a stack that is drawn by weight, so each stack can expect the time that it had. Heavy samples stay. */
 #ifndef RR_TRACE_FLIGHT_OLD_SAMPLES_H
 #define RR_TRACE_FLIGHT_OLD_SAMPLES_H
 

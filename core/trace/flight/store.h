@@ -69,7 +69,7 @@ void rr_store_add(rr_store *store, const rr_kept *kept, const uint8_t *start_det
 
 void rr_store_compact(rr_store *store);
 
-/* Into an empty store of the same capacity, those that ended at `since` or later. */
+/* Into an empty store of the same capacity, from the first that ended at `since` or later. */
 void rr_store_copy(rr_store *to, const rr_store *from, uint64_t since);
 
 #endif

@@ -32,6 +32,15 @@ int64_t rr_clock_process_cpu_ns(void) {
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+int64_t rr_clock_file_changed_ns(const struct stat *file) {
+#ifdef __APPLE__
+    struct timespec time = file->st_ctimespec;
+#else
+    struct timespec time = file->st_ctim;
+#endif
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
 void rr_clock_sleep(int64_t ns) {
     nanosleep(&(struct timespec){ns / (1000 * RR_MS), ns % (1000 * RR_MS)}, NULL);
 }

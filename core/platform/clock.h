@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 #include "base/compiler.h"
 
@@ -17,6 +18,9 @@ int64_t rr_clock_monotonic_ns(void);
 int64_t rr_clock_wall_ns(void);
 int64_t rr_clock_thread_cpu_ns(void);
 int64_t rr_clock_process_cpu_ns(void);
+/* When a file's contents or status last changed, on the wall clock. Unlike its mtime, no tool can set it
+ * back. */
+int64_t rr_clock_file_changed_ns(const struct stat *file);
 void rr_clock_sleep(int64_t ns);
 
 #define RR_MS ((int64_t)1000000)

@@ -54,6 +54,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char *const lines[] = {
         "dump FILE",
+        "why FILE",
+        "why FILE --json --all",
         "report FILE",
         "report FILE --json",
         "report FILE --by gem --sort max --limit 2 --path *.rb",

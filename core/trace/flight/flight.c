@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "trace/flight/past.h"
 #include "trace/flight/sample_weight.h"
+#include "wire/details.h"
 
 enum {
     BATCH = 4 << 10,
@@ -196,8 +197,15 @@ static void begin_file(rr_flight *flight, int fd) {
     const rr_region *region = &flight->recorder->region;
     const rr_region_header *header = region->header;
     rr_writer *writer = rr_writer_new(fd, flight->wall_now - time_of(flight, flight->period.end));
-    rr_bytes details = {header->process, RR_MIN(header->process_size, sizeof header->process)};
-    rr_replay_init(&flight->replay, writer, rr_writer_process(writer, header->pid, details), 0);
+    uint8_t room[sizeof header->process + 64];
+    rr_details details = {room, RR_MIN(header->process_size, sizeof header->process), sizeof room};
+    memcpy(room, header->process, details.size);
+    if (flight->start.thread) {
+        rr_details_int(&details, "saved_thread", flight->start.thread);
+        rr_details_int(&details, "saved_fiber", flight->start.fiber);
+    }
+    rr_replay_init(&flight->replay, writer,
+                   rr_writer_process(writer, header->pid, rr_details_bytes(&details)), 0);
     rr_bytes log = {region->log, atomic_load_explicit(&header->log_size, memory_order_acquire)};
     log.size = RR_MIN(log.size, region->sizes.log);
     flight->replay.symbols.lasting = log;

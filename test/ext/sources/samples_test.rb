@@ -116,6 +116,36 @@ class SamplesTest < TestCase
     assert_equal ["block in <main>"], under(trace, "Object#in_fiber").map { |row| row["stack"].last["name"] }.uniq
   end
 
+  def test_zjit_and_many_threads_on_few_native_ones_are_sampled
+    zjit = {"RUBYOPT" => "--zjit", "RUBY_YJIT_ENABLE" => nil} if ruby_from?("4.0")
+    [{"RUBY_MN_THREADS" => "1"}, zjit].compact.each do |env|
+      trace = sampled(<<~RUBY, env:)
+        def count(times) = (i = 0; i += 1 while i < times)
+        def work = count(20_000)
+        def nap = sleep(0.05)
+        ending = Process.times.utime + 0.1
+        Thread.new { nap; work until Process.times.utime > ending }.join
+      RUBY
+      counting = trace.of("sample").select { |row| row["name"] == "Object#count" }
+      assert_equal [[["Object#count", 1], ["Object#work", 2]]], counting.map { |row| places(row).first(2) }.uniq
+      assert_operator weight(under(trace, "Object#nap")), :>, 0.04
+    end
+  end
+
+  def test_the_program_gets_no_signal_and_no_call_of_its_is_interrupted
+    trace = sampled(<<~RUBY, "--sample-interval", "0.0001", events: "samples,syscalls")
+      caught = []
+      %w[PROF ALRM USR1 USR2 URG].each { |name| trap(name) { caught << name } }
+      reader, writer = IO.pipe
+      Thread.new { spin(0.05); writer.write("x") }
+      reader.read(1)
+      print caught
+    RUBY
+    assert_equal "[]", trace.result.out
+    refute_empty under(trace, "Object#spin")
+    refute_includes trace.of("syscall").map { |row| row["error"] }, "EINTR"
+  end
+
   def test_code_that_is_collected_or_moved_never_lends_its_name_to_other_code
     trace = sampled(<<~RUBY, "--sample-interval", "0.0001")
       40.times do |n|

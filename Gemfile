@@ -17,6 +17,7 @@ group :test do
   gem "async"
   gem "bootsnap"
   gem "fakefs"
+  gem "ferrum"
   gem "prism"
   gem "protocol-rack"
   gem "puma"

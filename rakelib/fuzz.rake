@@ -7,7 +7,7 @@ FUZZERS = TestPrograms.new("fuzz", mains: "test/fuzz/*_fuzz.c", cc: "clang",
   flags: [*TestPrograms::SANITIZERS, "-fno-sanitize=pointer-overflow", "-fsanitize=fuzzer-no-link", "-Dexit=fuzzed_exit"],
   link_flags: %w[-fsanitize=fuzzer])
 
-desc "Fuzz the file reader, the commands, the window and the drain for FUZZ_SECONDS each (TEST=glob picks fuzzers)"
+desc "Fuzz the file reader, the commands, the window, its server and the drain for FUZZ_SECONDS each (TEST=glob picks fuzzers)"
 task(fuzz: "fuzz:jobs") { Jobs.run }
 
 # The corpus stays in tmp/fuzz/, so each run goes on from the last. An input that fails is saved there too.

@@ -8,28 +8,32 @@ require_relative "../build_settings"
 require_relative "../zstd_library"
 require_relative "window_libraries"
 
-Program = Struct.new(:name, :sources, :flags, :libraries)
+Program = Struct.new(:name, :sources, :flags, :libraries, :other_objects)
 
 cc = ENV["CC"] || RbConfig::CONFIG["CC"]
 compiler = "#{cc} #{BuildSettings.flags.shelljoin}"
 zstd = ZstdLibrary.find(cc)
-programs = [Program.new("rrtrace-core", BuildSettings.sources("core/cli/*.c"), [], [])]
+programs = [Program.new("rrtrace-core", BuildSettings.sources("core/cli/*.c"), [], [], [])]
+
+NEED_LIBRARIES = BuildSettings.sources("visualizer/window/{glfw,native,sdl,volk,vulkan*}.c", "visualizer/{app/gpu,draw/raster,draw/system_fonts}.c")
+IN_THEIR_PLACE = ["visualizer/window/without_libraries.c"].freeze
 
 window = WindowLibraries.new(compiler)
+visualizer = BuildSettings.sources("visualizer/**/*.c", "core/cli/{command,output_file}.c")
 if window.missing.empty?
-  programs << Program.new("rrtrace", BuildSettings.sources("visualizer/**/*.c", "core/cli/{command,output_file}.c"),
-    ["-Iroot/visualizer", *window.flags], window.libraries)
-  note = %(rm -f "$(LIBEXEC)/visualizer-missing.txt")
+  programs << Program.new("rrtrace", visualizer - IN_THEIR_PLACE, ["-Iroot/visualizer", *window.flags], window.libraries, ["page.o"])
+  note = %(rm -f "$(LIBEXEC)/native-window-missing.txt")
 else
-  excuse = "the window was not built: install the Debian packages #{window.missing.join(" ")}, then install rrtrace again " \
-    "(`rrtrace doctor` has the line for dnf and brew)"
+  programs << Program.new("rrtrace", visualizer - NEED_LIBRARIES, ["-Iroot/visualizer"], [], ["page.o"])
+  excuse = "only the browser window was built: for a native one, install the Debian packages #{window.missing.join(" ")}, then install " \
+    "rrtrace again (`rrtrace doctor` has the line for dnf and brew)"
   warn "rrtrace: #{excuse}"
-  note = %(rm -f "$(LIBEXEC)/rrtrace" && echo '#{excuse}' > "$(LIBEXEC)/visualizer-missing.txt")
+  note = %(echo '#{excuse}' > "$(LIBEXEC)/native-window-missing.txt")
 end
 
 shared = BuildSettings.core_sources
 rules = programs.each_with_index.map do |program, index|
-  objects = ((shared + program.sources).map { |source| BuildSettings.object(source) } + zstd.objects).join(" ")
+  objects = ((shared + program.sources).map { |source| BuildSettings.object(source) } + program.other_objects + zstd.objects).join(" ")
   BuildSettings.object_rules(program.sources - programs.take(index).flat_map(&:sources), "#{compiler} #{program.flags.shelljoin}") + <<~MAKE
     #{program.name}: #{objects}
     \t@#{compiler} -o $@ #{objects} #{(program.libraries + zstd.libraries + BuildSettings.libraries).shelljoin}
@@ -46,7 +50,10 @@ File.write("Makefile", <<~MAKE)
   \t@mkdir -p "$(LIBEXEC)" && for name in #{names}; do cmp -s $$name "$(LIBEXEC)/$$name" || install -m 755 $$name "$(LIBEXEC)"; done
   \t@#{note}
   clean:
-  \t@rm -rf obj #{names}
+  \t@rm -rf obj page.o #{names}
+  page.o: #{BuildSettings.root}/visualizer/browser/page.html
+  \t@{ echo 'const unsigned char rr_page_html[] = {'; od -An -v -tu1 $? | sed 's/[0-9][0-9]*/&,/g'; \\
+  \t  echo '}; const __SIZE_TYPE__ rr_page_html_size = sizeof rr_page_html;'; } | #{compiler} -x c -c - -o $@
   .PHONY: all install clean
   #{BuildSettings.object_rules(shared, "#{compiler} #{BuildSettings.recipe(zstd.flags)}")}
   #{zstd.rules(compiler)}

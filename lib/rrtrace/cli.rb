@@ -56,7 +56,7 @@ module Rrtrace
         when "help" then help(argv[1])
         when "--version" then version
         when *CORE_COMMANDS then exec(Programs.core, *argv)
-        when "view" then view(argv)
+        when "view" then exec(Programs.visualizer, *argv)
         when "attach" then Attach.run(argv.drop(1))
         when "doctor" then Doctor.run(argv.drop(1))
         else Trace.run(argv)
@@ -81,14 +81,6 @@ module Rrtrace
         require_relative "version"
         puts "rrtrace #{VERSION}"
         0
-      end
-
-      def view(argv)
-        missing = Programs.visualizer_missing
-        raise HelpWanted if missing && argv.intersect?(HELP_FLAGS)
-        raise Error, "cannot draw the trace: #{missing}" if missing
-
-        exec(Programs::VISUALIZER, *argv)
       end
     end
   end

@@ -15,7 +15,7 @@ module Rrtrace
         output = options.output
         return record(output, flags) if output && !options.live
 
-        problem = window_problem
+        problem = window_problem(options)
         unless problem
           window = open_window(options, [*flags, "--title", title])
           return window if window.is_a?(Collector)
@@ -32,16 +32,18 @@ module Rrtrace
         collector.is_a?(Collector) ? collector : raise(Error, collector)
       end
 
-      def window_problem
+      def window_problem(options)
+        return if options.renderer == :browser
         return "there is no display" unless Programs.display?
 
-        Programs.visualizer_missing&.then { |reason| "cannot open a window: #{reason}" }
+        Programs.native_window_missing&.then { |reason| "cannot open a window: #{reason}" } if options.renderer
       end
 
       # With no output, the window keeps the trace in a file that has no name.
       def open_window(options, flags)
         scratch = File.join(ENV.fetch("TMPDIR", "/var/tmp"), "rrtrace-#{Native.unique}") unless options.output
         flags += ["--renderer", options.renderer.to_s] if options.renderer
+        options.listen&.then { |place| flags += ["--listen", place] }
         flags += ["--scratch"] if scratch
         window = spawn([Programs::VISUALIZER, "record", *flags], scratch || options.output.to_s, options.output)
         window.is_a?(Collector) ? window : "cannot open a window: #{window}"
@@ -55,7 +57,8 @@ module Rrtrace
       def spawn(command, file, output)
         status, address, hold = Native.launch(command, file, command[2] == "--anchor")
         collector = new(address, output, hold)
-        return collector if status == "ok"
+        Native.say("the window is at #{status.delete_prefix("ok ")}") if status.start_with?("ok http://")
+        return collector if status.start_with?("ok")
 
         collector.release
         status.empty? ? "#{command.first} did not start (`rrtrace doctor` says why)" : status.strip

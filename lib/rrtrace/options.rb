@@ -7,11 +7,11 @@ module Rrtrace
   class Options
     EVENTS = %i[calls c_calls blocks gc threads syscalls raises defines samples locks loads allocations counters].freeze
     CALL_EVENTS = %i[calls c_calls blocks].freeze
-    KEYS = %i[output live events engine only except target watch renderer mode buffer sample_interval allocation_interval].freeze
+    KEYS = %i[output live events engine only except target watch renderer listen mode buffer sample_interval allocation_interval].freeze
     BUFFER_RANGE = (1..(16 << 30))
     INTERVAL_RANGE = (0.0001..10)
 
-    attr_reader :output, :live, :events, :engine, :only, :except, :target, :watch, :renderer, :mode, :buffer, :sample_interval,
+    attr_reader :output, :live, :events, :engine, :only, :except, :target, :watch, :renderer, :listen, :mode, :buffer, :sample_interval,
       :allocation_interval
 
     # Reads what `dump` wrote.
@@ -42,7 +42,9 @@ module Rrtrace
       @only, @except, @target, @watch = %i[only except target watch].map { |key| strings(given[key]) }
       @engine = choice(:engine, given[:engine] || (probes_loaded? ? :probes : :hooks), %i[hooks probes])
       @events = given[:events] ? event_list(given[:events]) : default_events(given)
-      @renderer = given[:renderer] && choice(:renderer, given[:renderer], %i[vulkan sdl])
+      @listen = given[:listen]&.to_s
+      @renderer = (given[:renderer] || (:browser if listen))&.then { |name| choice(:renderer, name, %i[vulkan sdl browser]) }
+      check_listen
       @mode = choice(:mode, given[:mode] || :stream, %i[stream flight])
       @buffer = bytes(given[:buffer] || (64 << 20))
       @sample_interval = seconds(given[:sample_interval] || 0.001)
@@ -53,12 +55,18 @@ module Rrtrace
     # Whether the VM's global call hooks are needed, which switch YJIT off for good.
     def call_hooks? = engine == :hooks && target.empty? && events.intersect?(CALL_EVENTS)
 
-    def to_h = {output:, live:, events:, engine:, only:, except:, target:, watch:, renderer:, mode:, buffer:, sample_interval:, allocation_interval:}
+    def to_h = KEYS.to_h { |key| [key, public_send(key)] }
 
     # As text for an environment variable.
     def dump = [Marshal.dump(to_h)].pack("m0")
 
     private
+
+    def check_listen
+      return unless listen
+      raise UsageError, "listen is for the browser renderer, not #{renderer}" unless renderer == :browser
+      raise UsageError, "listen is HOST:PORT, such as 0.0.0.0:7070, not #{listen.inspect}" unless listen.to_s.b.match?(/\A[\w.:\[\]-]+:\d+\z/)
+    end
 
     def probes_loaded? = Rrtrace.const_defined?(:Probes, false) && Rrtrace.const_get(:Probes).loaded?
 

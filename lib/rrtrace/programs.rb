@@ -15,12 +15,12 @@ module Rrtrace
 
     def self.display? = RUBY_PLATFORM.include?("darwin") || %w[DISPLAY WAYLAND_DISPLAY].any? { |name| !ENV[name].to_s.empty? }
 
-    # Why there is no visualizer to run, or nil if there is one.
-    def self.visualizer_missing
-      return if File.executable?(VISUALIZER)
+    def self.visualizer = File.executable?(VISUALIZER) ? VISUALIZER : raise(Error, "#{VISUALIZER} was not built (`rrtrace doctor` says what it takes)")
 
-      reason = File.join(LIBEXEC, "visualizer-missing.txt")
-      File.exist?(reason) ? File.read(reason).strip : "#{VISUALIZER} was not built"
+    # Why the visualizer has only the browser window, or nil if it has all.
+    def self.native_window_missing
+      reason = File.join(LIBEXEC, "native-window-missing.txt")
+      File.read(reason).strip if File.exist?(reason)
     end
   end
 end

@@ -1,5 +1,5 @@
 /* The window draws any file that opens, whatever the user then does. */
-/* sources: visualizer/timeline/?*.c visualizer/work/?*.c visualizer/draw/font.c */
+/* sources: visualizer/timeline/?*.c visualizer/work/?*.c visualizer/draw/{font,system_fonts}.c */
 /* sources: visualizer/ui/?*.c visualizer/ui/{model,parts,widgets}/?*.c */
 /* packages: freetype2 fontconfig harfbuzz */
 #include "forge.h"

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "net/http"
 require "shellwords"
 require_relative "installing"
 
@@ -40,6 +41,7 @@ class ServerTest < TestCase
     rrtrace = [*without(GRAPHICS + ZSTD_TO_RUN), "bundle", "exec", "rrtrace"]
     assert_main_job(path("my app"), *rrtrace)
     assert_says_what_is_missing(rrtrace)
+    assert_shows_the_window_in_a_browser(rrtrace)
     assert_traces_travel(rrtrace)
     assert_runs_beside_zstd_ruby
     assert_works_from_bundlers_cache
@@ -52,11 +54,17 @@ class ServerTest < TestCase
     assert_match(/yes +recording.*yes +exports.*no +the window/m, doctor)
     assert_match(/apt-get install .*libglfw3-dev.*\n +bundle pristine rrtrace\n/m, doctor)
 
-    view = run_there(*rrtrace, "view", "script.rrtrace")
+    view = run_there(*rrtrace, "view", "script.rrtrace", "--screenshot", "t.png")
     assert_equal [1, 1], [view.code, view.err.lines.size]
-    assert_match(/libsdl2-dev/, view.err)
+    assert_match(/only --renderer browser was built/, view.err)
     assert_match(/Examples:/, succeed(run_there(*rrtrace, "view", "--help")).out)
-    assert_match(/recording to .*\.rrtrace/, succeed(run_there("env", "DISPLAY=:4095", *rrtrace, "my script.rb")).err)
+    assert_match(/libsdl2-dev.*recording to .*\.rrtrace/, succeed(run_there("env", "DISPLAY=:4095", *rrtrace, "--renderer", "sdl", "my script.rb")).err)
+  end
+
+  def assert_shows_the_window_in_a_browser(rrtrace)
+    view = launch(*rrtrace, "view", "script.rrtrace", **@place)
+    address = wait_until("the address") { view.err[%r{http://\S+(?=\n)}] }
+    assert_includes Net::HTTP.get(URI(address)), "<canvas>"
   end
 
   # Between the server's zstd, from source, and this machine's.

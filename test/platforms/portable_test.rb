@@ -8,7 +8,7 @@ class PortableTest < TestCase
 
   def build(source, part, *make_arguments)
     folder = File.join(source, "ext", part)
-    # With no pkg-config the window is left out: it has no portable variant.
+    # With no pkg-config the native window is left out: it has no portable variant.
     @place = {chdir: folder, env: {"RRTRACE_CFLAGS" => "-DRR_PORTABLE -O0 -g0 -Werror", "MAKEFLAGS" => MAKEFLAGS, "PKG_CONFIG" => "false"}}
     succeed(run_there(RUBY, "extconf.rb"))
     succeed(run_there("make", "install", *make_arguments))

@@ -16,9 +16,9 @@ class WindowBuildTest < TestCase
       exec pkg-config "$@"
     SH
     succeed(execute(RbConfig.ruby, File.join(ROOT, "ext/programs/extconf.rb"), env: {"PKG_CONFIG" => path("pkg-config")}))
-    write("rrtrace-core", "")
-    succeed(execute("make", "install", "-o", "rrtrace-core", "LIBEXEC=installed"))
-    assert_equal %w[rrtrace-core visualizer-missing.txt], Dir.children(path("installed")).sort
-    assert_match(/\A.*packages libglfw3-dev libsdl2-dev,.*\n\z/, File.read(path("installed/visualizer-missing.txt")))
+    %w[rrtrace rrtrace-core].each { |program| write(program, "") }
+    succeed(execute("make", "install", "-o", "rrtrace", "-o", "rrtrace-core", "LIBEXEC=installed"))
+    assert_equal %w[native-window-missing.txt rrtrace rrtrace-core], Dir.children(path("installed")).sort
+    assert_match(/\A.*packages libglfw3-dev libsdl2-dev,.*\n\z/, File.read(path("installed/native-window-missing.txt")))
   end
 end

@@ -1,7 +1,7 @@
 /* Sampled frames among exact calls, as the user sees them. */
 /* sources: visualizer/timeline/[a-z]*.c visualizer/work/[a-z]*.c */
 /* sources: visualizer/ui/{model,parts,widgets}/?*.c visualizer/ui/{bindings,mouse}.c */
-/* sources: visualizer/draw/font.c test/visualizer/support/{made_up,scene}.c */
+/* sources: visualizer/draw/{font,system_fonts}.c test/visualizer/support/{made_up,scene}.c */
 /* packages: freetype2 fontconfig harfbuzz */
 #include <stdio.h>
 

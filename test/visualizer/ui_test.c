@@ -1,7 +1,7 @@
 /* The UI with no window: input goes in, and state and draw lists come out. */
 /* sources: visualizer/timeline/[a-z]*.c visualizer/work/[a-z]*.c */
 /* sources: visualizer/ui/{model,parts,widgets}/?*.c visualizer/ui/{bindings,mouse}.c */
-/* sources: visualizer/draw/font.c test/visualizer/support/made_up.c */
+/* sources: visualizer/draw/{font,system_fonts}.c test/visualizer/support/made_up.c */
 /* packages: freetype2 fontconfig harfbuzz */
 #include "support/user.h"
 #include "timeline/evict.h"

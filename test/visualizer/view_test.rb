@@ -70,13 +70,13 @@ class ViewTest < TestCase
     write("text.rrtrace", "not a trace")
     {
       %w[] => [2, "needs FILE"],
-      %w[t.rrtrace --renderer metal] => [2, "vulkan or sdl"],
+      %w[t.rrtrace --renderer metal] => [2, "vulkan, sdl or browser"],
       %w[t.rrtrace --size 5] => [2, "WIDTHxHEIGHT"],
       %w[t.rrtrace --from soon] => [2, "needs a time"],
       %w[t.rrtrace --screenshot t.rrtrace] => [2, "would overwrite"],
       %w[missing.rrtrace] => [1, "No such file"],
       %w[text.rrtrace] => [1, "not an rrtrace file"],
-      %w[t.rrtrace] => [1, "--screenshot OUT.png needs none"],
+      %w[t.rrtrace] => [1, "--screenshot OUT.png need none"],
       %w[t.rrtrace --screenshot no/such.png] => [1, "cannot write no/such.png"]
     }.each do |arguments, (code, words)|
       result = execute(VIEWER, "view", *arguments)

@@ -103,10 +103,11 @@ static bool can_follow(rr_error *error) {
 }
 
 static int record(const rr_command *command, char **arguments) {
-    const char *anchor = "0", *renderer = NULL, *scratch = NULL, *title = "";
+    const char *anchor = "0", *renderer = NULL, *listen = NULL, *scratch = NULL, *title = "";
     const rr_option known[] = {
         {"--anchor", "PID", "wait for more processes while this one lives", &anchor},
         RR_RENDERER_OPTION(&renderer),
+        RR_LISTEN_OPTION(&listen),
         {"--scratch", NULL, "the output is temporary, and ends with the window", &scratch},
         {"--title", "TEXT", "what is being traced", &title},
         {0}};
@@ -124,7 +125,7 @@ static int record(const rr_command *command, char **arguments) {
                                           .abandon = &live.abandon,
                                           .window_loss = &live.window_loss,
                                           .wrote = wrote};
-    rr_viewer_options options = rr_viewer_defaults(command, renderer);
+    rr_viewer_options options = rr_viewer_defaults(command, renderer, listen);
     options.recorded_here = true;
     options.on_lost = rescue;
     options.after_growth = hold_to_limits;
@@ -133,7 +134,7 @@ static int record(const rr_command *command, char **arguments) {
         dprintf(RR_FD_STATUS, "%s", error.message);
         return RR_EXIT_FAILURE;
     }
-    dprintf(RR_FD_STATUS, "ok");
+    dprintf(RR_FD_STATUS, "ok %s", rr_viewer_address() ? rr_viewer_address() : "");
     close(RR_FD_STATUS);
     if (live.scratch) live.scratch_fd = fcntl(RR_FD_OUTPUT, F_DUPFD_CLOEXEC, 0);
     live.thread = rr_thread_start(run_recorder, &live.options);

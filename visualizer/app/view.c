@@ -8,11 +8,11 @@
 #include "window/display.h"
 
 typedef struct {
-    const char *screenshot, *renderer, *size, *scale, *theme, *from, *to, *find, *keys;
+    const char *screenshot, *renderer, *listen, *size, *scale, *theme, *from, *to, *find, *keys;
 } words;
 
 static rr_viewer_options parse_looks(const rr_command *command, const words *given) {
-    rr_viewer_options options = rr_viewer_defaults(command, given->renderer);
+    rr_viewer_options options = rr_viewer_defaults(command, given->renderer, given->listen);
     char *end;
     if (given->size) {
         long width = strtol(given->size, &end, 10), height = *end == 'x' ? strtol(end + 1, &end, 10) : 0;
@@ -46,8 +46,13 @@ static bool write_screenshot(const rr_draw_list *list, const char *path, rr_erro
 
 static void open_window(const rr_viewer_options *options) {
     rr_error cause, error;
-    if (rr_viewer_open(options, &cause)) return;
-    rr_fail(&error, rr_has_display() ? "%s" : "%s; --screenshot OUT.png needs none", cause.message);
+    if (rr_viewer_open(options, &cause)) {
+        if (rr_viewer_address()) rr_say("the window is at %s", rr_viewer_address());
+        return;
+    }
+    bool no_display = !rr_has_display() && rr_native_window_built && options->renderer != RR_RENDERER_BROWSER;
+    rr_fail(&error, no_display ? "%s; --renderer browser and --screenshot OUT.png need none" : "%s",
+            cause.message);
     rr_command_fail(&error);
 }
 
@@ -57,6 +62,7 @@ static int view(const rr_command *command, char **arguments) {
         {"--screenshot", "OUT.png", "write a picture and open no window; needs no display",
          &given.screenshot},
         RR_RENDERER_OPTION(&given.renderer),
+        RR_LISTEN_OPTION(&given.listen),
         {"--size", "WIDTHxHEIGHT", "default: 1440x860", &given.size},
         {"--scale", "FACTOR", "how large text and rows are; default: the screen's", &given.scale},
         {"--theme", "dark|light", "default: dark", &given.theme},

@@ -21,7 +21,7 @@ static const int64_t PAUSED_FRAME = 250 * RR_MS; /* growth alone changes little 
 static struct {
     rr_viewer_options options;
     const rr_window *window;
-    rr_buffer title;
+    rr_buffer title, copy;
 
     pthread_mutex_t lock; /* for the rest */
     rr_font *font;
@@ -90,12 +90,17 @@ void rr_viewer_grown(void) {
 static rr_renderer renderer_named(const rr_command *command, const char *name) {
     if (!name) return RR_RENDERER_BEST;
     if (strcmp(name, "vulkan") == 0) return RR_RENDERER_VULKAN;
-    if (strcmp(name, "sdl") != 0) rr_command_misuse(command, "--renderer is vulkan or sdl, not \"%s\"", name);
+    if (strcmp(name, "browser") == 0) return RR_RENDERER_BROWSER;
+    if (strcmp(name, "sdl") != 0)
+        rr_command_misuse(command, "--renderer is vulkan, sdl or browser, not \"%s\"", name);
     return RR_RENDERER_SDL;
 }
 
-rr_viewer_options rr_viewer_defaults(const rr_command *command, const char *renderer) {
-    return (rr_viewer_options){.renderer = renderer_named(command, renderer), .width = 1440, .height = 860};
+rr_viewer_options rr_viewer_defaults(const rr_command *command, const char *renderer, const char *listen) {
+    rr_renderer chosen = listen && !renderer ? RR_RENDERER_BROWSER : renderer_named(command, renderer);
+    if (listen && chosen != RR_RENDERER_BROWSER)
+        rr_command_misuse(command, "--listen is for --renderer browser");
+    return (rr_viewer_options){.renderer = chosen, .listen = listen, .width = 1440, .height = 860};
 }
 
 const char *rr_viewer_title(const char *path) {
@@ -145,12 +150,14 @@ static void on_input(const rr_input *input) {
 
 bool rr_viewer_open(const rr_viewer_options *options, rr_error *error) {
     viewer.options = *options;
-    viewer.font = rr_font_new(error);
-    if (viewer.font)
-        viewer.window = rr_window_open(
-            &(rr_window_options){options->renderer, options->width, options->height, on_input}, error);
-    if (!viewer.window) rr_font_free(viewer.font);
+    rr_window_options wanted = {options->renderer, options->width, options->height, on_input,
+                                options->listen};
+    viewer.window = rr_window_open(&wanted, &viewer.font, error);
     return viewer.window != NULL;
+}
+
+const char *rr_viewer_address(void) {
+    return viewer.window->address;
 }
 
 /* A time on CLOCK_MONOTONIC, or INT64_MAX for never. Needs the lock. */
@@ -179,14 +186,15 @@ static const rr_draw_list *due_frame(rr_window_size size) {
     return list;
 }
 
-static void update_title(void) {
+/* Tells the window of one of the UI's texts, if that has changed. */
+static void update_text(rr_buffer *told, const char *(*text_of)(rr_ui *), void (*tell)(const char *)) {
     lock();
-    const char *title = rr_ui_title(viewer.ui);
-    bool changed = strcmp(title, rr_buffer_terminated(&viewer.title)) != 0;
-    viewer.title.size = 0;
-    rr_buffer_string(&viewer.title, title);
+    const char *text = text_of(viewer.ui);
+    bool changed = strcmp(text, rr_buffer_terminated(told)) != 0;
+    told->size = 0;
+    rr_buffer_string(told, text);
     unlock();
-    if (changed) viewer.window->set_title(rr_buffer_terminated(&viewer.title));
+    if (changed) tell(rr_buffer_terminated(told));
 }
 
 /* The UI stays as it is, and only the window is new. */
@@ -195,7 +203,7 @@ static bool fall_back(rr_window_size size, rr_error *error) {
     viewer.window = rr_window_replace(viewer.window, size, error);
     if (!viewer.window) return false;
     rr_worker_start(&waker);
-    viewer.title.size = 0;
+    viewer.title.size = viewer.copy.size = 0;
     on_input(&(rr_input){.type = RR_INPUT_RELEASE}); /* the old window will not report it */
     lock();
     rr_ui_say(viewer.ui, "%s, so SDL2 draws from now on.", error->message);
@@ -230,7 +238,8 @@ static bool keep_drawn(rr_error *error) {
         rr_window_size size = viewer.window->size();
         const rr_draw_list *list = due_frame(size);
         if (list && !viewer.window->show(list, error) && !fall_back(size, error)) return false;
-        if (list) update_title();
+        if (list) update_text(&viewer.title, rr_ui_title, viewer.window->set_title);
+        if (list) update_text(&viewer.copy, rr_ui_selected_text, viewer.window->offer_copy);
         if (!wait_for_input(size)) return true;
     }
 }
@@ -253,5 +262,6 @@ bool rr_viewer_run(rr_error *error) {
     rr_ui_free(viewer.ui);
     rr_font_free(viewer.font);
     rr_buffer_free(&viewer.title);
+    rr_buffer_free(&viewer.copy);
     return closed;
 }

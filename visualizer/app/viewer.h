@@ -11,6 +11,7 @@
 
 typedef struct {
     rr_renderer renderer;
+    const char *listen;
     int width, height;
     double scale; /* 0 for the screen's */
     bool light;
@@ -25,15 +26,20 @@ typedef struct {
 extern const char *rr_program;
 
 #define RR_RENDERER_OPTION(value)                                                                            \
-    { "--renderer", "vulkan|sdl", "default: Vulkan where there is a GPU, else SDL2", (value) }
+    { "--renderer", "NAME", "vulkan, sdl or browser; default: the first that works here", (value) }
+#define RR_LISTEN_OPTION(value)                                                                              \
+    { "--listen", "HOST:PORT", "where a browser reaches the window; default: loopback", (value) }
 
-/* The default options with a --renderer, which may be NULL. */
-rr_viewer_options rr_viewer_defaults(const rr_command *command, const char *renderer);
+/* The default options with a --renderer and a --listen, which may be NULL. */
+rr_viewer_options rr_viewer_defaults(const rr_command *command, const char *renderer, const char *listen);
 
 /* The title for a file: its name without the folders. */
 const char *rr_viewer_title(const char *path);
 
 bool rr_viewer_open(const rr_viewer_options *options, rr_error *error);
+
+/* For the user to open in a browser, or NULL. */
+const char *rr_viewer_address(void);
 
 /* Takes over the trace, in place of any before it. The UI is the caller's to use until rr_viewer_run. */
 rr_ui *rr_viewer_show(rr_trace *trace, const char *title);

@@ -1,13 +1,9 @@
-/* Text and symbols for draw lists. Fontconfig finds a font for each character, HarfBuzz shapes what is not
- * ASCII, and FreeType draws each glyph once into the atlas. Text is valid UTF-8. */
+/* Text and symbols for draw lists. Each glyph is drawn once into the atlas. Text is valid UTF-8. */
 #ifndef RR_DRAW_FONT_H
 #define RR_DRAW_FONT_H
 
-#include "base/buffer.h"
 #include "base/error.h"
-#include "draw/list.h"
-
-typedef enum { RR_FONT_PLAIN, RR_FONT_BOLD, RR_FONT_CODE, RR_FONT_STYLES } rr_font_style;
+#include "draw/typeface.h"
 
 /* Drawn here rather than taken from a font, so that they look the same on every system. */
 typedef enum {
@@ -22,7 +18,7 @@ typedef enum {
 
 typedef struct rr_font rr_font;
 
-/* NULL if the system has no font. */
+/* With the system's fonts. NULL if it has none. */
 rr_font *rr_font_new(rr_error *error);
 void rr_font_free(rr_font *font);
 
@@ -40,5 +36,17 @@ void rr_font_symbol(rr_font *font, rr_draw_list *list, rr_symbol symbol, int x, 
 
 /* Covers a rectangle with diagonal lines. */
 void rr_font_hatch(rr_font *font, rr_draw_list *list, rr_rect rect, rr_color color);
+
+/* The rest is for typefaces. */
+
+/* The font takes over the typeface. */
+rr_font *rr_font_of(rr_typeface *typeface);
+
+/* Finds room for the glyph and gives its first pixel. If there is none, the glyph becomes empty, and so does
+ * the atlas before the next picture. */
+rr_color *rr_font_place(rr_font *font, rr_glyph *glyph);
+
+/* Empties the atlas before the next picture. */
+void rr_font_restart(rr_font *font);
 
 #endif

@@ -46,6 +46,7 @@ const rr_binding rr_bindings[] = {
     {"i", "Notes, warnings and what was traced", 'i', RR_DO_OVERLAY, RR_OVERLAY_NOTES},
     {NULL, NULL, '?', RR_DO_OVERLAY, RR_OVERLAY_HELP},
     {"Esc", "Close or clear the last thing", RR_KEY_ESCAPE, RR_DO_BACK, 0},
+    {"Ctrl+C", "Copy the name, file and line", 0, RR_DO_NOTHING, 0},
     {"Ctrl+S", "Save the range, or the whole trace", 0, RR_DO_NOTHING, 0},
     {"Ctrl+Q", "Close the window", 0, RR_DO_NOTHING, 0},
     {0},

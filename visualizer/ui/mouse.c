@@ -74,7 +74,8 @@ rr_target rr_mouse_release(rr_mouse *mouse) {
 
 void rr_mouse_wheel(rr_mouse *mouse, const rr_input *input, bool covered) {
     rr_target target = rr_target_at(mouse->screen, RR_AT_LANES);
-    int pixels = (int)(input->y * rr_px(mouse->screen, 54));
+    /* With Shift, macOS and browsers report a turn of the wheel as sideways. */
+    int pixels = (int)((input->shift && input->y == 0 ? -input->x : input->y) * rr_px(mouse->screen, 54));
     if (target.action == RR_AT_COLUMN) {
         *target.scroll = RR_MAX(*target.scroll - pixels, 0);
     } else if (covered || target.action == RR_DO_NOTHING) {

@@ -437,6 +437,18 @@ const char *rr_ui_title(rr_ui *ui) {
     return rr_buffer_terminated(&ui->title);
 }
 
+const char *rr_ui_selected_text(rr_ui *ui) {
+    ui->title.size = 0;
+    if (ui->selection.active) {
+        const rr_name *name = &ui->trace->names.items[ui->selection.place.bar.name];
+        rr_describe_name(&ui->title, ui->trace, ui->selection.place.bar.name);
+        if (*name->path) rr_buffer_byte(&ui->title, ' ');
+        rr_text_terminal(&ui->title, rr_bytes_of(name->path));
+        if (*name->path && name->line) rr_buffer_printf(&ui->title, ":%u", name->line);
+    }
+    return rr_buffer_terminated(&ui->title);
+}
+
 rr_timeline *rr_ui_timeline(const rr_ui *ui) {
     return ui->timeline;
 }

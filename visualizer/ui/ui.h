@@ -45,6 +45,9 @@ void rr_ui_say(rr_ui *ui, const char *format, ...) RR_PRINTF(2, 3);
 /* For the window's title bar. Valid until the next call. */
 const char *rr_ui_title(rr_ui *ui);
 
+/* What Ctrl+C copies: the selected span's name and place, or nothing. Valid until the next call. */
+const char *rr_ui_selected_text(rr_ui *ui);
+
 /* What is wrong with the file, as far as it had been read at the last frame. */
 const rr_warnings *rr_ui_warnings(const rr_ui *ui);
 

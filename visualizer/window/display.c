@@ -25,6 +25,14 @@ bool rr_has_display(void) {
 #endif
 }
 
+const char *rr_address_opener(void) {
+#ifdef __APPLE__
+    return "open";
+#else
+    return "xdg-open";
+#endif
+}
+
 void rr_display_watch_x11(void) {
     void *(*set_handler)(int (*)(void *)) = dlsym(RTLD_DEFAULT, "XSetIOErrorHandler");
     if (set_handler) set_handler(on_display_lost);

@@ -10,6 +10,7 @@ static struct {
     GLFWwindow *handle;
     rr_vulkan *vulkan;
     rr_window_options options;
+    char *copy;
     bool stale; /* the last picture did not reach the screen */
 } glfw;
 
@@ -59,6 +60,7 @@ static void on_key(GLFWwindow *handle, int code, int scancode, int action, int m
     /* Key codes follow the US layout; the name follows the user's. */
     const char *name = input.control && !input.key ? glfwGetKeyName(code, scancode) : NULL;
     if (name && name[0] >= 'a' && name[0] <= 'z') input.key = (uint32_t)name[0];
+    if (input.control && input.key == 'c' && glfw.copy && *glfw.copy) glfwSetClipboardString(NULL, glfw.copy);
     if (input.key) report(input);
 }
 
@@ -113,6 +115,11 @@ static void set_title(const char *title) {
     glfwSetWindowTitle(glfw.handle, title);
 }
 
+static void offer_copy(const char *text) {
+    free(glfw.copy);
+    glfw.copy = rr_copy(text, strlen(text));
+}
+
 static void close_window(void) {
     rr_vulkan_free(glfw.vulkan);
     glfwTerminate();
@@ -150,7 +157,8 @@ static bool create_window(rr_error *error) {
 }
 
 const rr_window *rr_window_open_glfw(const rr_window_options *options, rr_error *error) {
-    static const rr_window window = {wait_for_input, glfwPostEmptyEvent, size, show, set_title, close_window};
+    static const rr_window window = {wait_for_input, glfwPostEmptyEvent, size,         show,
+                                     set_title,      offer_copy,         close_window, NULL};
     glfw.options = *options;
     if (!glfwInit()) {
         rr_fail(error, "cannot open the display %s", getenv("DISPLAY") ? getenv("DISPLAY") : "");

@@ -14,6 +14,7 @@ static struct {
     SDL_Window *handle;
     rr_window_options options;
     double desktop_scale;
+    char *copy;
 } sdl;
 
 static void report(rr_input input) {
@@ -44,6 +45,7 @@ static void report_key(SDL_Keysym pressed) {
     if (input.control && pressed.sym >= SDLK_a && pressed.sym <= SDLK_z) input.key = (uint32_t)pressed.sym;
     for (size_t i = 0; i < RR_COUNT(keys); i++)
         if (keys[i].code == pressed.sym) input.key = keys[i].key;
+    if (input.key == 'c' && sdl.copy && *sdl.copy) SDL_SetClipboardText(sdl.copy);
     if (input.key) sdl.options.on_input(&input);
 }
 
@@ -109,7 +111,7 @@ static void wake(void) {
 }
 
 static rr_window_size size(void) {
-    rr_window_size result = {.scale = pixels_per_point() > 1 ? pixels_per_point() : sdl.desktop_scale};
+    rr_window_size result = {.scale = pixels_per_point() * sdl.desktop_scale};
     if (!(SDL_GetWindowFlags(sdl.handle) & SDL_WINDOW_MINIMIZED))
         SDL_GL_GetDrawableSize(sdl.handle, &result.width, &result.height);
     return result;
@@ -146,6 +148,11 @@ static void set_title(const char *title) {
 #endif
 }
 
+static void offer_copy(const char *text) {
+    free(sdl.copy);
+    sdl.copy = rr_copy(text, strlen(text));
+}
+
 /* SDL2 wakes itself over a second X connection, and a wake-up that arrives after the window was destroyed is
  * a fatal X error. So the window is only hidden, and goes with the process. */
 static void close_window(void) {
@@ -153,9 +160,9 @@ static void close_window(void) {
 }
 
 const rr_window *rr_window_open_sdl(const rr_window_options *options, double scale, rr_error *error) {
-    static const rr_window window = {wait_for_input, wake, size, show, set_title, close_window};
+    static const rr_window window = {wait_for_input, wake,       size,         show,
+                                     set_title,      offer_copy, close_window, NULL};
     sdl.options = *options;
-    sdl.desktop_scale = scale;
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
@@ -171,7 +178,9 @@ const rr_window *rr_window_open_sdl(const rr_window_options *options, double sca
     /* On X11 the surface would otherwise go through OpenGL, which is slow in software. */
     bool x11 = strcmp(SDL_GetCurrentVideoDriver(), "x11") == 0;
     if (x11) SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
+    /* Elsewhere the system scales each window for the monitor that it is on, which need not be the first. */
     if (!x11) scale = 1;
+    sdl.desktop_scale = scale;
     SDL_Rect screen = {0, 0, RR_MAX_SIDE, RR_MAX_SIDE};
     SDL_GetDisplayUsableBounds(0, &screen);
     sdl.handle = SDL_CreateWindow("rrtrace", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED,

@@ -77,8 +77,9 @@ static VALUE let_go(VALUE data) {
     return Qnil;
 }
 
-/* Returns the collector's status ("ok", why not, or "" if it died), its address, and a
- * Native::Socket that keeps it waiting until the caller closes it. An `anchored` one also gets our stderr. */
+/* Returns the collector's status ("ok" and any address for a browser, why not, or "" if it died), its
+ * address, and a Native::Socket that keeps it waiting until the caller closes it. An `anchored` one also gets
+ * our stderr. */
 static VALUE launch(VALUE self, VALUE command, VALUE output, VALUE anchored) {
     (void)self;
     Check_Type(command, T_ARRAY);

@@ -21,7 +21,8 @@ module Rrtrace
           --except GLOB           leave out calls in these source files; may repeat
           --target METHOD         trace this method alone, with its callers; may repeat
           --watch VARIABLE        record assignments to @bar, Foo@bar or @@n; may repeat
-          --renderer vulkan|sdl   default: Vulkan where there is a GPU, else SDL2
+          --renderer NAME         vulkan, sdl or browser; default: the first that works
+          --listen HOST:PORT      where a browser reaches the window; default: loopback
       TEXT
 
       PAGES = {
@@ -35,7 +36,7 @@ module Rrtrace
             rrtrace attach 4242
             rrtrace attach 4242 -o worker.rrtrace --events gc,threads,syscalls
         TEXT
-        "doctor" => <<~TEXT,
+        "doctor" => <<~TEXT
           Usage: rrtrace doctor
 
           Try each feature on this machine, and say how to get those that are missing.
@@ -44,15 +45,6 @@ module Rrtrace
           Examples:
             rrtrace doctor
             bundle exec rrtrace doctor
-        TEXT
-        "view" => <<~TEXT
-          Usage: rrtrace view FILE [options]
-
-          Open a trace in a window. It was not built here: see `rrtrace doctor`.
-
-          Examples:
-            rrtrace view app.rrtrace
-            rrtrace view app.rrtrace --screenshot app.png
         TEXT
       }.freeze
 

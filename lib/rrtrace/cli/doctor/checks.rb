@@ -84,7 +84,12 @@ module Rrtrace
         end
 
         def window
-          return [Finding.new("the window", false, "its libraries were missing at install", :window)] if Programs.visualizer_missing
+          built = File.executable?(Programs::VISUALIZER)
+          [Finding.new("browser window", built, built ? "--renderer browser" : "it was not built", :build), *native_window]
+        end
+
+        def native_window
+          return [Finding.new("the window", false, "its libraries were missing at install", :window)] if Programs.native_window_missing
 
           _, problem = attempt(Programs::VISUALIZER, "view", "hooks.rrtrace", "--screenshot", "sample.png")
           return [Finding.new("the window", false, problem, :window)] if problem

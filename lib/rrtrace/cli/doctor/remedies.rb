@@ -19,7 +19,7 @@ module Rrtrace
               "libvulkan-dev libvulkan-volk-dev fonts-lato",
             "dnf" => "pkgconf-pkg-config glfw-devel SDL2-devel freetype-devel fontconfig-devel harfbuzz-devel libpng-devel " \
               "vulkan-loader-devel vulkan-volk-devel lato-fonts",
-            "brew" => "pkgconf glfw sdl2 freetype fontconfig harfbuzz libpng vulkan-headers vulkan-loader vulkan-volk"
+            "brew" => "pkgconf glfw sdl2 freetype fontconfig harfbuzz libpng vulkan-headers vulkan-loader vulkan-volk molten-vk"
           }
         }.freeze
 

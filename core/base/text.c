@@ -98,15 +98,23 @@ void rr_text_transcode(rr_buffer *out, rr_bytes text, const char *encoding) {
     iconv_close(converter);
 }
 
-rr_short_text rr_text_duration(int64_t ns) {
-    static const char *const units[] = {"ns", "µs", "ms", "s"};
-    double value = ns < 0 ? -(double)ns : (double)ns;
+static rr_short_text in_units(double amount, const char *const units[4]) {
+    double value = fabs(amount);
     size_t unit = 0;
-    for (; value >= 999.5 && unit + 1 < RR_COUNT(units); unit++) value /= 1000;
+    for (; value >= 999.5 && unit < 3; unit++) value /= 1000;
     int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
     rr_short_text result;
-    snprintf(result.text, sizeof result.text, "%s%.*f %s", ns < 0 ? "-" : "", decimals, value, units[unit]);
+    snprintf(result.text, sizeof result.text, "%s%.*f %s", amount < 0 ? "-" : "", decimals, value,
+             units[unit]);
     return result;
+}
+
+rr_short_text rr_text_duration(int64_t ns) {
+    return in_units((double)ns, (const char *[]){"ns", "µs", "ms", "s"});
+}
+
+rr_short_text rr_text_bytes(uint64_t bytes) {
+    return in_units((double)bytes, (const char *[]){"B", "kB", "MB", "GB"});
 }
 
 rr_short_text rr_text_float(double value) {

@@ -30,6 +30,9 @@ typedef struct {
 /* Three significant digits and a unit: "1.25 ms". */
 rr_short_text rr_text_duration(int64_t ns);
 
+/* Likewise, in powers of 1,000: "1.25 MB". */
+rr_short_text rr_text_bytes(uint64_t bytes);
+
 /* The shortest form that reads back exactly, or "NaN", "Infinity" or "-Infinity". */
 rr_short_text rr_text_float(double value);
 

@@ -39,6 +39,9 @@ typedef enum {
     RR_KIND_COUNT
 } rr_kind;
 
+/* The name of a census that counts no garbage. */
+#define RR_CENSUS_AFTER_MAJOR_GC "after a major GC"
+
 typedef enum {
     RR_SHAPE_NONE, /* no event has such a name */
     RR_SHAPE_SPAN,

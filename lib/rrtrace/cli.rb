@@ -6,7 +6,7 @@ require_relative "programs"
 module Rrtrace
   # The `rrtrace` command. It only dispatches, and then becomes the program that does the work.
   module CLI
-    CORE_COMMANDS = %w[why report explain diff raises callers defines assigns dump export].freeze
+    CORE_COMMANDS = %w[why report explain memory diff raises callers defines assigns dump export].freeze
     COMMANDS = ["attach", "view", *CORE_COMMANDS, "doctor"].freeze
     HELP_FLAGS = %w[-h --help].freeze
 

@@ -59,6 +59,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         "report FILE",
         "report FILE --json",
         "report FILE --by gem --sort max --limit 2 --path *.rb",
+        "memory FILE",
+        "memory FILE --unfold --json",
         "explain FILE METHOD",
         "explain FILE METHOD --json",
         "diff FILE FILE",

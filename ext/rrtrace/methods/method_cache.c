@@ -33,7 +33,7 @@ static const rr_method *find(const cache *cache, VALUE key, VALUE qualifier) {
 }
 
 static bool survives_minor_gc(VALUE object) {
-    return RB_SPECIAL_CONST_P(object) || RB_OBJ_PROMOTED(object);
+    return RB_SPECIAL_CONST_P(object) || rr_vm_is_old(object);
 }
 
 static void add(cache *cache, VALUE key, VALUE qualifier, VALUE other, rr_method method) {

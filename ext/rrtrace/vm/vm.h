@@ -39,6 +39,11 @@
 /* Before 4.0, freeing a dead Ractor switches off the main Ractor's hooks. */
 #define RR_VM_RACTOR_FREES_HOOKS (RUBY_API_VERSION_CODE < 40000)
 
+/* Whether only a major GC can free it. Before Ruby 3.3, RB_OBJ_PROMOTED is true after a single GC already. */
+static inline bool rr_vm_is_old(VALUE object) {
+    return RB_FL_ALL_RAW(object, RUBY_FL_PROMOTED);
+}
+
 static inline bool rr_is_module(VALUE object) {
     return RB_TYPE_P(object, T_CLASS) || RB_TYPE_P(object, T_MODULE);
 }

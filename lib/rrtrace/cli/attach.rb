@@ -46,7 +46,7 @@ module Rrtrace
         flight, title = greeting
         caution, = ask(:check, @choices)
         Native.say(caution) if caution
-        (flight && @options.output && !@options.live) ? save : follow(title)
+        (flight && @options.output && !@options.live && @choices.empty?) ? save : follow(title)
         0
       ensure
         @socket&.close

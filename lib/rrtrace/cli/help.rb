@@ -35,6 +35,7 @@ module Rrtrace
           Examples:
             rrtrace attach 4242
             rrtrace attach 4242 -o worker.rrtrace --events gc,threads,syscalls
+            rrtrace attach 4242 -o leak.rrtrace --events allocations
         TEXT
         "doctor" => <<~TEXT
           Usage: rrtrace doctor

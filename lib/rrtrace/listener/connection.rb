@@ -31,6 +31,7 @@ module Rrtrace
 
       # In a forked child. The command asked for the parent alone.
       def abandon
+        Native.stop_allocations if tracing? || (sharing? && @added_allocations)
         Session.stop if tracing?
         @socket.close
       end
@@ -52,10 +53,7 @@ module Rrtrace
 
       # Settles what to trace before a window is opened. Returns what the user should know, or nil.
       def choose(given)
-        if Session.flight?
-          raise Error, "its flight recorder decides what is traced, so --#{given.keys.first} cannot apply" if given.any?
-          return
-        end
+        return choose_for_recorder(given) if Session.flight?
         raise Error, "it is being traced already" if Session.started?
         options = Options.new(**given)
         if Options.new.engine == :probes
@@ -70,6 +68,18 @@ module Rrtrace
         nil
       end
 
+      # Allocations are all that can be added to a running flight recorder.
+      def choose_for_recorder(given)
+        return if given.empty?
+
+        options = Options.new(events: [:allocations], **given)
+        refused = given.except(:events, :allocation_interval).keys.first || (:events unless options.events == [:allocations])
+        raise Error, "its flight recorder decides what is traced, so --#{refused} cannot apply" if refused
+
+        @allocation_interval = options.allocation_interval unless given.keys == [:events] && Session.options&.events&.include?(:allocations)
+        nil
+      end
+
       def jit? = %i[YJIT ZJIT].any? { |name| RubyVM.const_defined?(name) && RubyVM.const_get(name).enabled? }
 
       def follow(address, output)
@@ -79,6 +89,10 @@ module Rrtrace
         else
           Native.share(address)
           @shared = Session.options
+          @allocation_interval&.then do |interval|
+            Native.start_allocations(interval)
+            @added_allocations = true
+          end
         end
         nil
       end
@@ -86,10 +100,16 @@ module Rrtrace
       # The program may have stopped that session, and started one of its own.
       def tracing? = @options && Session.options.equal?(@options)
 
+      def sharing? = @shared && Session.options.equal?(@shared)
+
       def leave
         return unless Native.pid == @pid
         Session.stop if tracing?
-        Native.unshare if @shared && Session.options.equal?(@shared)
+        if sharing?
+          Native.census(true)
+          Native.stop_allocations if @added_allocations
+          Native.unshare
+        end
         @shared = nil
       end
     end

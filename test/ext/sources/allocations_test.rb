@@ -94,6 +94,16 @@ class AllocationsTest < TestCase
     assert_operator sum(own(trace.of("growth")), "bytes")[["Array", 8]], :>=, 79_000
   end
 
+  def test_an_object_that_outlives_one_minor_gc_is_seen_to_die_in_the_next
+    trace = recorded(<<~RUBY)
+      GC.start
+      Thread.new { Array.new(3000) { Object.new }.tap { GC.start(full_mark: false) }.size }.join
+      GC.start(full_mark: false)
+      $in_their_places = Array.new(20_000) { [] }
+    RUBY
+    assert_operator trace.matching("Object").select { |row| row["kind"] == "retained" }.sum { |row| row["objects"] }, :<, 100
+  end
+
   def test_a_save_knows_objects_that_the_buffer_has_lost
     api(<<~RUBY)
       Rrtrace.start(mode: :flight, events: [:allocations], allocation_interval: 1, buffer: 1 << 18)

@@ -85,6 +85,25 @@ class AttachTest < ProbesCase
     assert_refused "its flight recorder decides", server.pid, "--only", "*.rb"
   end
 
+  def test_allocations_are_recorded_for_a_while_with_or_without_a_flight_recorder
+    ["", "Rrtrace.start(mode: :flight, events: [:gc])"].each do |setup|
+      FileUtils.rm_f(path("stop"))
+      server = serve("#{setup}; $kept = []; def work = $kept.push('x' * 1000) && sleep(0.002)")
+      2.times do
+        interrupt(attach(server.pid, "-o", "t.rrtrace", "--events", "allocations", "--allocation-interval", "1"))
+        leak = JSON.parse(succeed(rrtrace("memory", "t.rrtrace", "--json")).out)["retained"].first
+        assert_equal ["String", "server.rb", 3], leak.values_at("class", "path", "line")
+        assert_operator leak["bytes"], :>, 4000
+      end
+      unless setup.empty?
+        saved = -> { succeed(rrtrace("attach", server.pid.to_s, "-o", "all.rrtrace")) && read("all.rrtrace").of("allocation").size }
+        assert_equal saved.call, let_work(server.pid) && saved.call
+      end
+      write("stop", "")
+      assert_empty succeed(server.finish).err
+    end
+  end
+
   # The program's own sockets and files then take all those numbers.
   DAEMON = <<~RUBY
     require "socket"

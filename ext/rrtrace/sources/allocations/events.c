@@ -73,7 +73,7 @@ void rr_emit_census(rr_census *census, const rr_interner *stacks) {
     rr_details details = RR_DETAILS_IN(room);
     rr_details_int(&details, "sites", (int64_t)census->sites.count);
     rr_details_int(&details, "recorded", (int64_t)census->recorded);
-    rr_bytes moment = rr_bytes_of(census->after_major_gc ? "after a major GC" : "between GCs");
+    rr_bytes moment = rr_bytes_of(census->after_major_gc ? RR_CENSUS_AFTER_MAJOR_GC : "between GCs");
     rr_emit(RR_RECORD_INSTANT, rr_name_intern(RR_KIND_CENSUS, moment, (rr_bytes){0}, 0), &details);
 
     uint32_t retained = rr_name_inline(RR_KIND_RETAINED);

@@ -83,7 +83,7 @@ static void on_marking_end(VALUE data, rb_trace_arg_t *event) {
         followed entry = objects.items[at];
         if (!rr_vm_is_marked(entry.object)) {
             if (is_plain(entry.object)) note_growth(&entry, rb_obj_memsize_of(entry.object));
-        } else if (RB_OBJ_PROMOTED(entry.object)) {
+        } else if (rr_vm_is_old(entry.object)) {
             objects.items[kept++] = objects.items[old_count];
             objects.items[old_count++] = entry;
         } else {

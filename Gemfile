@@ -16,6 +16,7 @@ group :test do
   gem "activerecord", "~> 7.2"
   gem "async"
   gem "bootsnap"
+  gem "datadog-ruby_core_source", require: false
   gem "fakefs"
   gem "ferrum"
   gem "prism"

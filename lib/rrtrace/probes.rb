@@ -80,6 +80,7 @@ module Rrtrace
         Native.note(:probes_limits, "Probes cannot see C calls, blocks, methods made by define_method or attr_accessor, code in " \
           "evaluated strings, or files loaded before the probes (#{@loaded_earlier} in this process).")
         Native.note(:probes_no_hooks, "C calls and blocks were asked for in vain: the probes engine installs no call hook.") if options.events.intersect?(%i[c_calls blocks])
+        Native.note(:probes_as_calls, "On this Ruby, probes are calls of C methods, which cost more.") unless Cache::BUILTIN
         Native.note(:probes_skip_tiny, "Tiny leaf methods have no probes.") if skip_tiny
         Native.note(:probes_filtered, "Files that the only and except options of an earlier session left out have no probes.") if @left_out
         @complaints.each { |text| Native.note(:probes_trouble, text) }

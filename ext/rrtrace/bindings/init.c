@@ -11,12 +11,14 @@
 #include "methods/site.h"
 #include "session/session.h"
 #include "session/sources.h"
+#include "vm/check.h"
 #include "vm/labels.h"
 
 RUBY_FUNC_EXPORTED void Init_rrtrace(void) {
     if (!rr_reserve_fill()) rb_memerror();
     rr_on_no_memory(rr_no_memory);
     VALUE native = rb_define_module_under(rb_define_module("Rrtrace"), "Native");
+    rr_vm_check();
     rr_vm_threads_init();
     rr_labels_init();
     rr_context_define(native);

@@ -12,9 +12,6 @@
 #include "capture/context.h"
 #include "methods/filter.h"
 
-/* Exported for the coverage extension. Unlike Coverage.running?, it also tells of a set-up that is paused. */
-VALUE rb_get_coverages(void);
-
 enum { LARGEST_FILE = 256 << 20 };
 
 /* The string comes first, so that a failed allocation leaks no descriptor. */
@@ -97,7 +94,7 @@ static VALUE main_ractor_p(VALUE self) {
 
 static VALUE coverage_p(VALUE self) {
     (void)self;
-    return RTEST(rb_get_coverages()) ? Qtrue : Qfalse;
+    return rr_vm_measures_coverage() ? Qtrue : Qfalse;
 }
 
 void rr_define_probe_loader(VALUE native) {

@@ -39,6 +39,17 @@ static const char *string_or_null(volatile VALUE *value) {
     return NIL_P(*value) ? NULL : rb_string_value_cstr(value);
 }
 
+static void tell_of_unknown_vm(void) {
+    static bool said;
+    rr_add_note("unknown_vm",
+                "Only the public API of this Ruby is used, since %s. Tracing costs more, samples "
+                "are less exact, and variables cannot be watched.",
+                rr_vm_unknown);
+    if (!said)
+        rr_say("only the public API of this Ruby is used, since %s: tracing costs more", rr_vm_unknown);
+    said = true;
+}
+
 static void forked(void) {
     rr_context_fiber();
     rr_sources_forked();
@@ -60,6 +71,7 @@ static VALUE start(VALUE self, VALUE options, VALUE address, VALUE output, VALUE
     started = true;
     if (!rr_reserve_fill()) rr_no_memory(); /* the start itself has had to draw on it */
     rr_context_fiber();                     /* the starting thread is number 1 */
+    if (rr_vm_unknown) tell_of_unknown_vm();
     rr_sources_start(options);
     rr_hooks_install();
     return self;

@@ -83,7 +83,6 @@ RR_INLINE bool take_call(const rb_trace_arg_t *event, rb_event_flag_t flag, bool
 }
 
 RR_INLINE bool take(const rb_trace_arg_t *event, bool eagerly) {
-    if (!RR_VM_LAYOUT_KNOWN) return false;
     rb_event_flag_t flag = rr_vm_event_flag(event);
     if (flag == RUBY_EVENT_C_CALL) return take_call(event, RUBY_EVENT_C_CALL, eagerly);
     if (flag == RUBY_EVENT_C_RETURN) return take_call(event, RUBY_EVENT_C_RETURN, eagerly);
@@ -101,6 +100,11 @@ static void on_event(VALUE data, rb_trace_arg_t *event) {
     if (!take(event, false)) on_any_event(event);
 }
 
+static void on_event_by_api(VALUE data, rb_trace_arg_t *event) {
+    (void)data;
+    on_any_event(event);
+}
+
 static void start(VALUE options) {
     rb_event_flag_t events = (rr_setting_has(options, "events", "calls") ? RUBY_CALLS : 0) |
                              (rr_setting_has(options, "events", "c_calls") ? C_CALLS : 0) |
@@ -115,7 +119,8 @@ static void start(VALUE options) {
             "paired_by_name",
             "On this Ruby, calls are paired by name: after a stack overflow, later ones may be shown too deep.");
     bool filtered = RARRAY_LEN(rr_setting(options, "only")) || RARRAY_LEN(rr_setting(options, "except"));
-    rr_hooks_want_first(filtered || rr_calls.clock != RR_CLOCK_COUNTER ? on_event : on_event_eagerly, events);
+    rr_vm_hook quick = filtered || rr_calls.clock != RR_CLOCK_COUNTER ? on_event : on_event_eagerly;
+    rr_hooks_want_first(RR_VM_LAYOUT_KNOWN ? quick : on_event_by_api, events);
 }
 
 const rr_source rr_source_calls = {.start = start};

@@ -1,9 +1,11 @@
 #include "vm/builtins.h"
 
 #include "base/map.h"
+#include "platform/readable.h"
 
 /* Exported for the objspace extension. */
-void rb_objspace_reachable_objects_from(VALUE object, void (*visit)(VALUE, void *), void *data);
+RR_VM_UNDECLARED void rb_objspace_reachable_objects_from(VALUE object, void (*visit)(VALUE, void *),
+                                                         void *data);
 
 /* An instruction is the address of its code in the interpreter, which libruby does not export. */
 static VALUE invokebuiltin;
@@ -12,10 +14,25 @@ bool rr_vm_is_instruction(VALUE instruction, const char *name) {
     return RB_TYPE_P(instruction, T_ARRAY) && rb_ary_entry(instruction, 0) == ID2SYM(rb_intern(name));
 }
 
+static VALUE field_of(VALUE operand, const char *key) {
+    return RB_TYPE_P(operand, T_HASH) ? rb_hash_lookup(operand, ID2SYM(rb_intern(key))) : Qnil;
+}
+
+/* `operand` is what InstructionSequence#to_a makes of the function. */
+static bool function_holds(const rr_builtin_function *function, VALUE operand) {
+    VALUE name = field_of(operand, "name");
+    return rr_is_readable(function, sizeof *function) &&
+           rb_eql(field_of(operand, "func_ptr"), SIZET2NUM((size_t)function->function)) &&
+           field_of(operand, "argc") == INT2FIX(function->argument_count) &&
+           field_of(operand, "index") == INT2FIX(function->index) && RB_TYPE_P(name, T_STRING) &&
+           rr_is_readable(function->name, (size_t)RSTRING_LEN(name)) &&
+           memcmp(function->name, RSTRING_PTR(name), (size_t)RSTRING_LEN(name)) == 0;
+}
+
 /* GC#garbage_collect ends with the instruction, its operand and `leave`. As it is not the first of its line,
  * no TracePoint changes it. */
 bool rr_builtins_init(void) {
-    if (!RR_VM_LAYOUT_KNOWN) return false;
+    if (!RR_VM_LAYOUT_KNOWN || !rb_objspace_reachable_objects_from) return false;
     VALUE method = rb_funcall(rb_mGC, rb_intern("instance_method"), 1, ID2SYM(rb_intern("garbage_collect")));
     VALUE sequence = rb_funcall(rb_path2class("RubyVM::InstructionSequence"), rb_intern("of"), 1, method);
     if (NIL_P(sequence)) return false;
@@ -26,7 +43,9 @@ bool rr_builtins_init(void) {
         !rr_vm_is_instruction(rb_ary_entry(body, -1), "leave"))
         return false;
     const rr_vm_code *code = rb_iseqw_to_iseq(sequence);
-    invokebuiltin = code->body->instructions[code->body->size - 3];
+    const VALUE *words = code->body->instructions + code->body->size - 3;
+    if (!function_holds((const void *)words[1], rb_ary_entry(rb_ary_entry(body, at), 1))) return false;
+    invokebuiltin = words[0];
     return true;
 }
 
@@ -40,12 +59,6 @@ static void link_one(const rr_vm_code *code, const rr_builtin *builtins, size_t 
         }
 }
 
-static bool is_code(VALUE object) {
-    enum { IMEMO_MASK = 0xf, IMEMO_ISEQ = 7 };
-    return RB_TYPE_P(object, RUBY_T_IMEMO) &&
-           (RBASIC(object)->flags >> RUBY_FL_USHIFT & IMEMO_MASK) == IMEMO_ISEQ;
-}
-
 typedef struct {
     const rr_builtin *builtins;
     size_t count;
@@ -55,7 +68,7 @@ typedef struct {
 static void link_all(VALUE object, void *data) {
     linker *work = data;
     const rr_vm_code *code = (const rr_vm_code *)object;
-    if (!is_code(object) || rr_map_get(&work->seen, (uintptr_t)code->body)) return;
+    if (!rr_vm_is_internal(object, RR_VM_CODE) || rr_map_get(&work->seen, (uintptr_t)code->body)) return;
     rr_map_set(&work->seen, (uintptr_t)code->body, 1);
     link_one(code, work->builtins, work->count);
     rb_objspace_reachable_objects_from(object, link_all, work);

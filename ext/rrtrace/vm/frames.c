@@ -1,32 +1,21 @@
 #include "vm/frames.h"
 
-/* libruby exports it for debuggers. */
-unsigned rb_iseq_line_no(const rr_vm_code *code, size_t position);
-
-enum { IMEMO_SVAR = 2, IMEMO_METHOD_ENTRY = 6, CALLED_ID_FIELD = 3, LOCAL_ENVIRONMENT = 2 };
-
-static bool is_internal(VALUE value, unsigned type) {
-    return !RB_SPECIAL_CONST_P(value) && RB_BUILTIN_TYPE(value) == RUBY_T_IMEMO &&
-           (RBASIC(value)->flags >> RUBY_FL_USHIFT & 0xf) == type;
-}
-
 VALUE rr_vm_entry_in(VALUE held) {
-    if (is_internal(held, IMEMO_SVAR)) held = rr_vm_first_field(held);
-    return is_internal(held, IMEMO_METHOD_ENTRY) ? held : 0;
+    if (rr_vm_is_internal(held, RR_VM_MATCH_HOLDER)) held = rr_vm_first_field(held);
+    return rr_vm_is_internal(held, RR_VM_METHOD_ENTRY) ? held : 0;
 }
 
 VALUE rr_vm_enclosing_entry(const rr_stack_frame *frame) {
-    for (const VALUE *environment = frame->environment;;
-         environment = (const VALUE *)(environment[-1] & ~(VALUE)3)) {
+    for (const VALUE *environment = frame->environment;; environment = rr_vm_outer_environment(environment)) {
         VALUE entry = rr_vm_entry_in(environment[-2]);
-        if (entry || environment[0] & LOCAL_ENVIRONMENT) return entry;
+        if (entry || environment[0] & RR_VM_LOCAL_ENVIRONMENT) return entry;
     }
 }
 
 /* The API knows the name that a method was defined with, but not for one from define_method. */
 ID rr_vm_entry_name(VALUE entry) {
     VALUE name = rb_profile_frame_method_name(entry);
-    return NIL_P(name) ? ((const ID *)entry)[CALLED_ID_FIELD] : rb_intern_str(name);
+    return NIL_P(name) ? ((const ID *)entry)[RR_VM_CALLED_ID_FIELD] : rb_intern_str(name);
 }
 
 /* In words from the start of the code; 0 if a JIT has not recorded one. */
@@ -76,5 +65,5 @@ rr_vm_glimpse rr_vm_glimpse_of(const rr_vm_stack *stack) {
 bool rr_vm_glimpse_holds(const rr_vm_glimpse *glimpse, const rr_vm_stack *stack) {
     return glimpse->stack == stack && rr_vm_stack_holds(stack, glimpse->frame) &&
            glimpse->frame->environment == glimpse->environment && glimpse->frame->code == glimpse->code &&
-           (!glimpse->c_entry || is_internal(glimpse->c_entry, IMEMO_METHOD_ENTRY));
+           (!glimpse->c_entry || rr_vm_is_internal(glimpse->c_entry, RR_VM_METHOD_ENTRY));
 }

@@ -18,6 +18,13 @@ enum {
     RR_VM_PLACEHOLDER_MAGIC = 0x7999
 };
 
+enum { RR_VM_CALLED_ID_FIELD = 3 /* of a method entry */, RR_VM_LOCAL_ENVIRONMENT = 2 /* a flag */ };
+
+/* Of the code around a block, a rescue clause or an eval. */
+static inline const VALUE *rr_vm_outer_environment(const VALUE *environment) {
+    return (const VALUE *)(environment[-1] & ~(VALUE)3);
+}
+
 RR_INLINE unsigned rr_vm_magic(const VALUE *environment) {
     return environment[0] >> 16 & 0x7fff;
 }

@@ -2,7 +2,7 @@
  *
  * The public API cannot say how deep an event's frame is, which is the only exact way to pair calls with
  * returns, and finding the method through it costs more than all the rest of a hook. The leading fields below
- * are the same from Ruby 3.1 to 4.0. */
+ * are the same from Ruby 3.1 to 4.0, and vm/check.c tries each as the extension loads. */
 #ifndef RR_VM_LAYOUT_H
 #define RR_VM_LAYOUT_H
 
@@ -35,12 +35,17 @@ static inline VALUE rr_vm_first_field(VALUE internal) {
     return ((const VALUE *)internal)[1];
 }
 
+/* Of enum imemo_type. */
+typedef enum { RR_VM_MATCH_HOLDER = 2, RR_VM_METHOD_ENTRY = 6, RR_VM_CODE = 7 } rr_vm_internal;
+
+static inline bool rr_vm_is_internal(VALUE value, rr_vm_internal type) {
+    return !RB_SPECIAL_CONST_P(value) && RB_BUILTIN_TYPE(value) == RUBY_T_IMEMO &&
+           (RBASIC(value)->flags >> RUBY_FL_USHIFT & 0xf) == type;
+}
+
 static inline VALUE rr_vm_method_entry(const rr_vm_frame *frame) {
-    enum { IMEMO_MASK = 0xf, IMEMO_SVAR = 2 };
     VALUE entry = rr_vm_frame_entry(frame);
-    bool held =
-        !RB_SPECIAL_CONST_P(entry) && ((RBASIC(entry)->flags >> RUBY_FL_USHIFT) & IMEMO_MASK) == IMEMO_SVAR;
-    return held ? rr_vm_first_field(entry) : entry;
+    return rr_vm_is_internal(entry, RR_VM_MATCH_HOLDER) ? rr_vm_first_field(entry) : entry;
 }
 
 enum { RR_VM_FRAME_SIZE = RUBY_API_VERSION_CODE < 30300 ? 64 : 56 };
@@ -66,9 +71,11 @@ enum {
         1 << 3 | 1 << 4 | 1 << 6 | 1 << 7 | 1 << 8, /* class, file, C block, eval, rescue */
 };
 
+enum { RR_VM_METHOD_BLOCK_FLAG = 0x40, RR_VM_C_FLAG = 0x80, RR_VM_HANDLER_FLAGS = 0x78880001 };
+
 /* A block that define_method has made a method. */
 RR_INLINE bool rr_vm_frame_is_method_block(const rr_vm_frame *frame) {
-    return frame->ep[0] & 0x40;
+    return frame->ep[0] & RR_VM_METHOD_BLOCK_FLAG;
 }
 
 RR_INLINE bool rr_vm_frame_is(const rr_vm_frame *frame, unsigned kinds) {

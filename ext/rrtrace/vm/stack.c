@@ -14,9 +14,10 @@ static void measure(VALUE tracepoint, void *unused) {
 }
 
 void rr_vm_stack_locate(void) {
-    if (offset_in_fiber) return;
+    if (offset_in_fiber || !RR_VM_LAYOUT_KNOWN) return;
     VALUE tracepoint = rb_tracepoint_new(Qnil, RUBY_EVENT_SCRIPT_COMPILED, measure, NULL);
     rb_tracepoint_enable(tracepoint);
+    rr_vm_prepare_eval();
     rb_eval_string("nil");
     rb_tracepoint_disable(tracepoint);
 }

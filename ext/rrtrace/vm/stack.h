@@ -1,6 +1,6 @@
 /* The little that raises, targets and watches read of the VM's own structures, because no API tells it: which
  * code a frame runs, and how far it has come. (rb_profile_frames gives the enclosing method for an evaluated
- * string, and so the wrong file.) Nothing is written. On a Ruby newer than those checked, there is no stack:
+ * string, and so the wrong file.) Nothing is written. Unless RR_VM_LAYOUT_KNOWN, there is no stack:
  * callers then come from the API alone, and `watch` is refused. */
 #ifndef RR_VM_STACK_H
 #define RR_VM_STACK_H
@@ -50,12 +50,12 @@ static inline bool rr_vm_stack_holds(const rr_vm_stack *stack, const rr_stack_fr
 }
 
 static inline bool rr_stack_frame_is_c(const rr_stack_frame *frame) {
-    return frame->environment[0] & 0x80;
+    return frame->environment[0] & RR_VM_C_FLAG;
 }
 
 /* A rescue or ensure clause that was entered by an exception has a frame of its own. */
 static inline bool rr_stack_frame_is_handler(const rr_stack_frame *frame) {
-    return (frame->environment[0] & 0x7fff0001) == 0x78880001;
+    return (frame->environment[0] & 0x7fff0001) == RR_VM_HANDLER_FLAGS;
 }
 
 /* In words: one past the start of the instruction at an event, and the next instruction's during a call. */
@@ -74,9 +74,10 @@ static inline bool rr_vm_code_has_word(const rr_vm_code *code, VALUE word) {
     return false;
 }
 
-/* Between the VM's code and RubyVM::InstructionSequence. libruby exports both for debuggers. */
-const rr_vm_code *rb_iseqw_to_iseq(VALUE sequence);
-VALUE rb_iseqw_new(const rr_vm_code *code);
+/* libruby exports these for debuggers. Two go between the VM's code and RubyVM::InstructionSequence. */
+RR_VM_UNDECLARED const rr_vm_code *rb_iseqw_to_iseq(VALUE sequence);
+RR_VM_UNDECLARED VALUE rb_iseqw_new(const rr_vm_code *code);
+RR_VM_UNDECLARED unsigned rb_iseq_line_no(const rr_vm_code *code, size_t position);
 
 /* The running fiber's stack, outside a hook. NULL until rr_vm_stack_locate has succeeded. May allocate. */
 const rr_vm_stack *rr_vm_stack_current(void);

@@ -10,12 +10,23 @@
 
 #include "base/compiler.h"
 
-/* Whether vm/layout.h holds. A later Ruby, or a build with RR_PORTABLE, uses the public API alone. */
-#if RUBY_API_VERSION_CODE < 40100 && !defined(RR_PORTABLE)
-#define RR_VM_LAYOUT_KNOWN 1
+/* A newer Ruby is not even tried: its JIT may leave parts of a frame unwritten, which no check can show. */
+#define RR_VM_IS_NEWER (RUBY_API_VERSION_CODE >= 40100)
+
+/* Why this Ruby's private structures must not be read, or NULL. vm/check.h sets it. */
+extern RR_HIDDEN const char *rr_vm_unknown;
+
+/* Whether vm/layout.h and vm/stack.h hold. If not, and in a build with RR_PORTABLE, the public API serves
+ * alone. It is a load from memory, so a hot path asks once, at its start. */
+#ifdef RR_PORTABLE
+#define RR_VM_LAYOUT_KNOWN false
 #else
-#define RR_VM_LAYOUT_KNOWN 0
+#define RR_VM_LAYOUT_KNOWN (!rr_vm_unknown)
 #endif
+
+/* For what libruby exports but does not declare. The extension still loads where it has gone, and it is then
+ * NULL. */
+#define RR_VM_UNDECLARED __attribute__((weak))
 
 /* Ruby 3.2 reports GVL hand-offs, and 3.3 says of which thread. */
 #ifdef HAVE_RB_INTERNAL_THREAD_ADD_EVENT_HOOK
@@ -42,6 +53,13 @@
 /* Whether only a major GC can free it. Before Ruby 3.3, RB_OBJ_PROMOTED is true after a single GC already. */
 static inline bool rr_vm_is_old(VALUE object) {
     return RB_FL_ALL_RAW(object, RUBY_FL_PROMOTED);
+}
+
+/* Exported for the coverage extension. Unlike Coverage.running?, it also tells of a set-up that is paused. */
+RR_VM_UNDECLARED VALUE rb_get_coverages(void);
+
+static inline bool rr_vm_measures_coverage(void) {
+    return rb_get_coverages ? RTEST(rb_get_coverages()) : rb_const_defined(rb_cObject, rb_intern("Coverage"));
 }
 
 static inline bool rr_is_module(VALUE object) {
@@ -71,6 +89,12 @@ static inline VALUE rr_vm_attached_object(VALUE singleton) {
 static inline void rr_vm_keep_method(VALUE *kept, VALUE module, const char *name) {
     rb_gc_register_address(kept);
     *kept = rb_funcall(module, rb_intern("instance_method"), 1, ID2SYM(rb_intern(name)));
+}
+
+/* Call it before evaluating a string. Ruby crashes if a script_compiled hook of the program's is the first to
+ * ask for the binding of the frame that evaluates. */
+static inline void rr_vm_prepare_eval(void) {
+    rb_binding_new();
 }
 
 typedef void (*rr_vm_hook)(VALUE data, rb_trace_arg_t *event);

@@ -13,3 +13,30 @@ OTHER_PLATFORMS = [
 ].freeze
 
 task("test:unit:jobs") { OTHER_PLATFORMS.each(&:add_jobs) }
+
+MUSL = File.join(Rubies::CACHE, "musl")
+
+# The build goes into a copy of the tree, since it has the same file names as that for this machine's Ruby.
+desc "Run test/ext on a Ruby built against musl, as Alpine's is; the first run builds that Ruby"
+task "test:musl" do
+  sh "setup/musl-ruby"
+  ruby = Rubies::Ruby.new(RUBY_VERSION, "#{MUSL}/bin/ruby")
+  copy = "tmp/musl"
+  rm_rf Dir["#{copy}/*"] - ["#{copy}/build"]
+  `git ls-files -z --cached --others --exclude-standard`.split("\0").select { |file| File.file?(file) }.each do |file|
+    FileUtils.mkdir_p(File.dirname("#{copy}/#{file}"))
+    FileUtils.cp(file, "#{copy}/#{file}", preserve: true)
+  end
+  # This Ruby finds zstd's source among the usual one's gems, and the window's libraries not at all.
+  env = ruby.env.merge(ENV.slice("MAKEFLAGS"), "GEM_PATH" => Gem.path.join(":"), "PKG_CONFIG" => "false",
+    "RRTRACE_CFLAGS" => "#{Build::CFLAGS} -isystem #{MUSL}/include -L#{MUSL}/lib")
+  {"rrtrace" => "sitearchdir=../../lib", "programs" => "LIBEXEC=../../libexec"}.each do |part, destination|
+    options = {chdir: FileUtils.mkdir_p("#{copy}/build/#{part}").first, unsetenv_others: true}
+    sh env, ruby.path, "../../ext/#{part}/extconf.rb", options unless uptodate?("#{options[:chdir]}/Makefile", [Build.settings])
+    sh env, "make", "install", destination, options
+  end
+  Dir.chdir(copy) do
+    add_tests("test/ext/**/*_test.rb", ruby: ruby)
+    Jobs.run
+  end
+end

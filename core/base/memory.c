@@ -5,14 +5,14 @@
 #include <string.h>
 
 #include "base/reserve.h"
+#include "base/thread_local.h"
 
 typedef struct {
     sigjmp_buf place;
     bool reserve_first;
 } exit_point;
 
-/* Other models allocate at a thread's first use. */
-static __thread exit_point *way_out __attribute__((tls_model("initial-exec")));
+static RR_THREAD_LOCAL exit_point *way_out;
 static void (*on_no_memory)(void);
 
 void rr_on_no_memory(void (*handler)(void)) {

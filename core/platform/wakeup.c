@@ -5,11 +5,20 @@
 
 #include "platform/clock.h"
 
+int rr_thread_create(pthread_t *thread, void *(*run)(void *), void *argument) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 8 << 20);
+    int failure = pthread_create(thread, &attributes, run, argument);
+    pthread_attr_destroy(&attributes);
+    return failure;
+}
+
 int rr_thread_start_unseen(pthread_t *thread, void *(*run)(void *), void *argument) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(thread, NULL, run, argument);
+    int failure = rr_thread_create(thread, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return failure;
 }

@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* pthread_create with a stack of glibc's size. By default musl gives 128 KiB, and macOS 512 KiB. */
+int rr_thread_create(pthread_t *thread, void *(*run)(void *), void *argument);
+
 /* Starts a thread that takes none of the program's signals. Returns 0 or an errno. */
 int rr_thread_start_unseen(pthread_t *thread, void *(*run)(void *), void *argument);
 

@@ -1,11 +1,12 @@
-/* The little that every part of the extension shares. It includes nothing of ours, and any thread or signal
- * handler may read it. */
+/* The little that every part of the extension shares. Any thread or signal handler may read it. */
 #ifndef RR_STATE_H
 #define RR_STATE_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "base/thread_local.h"
 
 /* Whether events are being recorded now. One load. */
 extern atomic_bool rr_recording;
@@ -26,8 +27,7 @@ typedef struct {
     uint32_t fiber; /* 0 if unknown */
 } rr_context;
 
-/* What a native thread knows of the Ruby thread that it is running. The initial-exec model makes this one
- * load, with no allocation. */
-extern __thread rr_context rr_native_context __attribute__((tls_model("initial-exec")));
+/* What a native thread knows of the Ruby thread that it is running. */
+extern RR_THREAD_LOCAL rr_context rr_native_context;
 
 #endif

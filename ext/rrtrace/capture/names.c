@@ -7,6 +7,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "base/thread_local.h"
 #include "wire/limits.h"
 #include "wire/region.h"
 
@@ -14,7 +15,7 @@
 enum { NAME_BYTES = 48 << 20, THREAD_NAME_BYTES = 8 << 20, MOST_NOTES = 1000 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static __thread bool holding __attribute__((tls_model("initial-exec")));
+static RR_THREAD_LOCAL bool holding;
 static rr_interner names, notes; /* a name is held as the fields of its log entry */
 static rr_buffer fields;
 static rr_region *region;

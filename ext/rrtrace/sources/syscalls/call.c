@@ -185,10 +185,10 @@ RR_INLINE long call_original(const rr_syscall *call, const long *with) {
 
 /* A vfork child runs in its parent's memory, as the thread that made it, until it calls exec. Nothing runs
  * when vfork returns, so the parent's next call ends the span: in Ruby, that is at once. */
-static __thread struct {
+static RR_THREAD_LOCAL struct {
     pid_t parent, child;
     uint32_t name, epoch; /* of the open span; `name` is 0 if there is none */
-} vforked __attribute__((tls_model("initial-exec")));
+} vforked;
 
 static RR_NOINLINE bool in_vfork_child(void) {
     pid_t self = getpid();

@@ -36,7 +36,7 @@ task "test:musl" do
     sh env, "make", "install", destination, options
   end
   Dir.chdir(copy) do
-    add_tests("test/ext/**/*_test.rb", ruby: ruby)
+    add_tests(%w[test/ext/**/*_test.rb test/lib/syscalls/strace_test.rb], ruby: ruby)
     Jobs.run
   end
 end

@@ -46,6 +46,11 @@ class TestCase < Minitest::Test
     @@ruby_version ||= Gem::Version.new(IO.popen([BASE_ENV, RUBY, "-e", "print RUBY_VERSION", {unsetenv_others: true}], &:read))
   end
 
+  def self.musl? = File.binread(RUBY).include?("/ld-musl-")
+
+  # Trace rows and strace both give the kernel's names, and each libc picks its own calls.
+  def open_call = self.class.musl? ? "open" : "openat"
+
   def ruby_from?(version) = self.class.ruby_version >= Gem::Version.new(version)
 
   def dir = @dir ||= File.realpath(Dir.mktmpdir("rrtrace-test"))

@@ -22,10 +22,10 @@ class SyscallsTest < TestCase
       p File.stat("é file").mode & 0o600
     RUBY
     assert_equal "384\n", trace.result.out
-    open, write = %w[openat write].map { |name| under(trace, "Object#store").find { |row| row["name"] == name } }
+    open, write = [open_call, "write"].map { |name| under(trace, "Object#store").find { |row| row["name"] == name } }
     assert_equal "é file", open["path"]
     assert_equal [open["result"], 10, nil], write.values_at("fd", "result", "errno")
-    assert_equal ["openat", "missing", -1, Errno::ENOENT::Errno, "ENOENT"],
+    assert_equal [open_call, "missing", -1, Errno::ENOENT::Errno, "ENOENT"],
       under(trace, "Object#fail_to_load").last.values_at("name", "path", "result", "errno", "error")
     naps = under(trace, "Kernel#sleep").select { |row| WAITS.include?(row["name"]) }
     assert_equal 2, naps.map { |row| row["thread"] }.uniq.size
@@ -93,7 +93,7 @@ class SyscallsTest < TestCase
       File.open("fifo", "w") { blocked.join }
     RUBY
     calls = read("t.rrtrace").of("syscall")
-    assert_equal [["openat", true]], calls.select { |row| row["path"] == "fifo" }.map { |row| row.values_at("name", "open") }
+    assert_equal [[open_call, true]], calls.select { |row| row["path"] == "fifo" }.map { |row| row.values_at("name", "open") }
     assert_equal [Integer(result.out)], calls.select { |row| row["path"] == "in the child" }.map { |row| row["pid"] }
   end
 

@@ -33,7 +33,7 @@ class StraceTest < TestCase
       File.delete("two", "three")
       Dir.rmdir("a folder")
     RUBY
-    assert_empty %w[openat read write close pread64 pwrite64 flock fsync readlink] - names
+    assert_empty [open_call, *%w[read write close pread64 pwrite64 flock fsync readlink]] - names
   end
 
   def test_sockets_pipes_and_waits
@@ -55,6 +55,7 @@ class StraceTest < TestCase
   end
 
   def test_sqlite
+    skip "the sqlite3 gem is not built for the musl Ruby" if self.class.musl?
     names = compare(<<~RUBY, before: 'require "sqlite3"; SQLite3::Database.new("warm.db").execute("create table t (n)")', env: BUNDLE)
       db = SQLite3::Database.new("test.db")
       db.execute("create table t (n)")

@@ -230,6 +230,24 @@ void rr_row_read(const rr_piece *pieces, size_t count, uint32_t row, const rr_qu
     offer(&r, open);
 }
 
+/* NULL if the piece has none. */
+static const rr_bar *value_before(const rr_piece *piece, int64_t time) {
+    const uint32_t *starts = &piece->tile->row_starts[piece->part->first_row];
+    uint32_t low = starts[RR_ROW_VALUES];
+    for (uint32_t high = starts[RR_ROW_VALUES + 1]; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        piece->tile->bars[middle].start < time ? (low = middle + 1) : (high = middle);
+    }
+    return low > starts[RR_ROW_VALUES] ? &piece->tile->bars[low - 1] : NULL;
+}
+
+void rr_values_read(const rr_pieces *pieces, const rr_query *query, rr_bars *values) {
+    const rr_bar *held = NULL;
+    for (size_t i = pieces->count; !held && i-- > 0;) held = value_before(&pieces->items[i], query->from);
+    if (held) *RR_PUSH(*values) = *held;
+    rr_row_read(pieces->items, pieces->count, RR_ROW_VALUES, query, values);
+}
+
 uint32_t rr_rows_in_view(const rr_pieces *pieces, const rr_query *query, uint32_t least, rr_bars *scratch) {
     uint32_t rows = least;
     for (size_t i = 0; i < pieces->count; i++) rows = RR_MAX(rows, pieces->items[i].part->rows);

@@ -45,7 +45,7 @@ enum {
 #define RR_WHOLE_PROCESS UINT32_MAX
 
 /* A tile's other parts are numbered after the tracks. A track's sampled frames (timeline/sample_bars.h) are
- * under RR_SAMPLES_OF plus the track, in the same rows as its spans. A counter's values (timeline/counters.h)
+ * under RR_SAMPLES_OF plus the track, in the same rows as its spans. A counter's values
  * are under RR_COUNTER_NAMED plus its name. */
 enum { RR_SAMPLES_OF = RR_MAX_TRACKS, RR_COUNTER_NAMED = 2 * RR_MAX_TRACKS };
 
@@ -144,6 +144,9 @@ void rr_tiles_pieces(const rr_tiles *tiles, uint32_t track, rr_pieces *pieces);
 
 /* Appends a row's bars that touch the query's times, in order, each joined from its pieces. */
 void rr_row_read(const rr_piece *pieces, size_t count, uint32_t row, const rr_query *query, rr_bars *bars);
+
+/* Appends a counter's values in the query's times, after the one that held at their start. */
+void rr_values_read(const rr_pieces *pieces, const rr_query *query, rr_bars *values);
 
 /* One more than the last row that has a bar in the query's times, or `least` if that is more. */
 uint32_t rr_rows_in_view(const rr_pieces *pieces, const rr_query *query, uint32_t least, rr_bars *scratch);

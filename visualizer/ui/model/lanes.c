@@ -8,6 +8,7 @@ enum {
     FEWEST_ROWS = 4,          /* that an open lane is cut to, so that the others fit on the screen */
     ROWS_WHEN_SCROLLING = 16, /* if they do not fit even so */
     MANY_FIBERS = 6,          /* a thread with more starts with them closed */
+    MANY_COUNTERS = 8,        /* more are shown only when they are asked for */
     MOST_FITTED = 256,        /* lanes; more need scrolling whatever their depth */
 };
 
@@ -15,8 +16,8 @@ static const char DIGITS[] = "0123456789";
 
 typedef struct {
     uint32_t process, thread, track;
-    const rr_thread *owner;
-    uint32_t fiber; /* 0 if it is not known */
+    const rr_thread *owner; /* NULL for a counter, whose name is in `track` */
+    uint32_t fiber;         /* 0 if it is not known */
 } listed_track;
 
 static int compare(uint64_t left, uint64_t right) {
@@ -43,7 +44,8 @@ static int compare_threads(const rr_thread *left, const rr_thread *right) {
 static int in_order(const void *a, const void *b) {
     const listed_track *left = a, *right = b;
     if (left->process != right->process) return compare(left->process, right->process);
-    if (left->thread != right->thread) {
+    if (!left->owner != !right->owner) return left->owner ? 1 : -1;
+    if (left->owner && left->thread != right->thread) {
         int threads = compare_threads(left->owner, right->owner);
         return threads ? threads : compare(left->thread, right->thread);
     }
@@ -57,21 +59,39 @@ static size_t add_lane(rr_lanes *lanes, rr_lane_type type, uint32_t id, uint32_t
     return lanes->all.count - 1;
 }
 
+static void add_counter(rr_lanes *lanes, uint32_t process, uint32_t name) {
+    if (lanes->all.items[lanes->all.count - 1].type != RR_LANE_COUNTERS)
+        add_lane(lanes, RR_LANE_COUNTERS, process, process);
+    rr_lane *lane = &lanes->all.items[lanes->all.count - 1];
+    if (lane->counters++ == 0) lane->first_counter = (uint32_t)lanes->counters.count;
+    *RR_PUSH(lanes->counters) = name;
+}
+
 static void list_lanes(rr_lanes *lanes) {
     const rr_trace *trace = lanes->timeline->trace;
-    listed_track *entries = rr_alloc((lanes->timeline->rows.count + 1) * sizeof *entries);
+    listed_track *entries =
+        rr_alloc((lanes->timeline->rows.count + lanes->timeline->counters.count + 1) * sizeof *entries);
     size_t count = 0, thread = 0;
     for (uint32_t track = 0; track < lanes->timeline->rows.count; track++)
         if (lanes->timeline->rows.items[track] > 0)
             entries[count++] =
                 (listed_track){rr_trace_thread_of(trace, track)->process, trace->tracks.items[track].thread,
                                track, rr_trace_thread_of(trace, track), trace->tracks.items[track].fiber};
+    for (size_t i = 0; i < lanes->timeline->counters.count; i++) {
+        rr_counter counter = lanes->timeline->counters.items[i];
+        entries[count++] =
+            (listed_track){.process = counter.process, .thread = UINT32_MAX, .track = counter.name};
+    }
     qsort(entries, count, sizeof *entries, in_order);
-    lanes->all.count = 0;
+    lanes->all.count = lanes->counters.count = 0;
     for (size_t track = 0; track < lanes->lane_of.count; track++) lanes->lane_of.items[track] = 0;
     for (const listed_track *e = entries; e < entries + count; e++) {
         if (e == entries || e[-1].process != e->process)
             add_lane(lanes, RR_LANE_PROCESS, e->process, e->process);
+        if (!e->owner) {
+            add_counter(lanes, e->process, e->track);
+            continue;
+        }
         if (e == entries || e[-1].thread != e->thread)
             thread = add_lane(lanes, RR_LANE_THREAD, e->thread, e->process);
         size_t lane = thread;
@@ -108,12 +128,15 @@ static int64_t stack_lanes(rr_lanes *lanes, uint32_t most) {
         lane->height = lane->shown = 0;
         lane->depth = rows > RR_ROW_CALLS ? rows - RR_ROW_CALLS : 0;
         if (lane->fitted && mode != RR_LANE_FULL) lane->depth = RR_MIN(lane->depth, lane->wanted);
+        if (lane->counters) lane->depth = lane->counters;
         lane->closed = mode == RR_LANE_CLOSED || (mode == RR_LANE_AUTO && lane->type == RR_LANE_FIBER &&
                                                   lane->more_fibers > MANY_FIBERS);
         if (lane->type > hidden_below || lone_process) continue;
         hidden_below = lane->closed ? lane->type : RR_LANE_TYPES;
-        if (!lane->closed) lane->shown = mode == RR_LANE_FULL || lane->depth <= most + 1 ? lane->depth : most;
-        lane->height = header + (int64_t)lane->shown * row;
+        uint32_t limit = lane->counters ? MANY_COUNTERS : most;
+        if (!lane->closed)
+            lane->shown = mode == RR_LANE_FULL || lane->depth <= limit + 1 ? lane->depth : limit;
+        lane->height = header + (int64_t)lane->shown * (lane->counters ? rr_graph_height(lanes) : row);
         if (lane->shown) lane->height += lane->shown < lane->depth ? footer : gap;
         y += lane->height;
     }
@@ -242,6 +265,8 @@ void rr_describe_lane(rr_buffer *out, const rr_trace *trace, const rr_lane *lane
     rr_detail command;
     if (lane->type == RR_LANE_THREAD) {
         rr_describe_thread(out, trace, lane->id);
+    } else if (lane->type == RR_LANE_COUNTERS) {
+        rr_buffer_string(out, "Counters");
     } else if (lane->type == RR_LANE_FIBER) {
         uint32_t fiber = trace->tracks.items[lane->id].fiber;
         fiber ? rr_buffer_printf(out, "Fiber %u", fiber) : rr_buffer_string(out, "Outside any fiber");
@@ -254,6 +279,7 @@ void rr_describe_lane(rr_buffer *out, const rr_trace *trace, const rr_lane *lane
 
 void rr_lanes_free(rr_lanes *lanes) {
     free((void *)lanes->tiles.items);
+    free(lanes->counters.items);
     free(lanes->pieces.items);
     free(lanes->bars.items);
     free(lanes->all.items);

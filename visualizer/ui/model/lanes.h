@@ -1,20 +1,23 @@
-/* Which lanes there are, in what order and how tall: processes, their threads, and those threads' fibers. */
+/* Which lanes there are, in what order and how tall: processes, their counters and threads, and those
+ * threads' fibers. */
 #ifndef RR_UI_MODEL_LANES_H
 #define RR_UI_MODEL_LANES_H
 
 #include "timeline/navigate.h"
 #include "ui/widgets/screen.h"
 
-typedef enum { RR_LANE_PROCESS, RR_LANE_THREAD, RR_LANE_FIBER, RR_LANE_TYPES } rr_lane_type;
+typedef enum { RR_LANE_PROCESS, RR_LANE_THREAD, RR_LANE_FIBER, RR_LANE_COUNTERS, RR_LANE_TYPES } rr_lane_type;
 typedef enum { RR_LANE_AUTO, RR_LANE_CLOSED, RR_LANE_OPEN, RR_LANE_FULL } rr_lane_mode;
 #define RR_NO_TRACK (UINT32_MAX - 1)
 
-/* A header, and below it the calls of one track. A thread's lane has those of its first fiber. */
+/* A header, and below it the calls of one track. A thread's lane has those of its first fiber. A lane of
+ * counters has a row for each. */
 typedef struct {
     rr_lane_type type;
     uint32_t id; /* of its process, thread or track */
     uint32_t process, calls, states;
-    uint32_t more_fibers; /* that its thread has after the first */
+    uint32_t more_fibers;             /* that its thread has after the first */
+    uint32_t first_counter, counters; /* in rr_lanes.counters */
     bool closed;
     int64_t y, height; /* from the top of all lanes; no height inside a closed group */
     uint32_t depth, shown;
@@ -29,7 +32,8 @@ typedef struct {
     rr_rect area;
     int room; /* what the lanes share out; a panel covers them rather than moving them */
     RR_ARRAY(rr_lane) all;
-    RR_ARRAY(uint32_t) lane_of; /* by track: 1 + its lane's index */
+    RR_ARRAY(uint32_t) lane_of;  /* by track: 1 + its lane's index */
+    RR_ARRAY(uint32_t) counters; /* names, in the order of their rows */
     RR_ARRAY(uint8_t) modes[RR_LANE_TYPES];
     uint64_t shape; /* the timeline's, when they were listed */
     int64_t height, scroll;
@@ -42,6 +46,10 @@ typedef struct {
 
 static inline int rr_row_height(const rr_lanes *lanes) {
     return rr_px(lanes->screen, lanes->thin_rows ? 5 : 18);
+}
+
+static inline int rr_graph_height(const rr_lanes *lanes) {
+    return rr_px(lanes->screen, 26);
 }
 
 static inline int rr_header_height(const rr_lanes *lanes) {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "timeline/cover.h"
+#include "ui/parts/graph.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/print.h"
 
@@ -10,16 +11,28 @@ static int screen_y(const rr_canvas *canvas, int64_t y) {
     return canvas->lanes->area.y + (int)RR_MAX(-RR_MAX_SIDE, RR_MIN(y - canvas->lanes->scroll, RR_MAX_SIDE));
 }
 
+static void draw_row(rr_screen *screen, rr_canvas *canvas, const rr_lane *lane, uint32_t depth,
+                     rr_rect rect) {
+    if (!lane->counters) {
+        rr_draw_calls(screen, &canvas->rows,
+                      (rr_place){.process = lane->process, .track = lane->calls, .row = RR_ROW_CALLS + depth},
+                      rect);
+        return;
+    }
+    uint32_t name = canvas->lanes->counters.items[lane->first_counter + depth];
+    rr_rows_use(&canvas->rows, &canvas->tiles, RR_COUNTER_NAMED + name);
+    rr_draw_graph(screen, &canvas->rows, canvas->timeline->trace->names.items[name].text, rect);
+    rr_rows_use(&canvas->rows, &canvas->tiles, RR_NO_TRACK);
+}
+
 static void draw_stack(rr_screen *screen, rr_canvas *canvas, const rr_lane *lane) {
     const rr_lanes *lanes = canvas->lanes;
-    int row = rr_row_height(lanes);
+    int row = lane->counters ? rr_graph_height(lanes) : rr_row_height(lanes);
     int64_t top = lane->y + rr_header_height(lanes), first = RR_MAX((lanes->scroll - top) / row, 0);
     int64_t end = RR_MIN(lane->shown, (lanes->scroll + lanes->area.h - top) / row + 1);
     for (int64_t depth = first; depth < end; depth++)
-        rr_draw_calls(
-            screen, &canvas->rows,
-            (rr_place){.process = lane->process, .track = lane->calls, .row = RR_ROW_CALLS + (uint32_t)depth},
-            (rr_rect){0, screen_y(canvas, top + depth * row), lanes->area.w, row});
+        draw_row(screen, canvas, lane, (uint32_t)depth,
+                 (rr_rect){0, screen_y(canvas, top + depth * row), lanes->area.w, row});
     rr_draw_pauses(screen, &canvas->rows,
                    (rr_rect){0, screen_y(canvas, top + first * row), 0, (int)(end - first) * row});
     if (lane->shown >= RR_MIN(lane->depth, lane->in_view)) return;
@@ -27,8 +40,8 @@ static void draw_stack(rr_screen *screen, rr_canvas *canvas, const rr_lane *lane
                       rr_px(screen, 16)};
     bool pointed = rr_add_target(screen, footer, RR_DO_DEEPEN_LANE, lane - lanes->all.items);
     rr_print(screen, rr_px(screen, 26), footer.y + footer.h / 2,
-             pointed ? screen->theme->accent : screen->theme->muted, "+ %s deeper",
-             rr_text_count(lane->in_view - lane->shown).text);
+             pointed ? screen->theme->accent : screen->theme->muted, "+ %s %s",
+             rr_text_count(lane->in_view - lane->shown).text, lane->counters ? "more" : "deeper");
 }
 
 /* The title lies over the lane's events, on a plate through which they still show. */

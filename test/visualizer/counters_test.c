@@ -42,6 +42,36 @@ TEST(counters_lie_above_the_threads_and_hold_their_value_until_the_next) {
     close_ui();
 }
 
+static void allocate(int64_t time, int64_t bytes, int64_t weight, const char *stack) {
+    rr_details_int(scene_details(), "bytes", bytes);
+    rr_details_int(scene_details(), "weight", weight);
+    scene_stack(stack);
+    scene_instant(time, RR_KIND_ALLOCATION, "String");
+}
+
+TEST(the_flame_graph_is_sized_by_the_bytes_that_were_allocated) {
+    scene_begin();
+    scene_thread(1, "main");
+    scene_enter(0, RR_KIND_CALL, "Job#run@app/job.rb:1");
+    allocate(100, 40, 1, "Job#run@app/job.rb:2 Row#build@app/row.rb:5");
+    allocate(200, 40, 1, "Job#run@app/job.rb:2 Row#build@app/row.rb:5");
+    allocate(800, 100, 50, "Job#run@app/job.rb:3 String#*");
+    scene_leave(1000);
+    open_ui(scene_open(1000));
+    type("tf");
+    const rr_path *paths = shown->measure.profile->paths.items, *largest = &paths[paths[0].child];
+    CHECK(paths[0].total == 5080 && largest->total == 5000 && largest->count == 50);
+    CHECK(shown->trace->names.items[largest->name].line == 3 && paths[largest->sibling].count == 2);
+    press_on(RR_DO_FOCUS_PATH, 0);
+    settle();
+    CHECK_TEXT(tip(), "Job#run\nTotal\t~5.00 kB, 98.4%\nObjects\t~50");
+    release();
+    rr_measure_between(&shown->measure, 0, 500 * US);
+    type("tt");
+    CHECK(shown->measure.profile->paths.items[0].total == 80 && shown->measure.profile->estimates.exact);
+    close_ui();
+}
+
 enum { VALUES = 120000, STEP = 10 };
 
 /* Each cell of the view must have its true lowest, highest and last value, and little else. */

@@ -35,6 +35,7 @@ const rr_binding rr_bindings[] = {
     {"x", "Go to the selected method's slowest call", 'x', RR_DO_SLOWEST, 0},
     {"e", "Explain where the selected call's time went", 'e', RR_DO_EXPLAIN, 0},
     {"t", "Method table and flame graph", 't', RR_DO_TABLE, 0},
+    {"f", "Table: calls, samples or allocations", 'f', RR_DO_NEXT_SOURCE, 0},
     {"o  b", "Table: this thread only, or running time only", 'o', RR_DO_THIS_THREAD, 0},
     {NULL, NULL, 'b', RR_DO_RUNNING_ONLY, 0},
     {"g  c", "Fold gem frames, or C calls", 'g', RR_DO_FOLD, RR_FOLD_GEMS},

@@ -296,7 +296,7 @@ static void choose_this_thread(rr_ui *ui) {
 
 static void pick_method(rr_ui *ui, uint32_t name) {
     if (!rr_task_done(ui->measure.profile)) return;
-    if (ui->measure.profile->estimates)
+    if (ui->measure.profile->estimates.rows)
         rr_find_set(&ui->find, ui->trace->names.items[name].text);
     else
         rr_select_slowest(&ui->selection, ui->measure.profile, name);
@@ -341,6 +341,7 @@ static void act(rr_ui *ui, rr_action action, int64_t number) {
         if (rr_find_pick(&ui->find, (size_t)number)) rr_select_listed_match(&ui->selection, ui->find.at);
         break;
     case RR_DO_SOURCE: rr_measure_source(&ui->measure, (rr_profile_source)number); break;
+    case RR_DO_NEXT_SOURCE: rr_measure_next_source(&ui->measure); break;
     case RR_DO_RUNNING_ONLY: rr_measure_toggle_running(&ui->measure); break;
     case RR_DO_ONE_THREAD: rr_measure_toggle_thread(&ui->measure, (uint32_t)number); break;
     case RR_DO_THIS_THREAD: choose_this_thread(ui); break;

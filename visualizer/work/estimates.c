@@ -1,5 +1,6 @@
 #include "work/estimates.h"
 
+#include "analysis/allocation.h"
 #include "analysis/stats.h"
 
 typedef struct {
@@ -7,6 +8,7 @@ typedef struct {
     const rr_range *range;
     const rr_profile_options *options;
     rr_sampled sums;
+    bool exact;
 } summing;
 
 static void add(summing *s, uint32_t stack, rr_estimate more) {
@@ -26,11 +28,27 @@ static void on_sample(void *context, rr_span *instant) {
         add(s, sample.stack, (rr_estimate){1, inside});
 }
 
+static void on_allocation(void *context, rr_span *instant) {
+    summing *s = context;
+    rr_allocation allocation;
+    if (instant->start < s->range->from || instant->start > s->range->to ||
+        !rr_profile_takes(s->options, s->trace, instant->track) ||
+        !rr_allocation_read(s->trace, instant, RR_KIND_ALLOCATION, &allocation) ||
+        !rr_trace_stack(s->trace, allocation.stack))
+        return;
+    s->exact &= allocation.weight == 1;
+    add(s, allocation.stack, (rr_estimate){allocation.objects, (int64_t)allocation.bytes});
+}
+
 /* A wait is sampled when it ends, which may be long after the range. */
 static void walk(summing *s, rr_task *task) {
-    rr_walker *walker = rr_walker_new(&task->trace, &(rr_visitor){.instant = on_sample}, s);
+    bool samples = s->options->source == RR_OF_SAMPLES;
+    s->exact = !samples;
+    rr_walker *walker =
+        rr_walker_new(&task->trace, &(rr_visitor){.instant = samples ? on_sample : on_allocation}, s);
     for (size_t i = 0, count = task->trace.chunks.count; i < count; i++)
         if (task->trace.chunks.items[i].meta.end >= s->range->from &&
+            (samples || task->trace.chunks.items[i].meta.begin <= s->range->to) &&
             !rr_task_walk(task, walker, i, i, count))
             break;
     rr_walker_free(walker);
@@ -66,12 +84,12 @@ static void add_paths(summing *s, const uint32_t *rows, rr_paths *paths) {
     free(steps);
 }
 
-rr_sampled_row *rr_add_up_estimates(rr_task *task, const rr_range *range, const rr_profile_options *options,
-                                    rr_paths *paths) {
+rr_estimates rr_add_up_estimates(rr_task *task, const rr_range *range, const rr_profile_options *options,
+                                 rr_paths *paths) {
     summing s = {.trace = &task->trace, .range = range, .options = options};
     walk(&s, task);
     uint32_t *rows = rows_of_frames(s.trace);
-    rr_sampled_row *estimates = rr_sampled_groups(&s.sums, s.trace, rows);
+    rr_estimates estimates = {rr_sampled_groups(&s.sums, s.trace, rows), s.exact};
     if (paths->count) add_paths(&s, rows, paths);
     free(rows);
     rr_sampled_free(&s.sums);

@@ -97,7 +97,7 @@ static void add_up_calls(rr_range_profile *p) {
 static void add_up_estimates(rr_range_profile *p) {
     p->estimates = rr_add_up_estimates(&p->task, &p->range, &p->options, &p->paths);
     for (uint32_t name = 0; name < p->task.trace.names.count; name++)
-        if (p->estimates[name].total.running.samples) *RR_PUSH(p->methods) = name;
+        if (p->estimates.rows[name].total.running.samples) *RR_PUSH(p->methods) = name;
 }
 
 static void run(rr_task *task) {
@@ -111,7 +111,7 @@ static void release(rr_task *task) {
     rr_stats_free(&p->stats);
     rr_paths_free(&p->paths);
     free(p->range.open_tracks.items);
-    free(p->estimates);
+    free(p->estimates.rows);
     free(p->methods.items);
 }
 
@@ -133,7 +133,7 @@ static int64_t estimate_of(const rr_sampled_row *row, rr_order_by column) {
 }
 
 int64_t rr_range_profile_figure(const rr_range_profile *profile, uint32_t name, rr_order_by column) {
-    if (profile->estimates) return estimate_of(&profile->estimates[name], column);
+    if (profile->estimates.rows) return estimate_of(&profile->estimates.rows[name], column);
     const rr_name_stats *stats = &profile->stats.names.items[name];
     switch (column) {
     case RR_BY_CALLS: return (int64_t)stats->durations.count;

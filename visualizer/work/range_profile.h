@@ -10,9 +10,8 @@ typedef struct {
     rr_task task;
     rr_range range;
     rr_profile_options options;
-    rr_stats stats; /* of calls. A system call, GC or span is no part of its caller's self time */
-    rr_sampled_row
-        *estimates; /* by name, for the other sources; those of allocations are objects and bytes */
+    rr_stats stats;             /* of calls. A system call, GC or span is no part of its caller's self time */
+    rr_estimates estimates;     /* of the other sources */
     RR_ARRAY(uint32_t) methods; /* the names that have figures, in the caller's order */
     rr_paths paths;             /* empty unless asked for */
 } rr_range_profile;

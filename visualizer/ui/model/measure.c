@@ -7,17 +7,17 @@ void rr_measure_between(rr_measure *measure, int64_t one, int64_t other) {
     measure->active = true;
 }
 
-/* Exact calls come first, unless there are only samples. */
+/* Until the user chooses, the first that the trace has is added up. */
 static void find_sources(rr_measure *measure) {
     const rr_trace *trace = measure->timeline->trace;
     for (size_t i = 0; i < trace->names.count; i++) {
         rr_kind kind = trace->names.items[i].kind;
         measure->sources[RR_OF_CALLS] |= rr_kind_is_work(kind);
         measure->sources[RR_OF_SAMPLES] |= kind == RR_KIND_SAMPLE;
+        measure->sources[RR_OF_ALLOCATIONS] |= kind == RR_KIND_ALLOCATION;
     }
-    if (!measure->source_chosen)
-        measure->options.source =
-            measure->sources[RR_OF_SAMPLES] && !measure->sources[RR_OF_CALLS] ? RR_OF_SAMPLES : RR_OF_CALLS;
+    for (int source = RR_PROFILE_SOURCES - 1; !measure->source_chosen && source >= 0; source--)
+        if (measure->sources[source]) measure->options.source = (rr_profile_source)source;
 }
 
 static void start_profile(rr_measure *measure, int64_t from, int64_t to) {
@@ -63,6 +63,14 @@ void rr_measure_source(rr_measure *measure, rr_profile_source source) {
     measure->options.source = source;
     measure->source_chosen = true;
     show_anew(measure);
+}
+
+void rr_measure_next_source(rr_measure *measure) {
+    find_sources(measure);
+    rr_profile_source source = measure->options.source;
+    do source = (source + 1) % RR_PROFILE_SOURCES;
+    while (source != RR_OF_CALLS && !measure->sources[source]);
+    rr_measure_source(measure, source);
 }
 
 void rr_measure_toggle_thread(rr_measure *measure, uint32_t thread) {

@@ -34,8 +34,9 @@ bool rr_measure_times(const rr_measure *measure, int64_t *from, int64_t *to);
 void rr_measure_show(rr_measure *measure);
 void rr_measure_clear(rr_measure *measure);
 
-/* Each of these shows the table, added up anew. The second chooses all threads if it had that one already. */
+/* Each of these shows the table, added up anew. */
 void rr_measure_source(rr_measure *measure, rr_profile_source source);
+void rr_measure_next_source(rr_measure *measure);
 void rr_measure_toggle_thread(rr_measure *measure, uint32_t thread);
 void rr_measure_toggle_running(rr_measure *measure);
 

@@ -12,15 +12,15 @@ static const struct {
     const char *headings[RR_ORDERS]; /* NULL past its last column */
 } SOURCES[RR_PROFILE_SOURCES] = {
     [RR_OF_CALLS] = {"Calls",
-                     "Add up the exact calls",
+                     "Add up the exact calls (f)",
                      "No traced call ran then.",
                      {"Method", "Calls", "Total", "Self", "Median", "Slowest"}},
     [RR_OF_SAMPLES] = {"Samples",
-                       "Add up the samples, whose times are estimates",
+                       "Add up the samples, whose times are estimates (f)",
                        "No sample was taken then.",
                        {"Sampled frame", "Samples", "Total", "Self"}},
     [RR_OF_ALLOCATIONS] = {"Allocations",
-                           "Size by the bytes that were allocated",
+                           "Size by the bytes that were allocated (f)",
                            "No allocation was recorded then.",
                            {"Allocated in", "Objects", "Total", "Self"}},
 };
@@ -33,12 +33,22 @@ static rr_order_by columns_of(const rr_range_panel *panel) {
     return SOURCES[source_of(panel)].headings[RR_BY_MEDIAN] ? RR_ORDERS : RR_BY_MEDIAN;
 }
 
-/* A total, marked if it is an estimate. */
-static rr_short_text text_of_amount(const rr_range_panel *panel, int64_t amount) {
+static rr_short_text marked(bool estimate, rr_short_text figure) {
     rr_short_text text;
-    snprintf(text.text, sizeof text.text, "%s%.30s", source_of(panel) != RR_OF_CALLS && amount ? "~" : "",
-             rr_text_duration(amount).text);
+    snprintf(text.text, sizeof text.text, "%s%.30s", estimate ? "~" : "", figure.text);
     return text;
+}
+
+static rr_short_text text_of_amount(const rr_range_panel *panel, int64_t amount) {
+    const rr_estimates *estimates = &panel->measure->profile->estimates;
+    return marked(estimates->rows && !estimates->exact && amount, source_of(panel) == RR_OF_ALLOCATIONS
+                                                                      ? rr_text_bytes((uint64_t)amount)
+                                                                      : rr_text_duration(amount));
+}
+
+static rr_short_text text_of_count(const rr_range_panel *panel, uint64_t count) {
+    return marked(source_of(panel) == RR_OF_ALLOCATIONS && !panel->measure->profile->estimates.exact,
+                  rr_text_count(count));
 }
 
 static rr_rect cell_of(const rr_screen *screen, const rr_range_panel *panel, rr_rect line,
@@ -70,8 +80,8 @@ static void draw_method(rr_screen *screen, rr_range_panel *panel, rr_rect line, 
     if (rr_add_target(screen, line, RR_DO_PICK_METHOD, name)) {
         rr_fill(screen, line, screen->theme->raised);
         rr_describe_name(&screen->tip, panel->trace, name);
-        rr_buffer_string(&screen->tip,
-                         profile->estimates ? "\nClick to find it" : "\nClick to go to its slowest call");
+        rr_buffer_string(&screen->tip, profile->estimates.rows ? "\nClick to find it"
+                                                               : "\nClick to go to its slowest call");
     }
     rr_draw_named_line(screen, panel->styles, cell_of(screen, panel, line, RR_BY_NAME), name);
     for (rr_order_by column = RR_BY_CALLS; column < columns_of(panel); column++) {
@@ -80,7 +90,8 @@ static void draw_method(rr_screen *screen, rr_range_panel *panel, rr_rect line, 
         rr_print_right(
             screen, cell.x + cell.w, cell.y + cell.h / 2,
             column == panel->order ? screen->theme->text : screen->theme->muted,
-            (column == RR_BY_CALLS ? rr_text_count((uint64_t)figure) : text_of_amount(panel, figure)).text);
+            (column == RR_BY_CALLS ? text_of_count(panel, (uint64_t)figure) : text_of_amount(panel, figure))
+                .text);
     }
 }
 
@@ -128,7 +139,16 @@ static void draw_path(rr_screen *screen, rr_range_panel *panel, rr_rect box, uin
     rr_buffer_printf(&screen->tip, "\nTotal\t%s, %.1f%%\n%s\t%s", text_of_amount(panel, path->total).text,
                      100.0 * (double)path->total /
                          (double)RR_MAX(panel->measure->profile->paths.items[0].total, 1),
-                     SOURCES[source_of(panel)].headings[RR_BY_CALLS], rr_text_count(path->count).text);
+                     SOURCES[source_of(panel)].headings[RR_BY_CALLS], text_of_count(panel, path->count).text);
+}
+
+/* Whole stacks start with the dozens of frames that nearly all of them share, which say nothing. */
+static int rows_of_trunk(const rr_path *paths) {
+    int rows = 0;
+    for (uint32_t path = paths[0].child; path && paths[path].total > paths[0].total / 4 * 3;
+         path = paths[path].child)
+        rows++;
+    return rows;
 }
 
 /* Callers are above their callees, as in the lanes. It keeps a stack of its own, as a trace's can be deep. */
@@ -139,6 +159,9 @@ static void draw_flame(rr_screen *screen, rr_range_panel *panel, rr_rect area) {
     } flame_level;
     const rr_path *paths = panel->measure->profile->paths.items;
     int row = rr_px(screen, 18);
+    if (!panel->placed && panel->measure->profile->estimates.rows)
+        panel->flame_scroll = RR_MAX(rows_of_trunk(paths) - 2, 0) * row;
+    panel->placed = true;
     if (panel->focus)
         rr_button(screen, area.x, area.y + row / 2 + 1, "Show all callers", false, RR_DO_FOCUS_PATH, 0);
     else
@@ -176,7 +199,7 @@ static void draw_flame(rr_screen *screen, rr_range_panel *panel, rr_rect area) {
 static void follow_profile(rr_range_panel *panel) {
     if (panel->shown == panel->measure->changes) return;
     panel->shown = panel->measure->changes;
-    panel->sorted = false;
+    panel->sorted = panel->placed = false;
     panel->focus = 0;
     panel->table_scroll = panel->flame_scroll = 0;
 }

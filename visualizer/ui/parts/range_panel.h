@@ -16,6 +16,7 @@ typedef struct {
     RR_ARRAY(uint32_t) rows; /* the table's names */
     rr_buffer searched;      /* when those were listed */
     uint32_t focus;          /* the flame graph's root */
+    bool placed;             /* the flame graph has been given its first scroll */
     int table_scroll, flame_scroll;
 } rr_range_panel;
 

@@ -35,6 +35,7 @@ typedef enum {
     RR_DO_FOCUS_PATH,  /* its number */
     RR_DO_SHOW_CALLER, /* its index */
     RR_DO_SOURCE,      /* an rr_profile_source */
+    RR_DO_NEXT_SOURCE,
     RR_DO_RUNNING_ONLY,
     RR_DO_ONE_THREAD,  /* its index */
     RR_DO_THIS_THREAD, /* the one that is chosen already, or else pointed at or selected */

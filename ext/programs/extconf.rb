@@ -19,7 +19,7 @@ NEED_LIBRARIES = BuildSettings.sources("visualizer/window/{glfw,native,sdl,volk,
 IN_THEIR_PLACE = ["visualizer/window/without_libraries.c"].freeze
 
 window = WindowLibraries.new(compiler)
-visualizer = BuildSettings.sources("visualizer/**/*.c", "core/cli/{command,output_file}.c")
+visualizer = BuildSettings.sources("visualizer/**/*.c", "core/cli/{command,inputs,output_file}.c")
 if window.missing.empty?
   programs << Program.new("rrtrace", visualizer - IN_THEIR_PLACE, ["-Iroot/visualizer", *window.flags], window.libraries, ["page.o"])
   note = %(rm -f "$(LIBEXEC)/native-window-missing.txt")

@@ -1,7 +1,9 @@
-/* rrtrace view: a saved trace in a window, or as a PNG. */
+/* rrtrace view: a saved trace, or the list of the units in several, in a window, or as a PNG. */
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "app/viewer.h"
+#include "cli/inputs.h"
 #include "cli/output_file.h"
 #include "draw/raster.h"
 #include "trace/read/open.h"
@@ -56,6 +58,32 @@ static void open_window(const rr_viewer_options *options) {
     rr_command_fail(&error);
 }
 
+/* The window always has a trace, also behind a list. */
+static rr_trace *open_first(const rr_inputs *inputs) {
+    rr_error error;
+    for (size_t i = 0; i < inputs->paths.count; i++) {
+        rr_trace *trace = rr_trace_open(inputs->paths.items[i], &error);
+        if (trace) return trace;
+    }
+    if (inputs->paths.count > 1) rr_fail(&error, "none of the %zu files is a trace", inputs->paths.count);
+    rr_command_fail(&error);
+}
+
+/* A folder may also hold an earlier screenshot. */
+static bool overwrites_a_trace(const rr_inputs *inputs, const char *screenshot) {
+    bool overwrites = false;
+    for (size_t i = 0; !overwrites && i < inputs->paths.count; i++) {
+        int fd = open(inputs->paths.items[i], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        if (fd < 0) continue;
+        rr_trace *trace =
+            rr_output_file_is(screenshot, fd) ? rr_trace_open(screenshot, &(rr_error){0}) : NULL;
+        close(fd);
+        overwrites = trace != NULL;
+        if (trace) rr_trace_close(trace);
+    }
+    return overwrites;
+}
+
 static int view(const rr_command *command, char **arguments) {
     words given = {0};
     const rr_option known[] = {
@@ -71,30 +99,35 @@ static int view(const rr_command *command, char **arguments) {
         {"--find", "TEXT", "search, and select the first match", &given.find},
         {"--keys", "KEYS", "press these keys first, such as gc to fold gems and C calls", &given.keys},
         {0}};
-    rr_command_parse(command, arguments, known, 1, 1);
-    const char *path = arguments[0], *title = rr_viewer_title(path);
+    rr_command_parse(command, arguments, known, 1, SIZE_MAX);
     rr_viewer_options options = parse_looks(command, &given);
     int64_t from = rr_command_time(command, "--from", given.from);
     int64_t to = given.to ? rr_command_time(command, "--to", given.to) : RR_MAX_TIME;
     if (to <= from) rr_command_misuse(command, "--to must be later than --from");
 
     rr_error error;
-    rr_error unopened;
-    rr_trace *trace = rr_trace_open(path, &unopened);
-    if (!trace) rr_command_fail(&unopened);
-    if (given.screenshot && rr_output_file_is(given.screenshot, trace->fd))
-        rr_command_misuse(command, "the screenshot would overwrite the trace %s", path);
+    rr_inputs inputs = rr_inputs_find(arguments);
+    if (inputs.several && (given.from || given.to || given.find))
+        rr_command_misuse(command, "--from, --to and --find are for one file");
+    const char *path = arguments[0];
+    const char *title = !inputs.several ? rr_viewer_title(path) : arguments[1] ? "Several files" : path;
+    rr_trace *trace = open_first(&inputs);
+    if (given.screenshot && overwrites_a_trace(&inputs, given.screenshot))
+        rr_command_misuse(command, "the screenshot would overwrite the trace %s", given.screenshot);
     rr_font *font = given.screenshot ? rr_font_new(&error) : NULL;
     if (given.screenshot && !font) rr_command_fail(&error);
     if (!given.screenshot) open_window(&options);
     rr_ui *ui = font ? rr_ui_new(trace, font, &(rr_ui_options){title, ".", options.light, no_window_to_wake})
                      : rr_viewer_show(trace, title);
+    if (inputs.several) rr_ui_list(ui, inputs.paths.items, inputs.paths.count);
+    rr_inputs_free(&inputs);
     double scale = options.scale > 0 ? options.scale : 1;
     if (given.from || given.to) rr_ui_show_times(ui, from, given.to ? to : RR_MAX(trace->duration, from + 1));
     if (given.find) rr_ui_find(ui, given.find);
     for (const char *key = given.keys; key && *key; key++) {
         rr_ui_settle(ui, options.width, options.height, scale);
-        rr_ui_input(ui, &(rr_input){.type = RR_INPUT_KEY, .key = (uint8_t)*key});
+        rr_ui_input(ui,
+                    &(rr_input){.type = RR_INPUT_KEY, .key = *key == '\n' ? RR_KEY_ENTER : (uint8_t)*key});
     }
     if (font ? !write_screenshot(rr_ui_settle(ui, options.width, options.height, scale), given.screenshot,
                                  &error)
@@ -108,8 +141,9 @@ static int view(const rr_command *command, char **arguments) {
     return RR_EXIT_OK;
 }
 
-RR_COMMAND(.name = "view", .operands = "FILE",
-           .summary = "Open a trace in a window. Press ? there for the keys.",
+RR_COMMAND(.name = "view", .operands = "FILE|DIR...",
+           .summary = "Open a trace in a window, or list the units of several. Press ? there for the keys.",
            .examples = "  rrtrace view app.rrtrace\n"
+                       "  rrtrace view tmp/traces\n"
                        "  rrtrace view app.rrtrace --screenshot app.png --from 1.2s --to 1.25s",
            .run = view)

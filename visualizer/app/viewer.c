@@ -145,6 +145,9 @@ static void on_input(const rr_input *input) {
         open_dropped(input->path);
     else if (viewer.ui)
         rr_ui_input(viewer.ui, input);
+    /* A click in a list may have opened a file that is still growing. */
+    if (viewer.ui && !viewer.options.recorded_here && rr_ui_timeline(viewer.ui)->trace->recording)
+        rr_worker_ask(&follower);
     unlock();
 }
 

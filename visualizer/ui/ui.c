@@ -3,9 +3,11 @@
 #include "ui/ui.h"
 
 #include "platform/clock.h"
+#include "trace/read/open.h"
 #include "ui/bindings.h"
 #include "ui/mouse.h"
 #include "ui/parts/canvas.h"
+#include "ui/parts/findings.h"
 #include "ui/parts/overlay.h"
 #include "ui/parts/overview.h"
 #include "ui/parts/panel.h"
@@ -13,13 +15,23 @@
 #include "ui/parts/status.h"
 #include "ui/parts/toolbar.h"
 #include "ui/parts/tooltip.h"
+#include "ui/parts/unit_list.h"
 
 static const int64_t READING_SLICE = 10 * RR_MS;
 
+/* All but the first two start again with each trace. */
 struct rr_ui {
+    struct {
+        rr_wake wake;
+        char *name, *save_folder;
+        rr_buffer title;
+        rr_units_task *files; /* NULL if the list is that of the trace's own units */
+        rr_unit_list list;
+    } lasting;
+    rr_screen screen;
+
     rr_trace *trace;
     rr_timeline *timeline;
-    rr_screen screen;
     rr_mouse mouse;
 
     rr_viewport view;
@@ -31,6 +43,7 @@ struct rr_ui {
     rr_saving saving;
     rr_messages messages;
     rr_facts facts;
+    rr_units units;
 
     rr_styles styles;
     rr_toolbar toolbar;
@@ -38,33 +51,35 @@ struct rr_ui {
     rr_canvas canvas;
     rr_panel panel;
     rr_status_bar status;
+    rr_findings_bar findings;
     rr_overlay overlay;
 
     char *name;
-    rr_buffer title;
+    bool listing;      /* the list of units is shown in the place of the timeline */
     uint64_t revealed; /* the selection's `changes` when the lanes last scrolled to it */
     bool stale;        /* there has been input since the last frame */
     bool was_working;  /* a task was running during the last frame */
     bool closing;
 };
 
-static void connect_model(rr_ui *ui, const rr_ui_options *options) {
+static void connect_model(rr_ui *ui) {
     rr_timeline *timeline = ui->timeline;
+    rr_wake wake = ui->lasting.wake;
     ui->view = rr_viewport_of(timeline);
     ui->lanes = (rr_lanes){.timeline = timeline, .screen = &ui->screen};
     ui->panel_layout = (rr_panel_layout){.height = 260};
-    ui->selection = (rr_selection){
-        .timeline = timeline, .view = &ui->view, .panel = &ui->panel_layout, .wake = options->wake};
+    ui->selection =
+        (rr_selection){.timeline = timeline, .view = &ui->view, .panel = &ui->panel_layout, .wake = wake};
     ui->measure = (rr_measure){.timeline = timeline,
                                .view = &ui->view,
                                .panel = &ui->panel_layout,
                                .messages = &ui->messages,
-                               .wake = options->wake};
-    ui->find = (rr_find){.trace = ui->trace, .view = &ui->view, .wake = options->wake};
-    ui->saving = (rr_saving){.timeline = timeline,
-                             .messages = &ui->messages,
-                             .wake = options->wake,
-                             .folder = rr_copy(options->save_folder, strlen(options->save_folder))};
+                               .wake = wake};
+    ui->find = (rr_find){.trace = ui->trace, .view = &ui->view, .wake = wake};
+    ui->saving = (rr_saving){
+        .timeline = timeline, .messages = &ui->messages, .wake = wake, .folder = ui->lasting.save_folder};
+    ui->units = (rr_units){
+        .trace = ui->trace, .view = &ui->view, .lanes = &ui->lanes, .measure = &ui->measure, .wake = wake};
     ui->facts = (rr_facts){.timeline = timeline};
     ui->mouse = (rr_mouse){.screen = &ui->screen,
                            .view = &ui->view,
@@ -78,7 +93,8 @@ static void connect_parts(rr_ui *ui) {
     rr_timeline *timeline = ui->timeline;
     rr_styles *styles = &ui->styles;
     ui->styles = (rr_styles){.trace = ui->trace};
-    ui->toolbar = (rr_toolbar){timeline, &ui->view, &ui->measure, &ui->find, &ui->panel_layout, ui->name};
+    ui->toolbar =
+        (rr_toolbar){timeline, &ui->view, &ui->measure, &ui->find, &ui->panel_layout, &ui->units, ui->name};
     ui->overview = (rr_overview){.timeline = timeline,
                                  .view = &ui->view,
                                  .styles = styles,
@@ -89,30 +105,32 @@ static void connect_parts(rr_ui *ui) {
                              .lanes = &ui->lanes,
                              .measure = &ui->measure,
                              .find = &ui->find,
+                             .units = &ui->units,
                              .rows = {.view = &ui->view, .styles = styles}};
     ui->panel = (rr_panel){
         .layout = &ui->panel_layout,
         .span = {.trace = ui->trace, .selection = &ui->selection, .styles = styles, .facts = &ui->facts},
         .range = {.trace = ui->trace, .measure = &ui->measure, .styles = styles, .order = RR_BY_SELF},
         .matches = {.trace = ui->trace, .find = &ui->find, .styles = styles}};
+    ui->findings = (rr_findings_bar){.units = &ui->units};
     ui->status = (rr_status_bar){timeline, &ui->messages, &ui->saving, &ui->find, styles};
     ui->overlay = (rr_overlay){.trace = ui->trace, .messages = &ui->messages, .bindings = rr_bindings};
 }
 
-rr_ui *rr_ui_new(rr_trace *trace, rr_font *font, const rr_ui_options *options) {
-    rr_ui *ui = rr_alloc(sizeof *ui);
-    ui->trace = trace;
-    ui->timeline = rr_timeline_new(trace, options->wake);
-    ui->screen = (rr_screen){
-        .font = font, .theme = options->light ? &rr_theme_light : &rr_theme_dark, .x = -1, .y = -1};
-    ui->name = rr_copy(options->title, strlen(options->title));
-    connect_model(ui, options);
-    connect_parts(ui);
-    if (trace->warnings.count) rr_ui_say(ui, "%s", trace->warnings.items[0]);
-    return ui;
+static char *copy_of(const char *text) {
+    return rr_copy(text, strlen(text));
 }
 
-void rr_ui_free(rr_ui *ui) {
+static void take_trace(rr_ui *ui, rr_trace *trace, const char *name) {
+    *ui = (rr_ui){.lasting = ui->lasting, .screen = ui->screen, .trace = trace, .name = copy_of(name)};
+    ui->timeline = rr_timeline_new(trace, ui->lasting.wake);
+    connect_model(ui);
+    connect_parts(ui);
+    if (trace->warnings.count) rr_ui_say(ui, "%s", trace->warnings.items[0]);
+}
+
+static void release_trace(rr_ui *ui) {
+    rr_units_free(&ui->units);
     rr_saving_free(&ui->saving);
     rr_find_free(&ui->find);
     rr_measure_free(&ui->measure);
@@ -123,22 +141,51 @@ void rr_ui_free(rr_ui *ui) {
     rr_overview_free(&ui->overview);
     rr_range_panel_free(&ui->panel.range);
     rr_canvas_free(&ui->canvas);
-    rr_screen_free(&ui->screen);
     rr_timeline_free(ui->timeline);
     rr_trace_close(ui->trace);
-    rr_buffer_free(&ui->title);
     free(ui->name);
+}
+
+rr_ui *rr_ui_new(rr_trace *trace, rr_font *font, const rr_ui_options *options) {
+    rr_ui *ui = rr_alloc(sizeof *ui);
+    ui->screen = (rr_screen){
+        .font = font, .theme = options->light ? &rr_theme_light : &rr_theme_dark, .x = -1, .y = -1};
+    ui->lasting.wake = options->wake;
+    ui->lasting.save_folder = copy_of(options->save_folder);
+    ui->lasting.name = copy_of(options->title);
+    take_trace(ui, trace, options->title);
+    rr_units_open_saved(&ui->units);
+    return ui;
+}
+
+void rr_ui_list(rr_ui *ui, char *const *paths, size_t count) {
+    rr_task_free(ui->lasting.files);
+    ui->lasting.files = rr_units_of_files_start(paths, count, ui->lasting.wake);
+    rr_unit_list_show(&ui->lasting.list, ui->lasting.files);
+    ui->listing = true;
+    rr_messages_dismiss(&ui->messages);
+}
+
+void rr_ui_free(rr_ui *ui) {
+    release_trace(ui);
+    rr_task_free(ui->lasting.files);
+    rr_unit_list_free(&ui->lasting.list);
+    rr_screen_free(&ui->screen);
+    rr_buffer_free(&ui->lasting.title);
+    free(ui->lasting.save_folder);
+    free(ui->lasting.name);
     free(ui);
 }
 
 typedef struct {
-    rr_task *all[6]; /* NULL where there is none */
+    rr_task *all[8]; /* NULL where there is none */
 } task_list;
 
 static task_list tasks_of(const rr_ui *ui) {
     return (task_list){{(rr_task *)ui->find.search, (rr_task *)ui->selection.inspection,
                         (rr_task *)ui->selection.totals, (rr_task *)ui->measure.profile,
-                        (rr_task *)ui->selection.explain, (rr_task *)ui->saving.save}};
+                        (rr_task *)ui->selection.explain, (rr_task *)ui->saving.save,
+                        (rr_task *)ui->units.found, (rr_task *)ui->lasting.files}};
 }
 
 static bool working(const rr_ui *ui) {
@@ -170,23 +217,41 @@ static void update(rr_ui *ui) {
     rr_timeline_update(ui->timeline, rr_clock_monotonic_ns() + READING_SLICE);
     rr_messages_update(&ui->messages, ui->trace);
     rr_styles_update(&ui->styles, &ui->screen, rr_buffer_terminated(&ui->find.text));
-    ui->view.width = ui->screen.list.width;
     rr_follow(&ui->view);
+    rr_units_update(&ui->units);
+    int width = ui->screen.list.width;
+    ui->view.width = width - (ui->units.beside ? RR_MIN(rr_px(&ui->screen, 380), width * 2 / 5) : 0);
     take_results(ui);
     ui->was_working |= working(ui);
 }
 
-static void draw(rr_ui *ui) {
+static size_t units_listed(const rr_ui *ui) {
+    const rr_units_task *units = ui->lasting.files ? ui->lasting.files : ui->units.found;
+    return rr_task_done(units) ? units->units.count : 0;
+}
+
+static void draw_list(rr_ui *ui) {
     rr_screen *screen = &ui->screen;
-    int width = screen->list.width;
+    rr_rect page = screen->list.clip;
+    if (ui->messages.line[0]) page.h -= rr_px(screen, 28);
+    rr_draw_unit_list(screen, &ui->lasting.list, ui->lasting.name, page);
+    if (ui->messages.line[0])
+        rr_draw_status(screen, &ui->status, (rr_rect){0, page.h, page.w, rr_px(screen, 28)});
+    rr_draw_tooltip(screen, &ui->facts, NULL);
+    rr_draw_overlay(screen, &ui->overlay);
+}
+
+static void draw_timeline(rr_ui *ui) {
+    rr_screen *screen = &ui->screen;
+    int width = screen->list.width, times = ui->view.width;
     rr_rect toolbar = {0, 0, width, rr_px(screen, 38)};
-    rr_rect overview = {0, toolbar.h, width, rr_px(screen, 40)};
-    rr_rect ruler = {0, overview.y + overview.h, width, rr_px(screen, 24)};
+    rr_rect overview = {0, toolbar.h, times, rr_px(screen, 40)};
+    rr_rect ruler = {0, overview.y + overview.h, times, rr_px(screen, 24)};
     rr_rect status = {0, screen->list.height - rr_px(screen, 28), width, rr_px(screen, 28)};
     int room = RR_MAX(status.y - ruler.y - ruler.h, 0);
     int panel = ui->panel_layout.tab ? RR_MIN(rr_px(screen, ui->panel_layout.height), room * 3 / 4) : 0;
     const rr_place *selected = ui->selection.active ? &ui->selection.place : NULL;
-    ui->lanes.area = (rr_rect){0, ruler.y + ruler.h, width, room - panel};
+    ui->lanes.area = (rr_rect){0, ruler.y + ruler.h, times, room - panel};
     ui->lanes.room = room;
     rr_draw_overview(screen, &ui->overview, overview);
     rr_query in_view = rr_query_of(&ui->view);
@@ -196,6 +261,9 @@ static void draw(rr_ui *ui) {
     rr_lanes_arrange(&ui->lanes);
     rr_draw_canvas(screen, &ui->canvas, selected);
     rr_draw_ruler(screen, &ui->view, &ui->measure, ruler);
+    if (ui->units.beside)
+        rr_draw_findings(screen, &ui->findings, units_listed(ui),
+                         (rr_rect){times, overview.y, width - times, status.y - panel - overview.y});
     if (ui->panel_layout.tab) rr_draw_panel(screen, &ui->panel, (rr_rect){0, status.y - panel, width, panel});
     rr_draw_status(screen, &ui->status, status);
     rr_draw_toolbar(screen, &ui->toolbar, toolbar);
@@ -206,9 +274,10 @@ static void draw(rr_ui *ui) {
 const rr_draw_list *rr_ui_frame(rr_ui *ui, int width, int height, double scale) {
     rr_screen_begin(&ui->screen, width, height, scale);
     update(ui);
-    draw(ui);
+    ui->listing ? draw_list(ui) : draw_timeline(ui);
     rr_timeline_request_tiles(ui->timeline);
-    ui->screen.unsettled |= ui->lanes.shape != ui->timeline->shape || ui->timeline->problem.message[0];
+    ui->screen.unsettled |=
+        (!ui->listing && ui->lanes.shape != ui->timeline->shape) || ui->timeline->problem.message[0];
     return &ui->screen.list;
 }
 
@@ -248,8 +317,50 @@ static void go_back(rr_ui *ui) {
         rr_select(&ui->selection, NULL);
     else if (ui->panel_layout.tab == RR_PANEL_RANGE || ui->measure.active)
         rr_measure_clear(&ui->measure);
-    else
+    else if (ui->find.text.size)
         rr_find_set(&ui->find, "");
+    else if (ui->units.lit)
+        ui->units.lit = NULL;
+    else if (ui->lasting.files)
+        ui->listing = true;
+}
+
+static void toggle_findings(rr_ui *ui) {
+    const rr_place *selected = &ui->selection.place;
+    if (ui->units.beside) {
+        rr_units_close(&ui->units);
+        return;
+    }
+    rr_units_find(&ui->units);
+    rr_units_open(&ui->units, ui->selection.active ? rr_track_under(selected->track) : RR_NO_TRACK,
+                  selected->bar.start);
+}
+
+/* The trace that lies behind a list of files may be none that the user chose. */
+static void toggle_list(rr_ui *ui) {
+    ui->listing = !ui->listing || ui->lasting.files;
+    if (!ui->listing || ui->lasting.files) return;
+    rr_units_find(&ui->units);
+    rr_unit_list_show(&ui->lasting.list, ui->units.found);
+}
+
+static void open_chosen_unit(rr_ui *ui) {
+    const rr_found_unit *chosen = ui->lasting.list.chosen;
+    if (!chosen) return;
+    if (ui->lasting.files) {
+        const char *path = ui->lasting.files->paths.items[chosen->file], *slash = strrchr(path, '/');
+        rr_error error;
+        rr_trace *trace = rr_trace_open(path, &error);
+        if (!trace) {
+            rr_ui_say(ui, "%s", error.message);
+            return;
+        }
+        release_trace(ui);
+        take_trace(ui, trace, slash ? slash + 1 : path);
+    }
+    ui->listing = false;
+    rr_select(&ui->selection, NULL);
+    rr_units_open(&ui->units, chosen->unit.track, chosen->unit.start + rr_why_duration(&chosen->unit) / 2);
 }
 
 static void zoom_to_selection(rr_ui *ui) {
@@ -345,6 +456,13 @@ static void act(rr_ui *ui, rr_action action, int64_t number) {
     case RR_DO_RUNNING_ONLY: rr_measure_toggle_running(&ui->measure); break;
     case RR_DO_ONE_THREAD: rr_measure_toggle_thread(&ui->measure, (uint32_t)number); break;
     case RR_DO_THIS_THREAD: choose_this_thread(ui); break;
+    case RR_DO_WHY: toggle_findings(ui); break;
+    case RR_DO_LIGHT_FINDING: rr_units_light(&ui->units, (size_t)number); break;
+    case RR_DO_LIST: toggle_list(ui); break;
+    case RR_DO_SORT_UNITS: rr_unit_list_sort(&ui->lasting.list, (rr_unit_order)number); break;
+    case RR_DO_OPEN_UNIT:
+        if (ui->listing && rr_unit_list_choose(&ui->lasting.list, (size_t)number)) open_chosen_unit(ui);
+        break;
     case RR_DO_SHOW_CALLER: rr_show_callers_source(&ui->selection, (size_t)number); break;
     case RR_DO_FOCUS_PATH: rr_range_panel_focus(&ui->panel.range, (size_t)number); break;
     default: break;
@@ -365,13 +483,36 @@ static bool type_into(rr_find *find, uint32_t key) {
     return true;
 }
 
+static void on_list_key(rr_ui *ui, uint32_t key) {
+    enum { PAGE = 10 };
+    rr_unit_list *list = &ui->lasting.list;
+    switch (key) {
+    case RR_KEY_UP: rr_unit_list_move(list, -1); break;
+    case RR_KEY_DOWN: rr_unit_list_move(list, 1); break;
+    case RR_KEY_PAGE_UP: rr_unit_list_move(list, -PAGE); break;
+    case RR_KEY_PAGE_DOWN: rr_unit_list_move(list, PAGE); break;
+    case RR_KEY_HOME: rr_unit_list_move(list, INT32_MIN); break;
+    case RR_KEY_END: rr_unit_list_move(list, INT32_MAX); break;
+    case RR_KEY_ENTER: open_chosen_unit(ui); break;
+    case RR_KEY_ESCAPE: act(ui, ui->overlay.page ? RR_DO_BACK : RR_DO_LIST, 0); break;
+    case 'u': act(ui, RR_DO_LIST, 0); break;
+    case 'm': act(ui, RR_DO_THEME, 0); break;
+    case '?': act(ui, RR_DO_OVERLAY, RR_OVERLAY_HELP); break;
+    default: break;
+    }
+}
+
 static void on_key(rr_ui *ui, const rr_input *input) {
     rr_messages_dismiss(&ui->messages);
+    ui->closing |= input->control && (input->key == 'q' || input->key == 'w');
+    if (ui->listing) {
+        if (!input->control) on_list_key(ui, input->key);
+        return;
+    }
     if (input->control) {
         if (input->key == 's') act(ui, RR_DO_SAVE, 0);
         if (input->key == 'f') act(ui, RR_DO_SEARCH, 0);
         if (input->key == 'a') ui->find.all_selected = ui->find.typing && ui->find.text.size;
-        ui->closing |= input->key == 'q' || input->key == 'w';
         return;
     }
     if (input->key == RR_KEY_ENTER) act(ui, RR_DO_STEP, input->shift ? -1 : 1);
@@ -379,6 +520,7 @@ static void on_key(rr_ui *ui, const rr_input *input) {
         if (ui->panel_layout.tab != RR_PANEL_RANGE && ui->find.search) show_panel(ui, RR_PANEL_MATCHES);
         return;
     }
+    if (input->key >= '1' && input->key <= '9') act(ui, RR_DO_LIGHT_FINDING, input->key - '1');
     for (const rr_binding *binding = rr_bindings; binding->key || binding->help; binding++)
         if (binding->key == input->key) act(ui, binding->action, binding->number);
 }
@@ -427,15 +569,17 @@ void rr_ui_say(rr_ui *ui, const char *format, ...) {
 }
 
 const char *rr_ui_title(rr_ui *ui) {
-    ui->title.size = 0;
-    rr_buffer_string(&ui->title, *ui->name ? "rrtrace - " : "rrtrace");
-    rr_text_terminal(&ui->title, rr_utf8_prefix(rr_bytes_of(ui->name), 200));
-    if (ui->trace->recording) rr_buffer_string(&ui->title, ui->view.following ? " (live)" : " (paused)");
-    if (ui->selection.active) {
-        rr_buffer_string(&ui->title, " - ");
-        rr_describe_name(&ui->title, ui->trace, ui->selection.place.bar.name);
+    ui->lasting.title.size = 0;
+    const char *name = ui->listing ? ui->lasting.name : ui->name;
+    rr_buffer_string(&ui->lasting.title, *name ? "rrtrace - " : "rrtrace");
+    rr_text_terminal(&ui->lasting.title, rr_utf8_prefix(rr_bytes_of(name), 200));
+    if (ui->trace->recording)
+        rr_buffer_string(&ui->lasting.title, ui->view.following ? " (live)" : " (paused)");
+    if (ui->selection.active && !ui->listing) {
+        rr_buffer_string(&ui->lasting.title, " - ");
+        rr_describe_name(&ui->lasting.title, ui->trace, ui->selection.place.bar.name);
     }
-    return rr_buffer_terminated(&ui->title);
+    return rr_buffer_terminated(&ui->lasting.title);
 }
 
 const char *rr_ui_selected_text(rr_ui *ui) {
@@ -455,7 +599,8 @@ rr_timeline *rr_ui_timeline(const rr_ui *ui) {
 }
 
 const rr_warnings *rr_ui_warnings(const rr_ui *ui) {
-    return &ui->messages.warnings;
+    return ui->listing && rr_task_done(ui->lasting.files) ? &ui->lasting.files->problems
+                                                          : &ui->messages.warnings;
 }
 
 bool rr_ui_saving(const rr_ui *ui) {

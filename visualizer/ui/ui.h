@@ -19,6 +19,9 @@ typedef struct {
 /* Takes over the trace. The font stays the caller's. */
 rr_ui *rr_ui_new(rr_trace *trace, rr_font *font, const rr_ui_options *options);
 
+/* Shows the list of the units in these files. Opening one puts its trace in the place of the UI's. */
+void rr_ui_list(rr_ui *ui, char *const *paths, size_t count);
+
 /* Lets a save finish first. */
 void rr_ui_free(rr_ui *ui);
 
@@ -48,9 +51,11 @@ const char *rr_ui_title(rr_ui *ui);
 /* What Ctrl+C copies: the selected span's name and place, or nothing. Valid until the next call. */
 const char *rr_ui_selected_text(rr_ui *ui);
 
-/* What is wrong with the file, as far as it had been read at the last frame. */
+/* What is wrong with the file, as far as it had been read at the last frame; or with the files of a list that
+ * is shown. */
 const rr_warnings *rr_ui_warnings(const rr_ui *ui);
 
+/* Valid until the next input. */
 rr_timeline *rr_ui_timeline(const rr_ui *ui);
 bool rr_ui_saving(const rr_ui *ui);
 

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t process, thread, track;
     const rr_thread *owner; /* NULL for a counter, whose name is in `track` */
     uint32_t fiber;         /* 0 if it is not known */
+    bool process_first, thread_first;
 } listed_track;
 
 static int compare(uint64_t left, uint64_t right) {
@@ -43,8 +44,10 @@ static int compare_threads(const rr_thread *left, const rr_thread *right) {
 
 static int in_order(const void *a, const void *b) {
     const listed_track *left = a, *right = b;
+    if (left->process_first != right->process_first) return left->process_first ? -1 : 1;
     if (left->process != right->process) return compare(left->process, right->process);
     if (!left->owner != !right->owner) return left->owner ? 1 : -1;
+    if (left->thread_first != right->thread_first) return left->thread_first ? -1 : 1;
     if (left->owner && left->thread != right->thread) {
         int threads = compare_threads(left->owner, right->owner);
         return threads ? threads : compare(left->thread, right->thread);
@@ -74,13 +77,17 @@ static void list_lanes(rr_lanes *lanes) {
     size_t count = 0, thread = 0;
     for (uint32_t track = 0; track < lanes->timeline->rows.count; track++)
         if (lanes->timeline->rows.items[track] > 0)
-            entries[count++] =
-                (listed_track){rr_trace_thread_of(trace, track)->process, trace->tracks.items[track].thread,
-                               track, rr_trace_thread_of(trace, track), trace->tracks.items[track].fiber};
+            entries[count++] = (listed_track){
+                rr_trace_thread_of(trace, track)->process, trace->tracks.items[track].thread, track,
+                rr_trace_thread_of(trace, track), .fiber = trace->tracks.items[track].fiber};
     for (size_t i = 0; i < lanes->timeline->counters.count; i++) {
         rr_counter counter = lanes->timeline->counters.items[i];
         entries[count++] =
             (listed_track){.process = counter.process, .thread = UINT32_MAX, .track = counter.name};
+    }
+    for (listed_track *e = entries; lanes->focused && e < entries + count; e++) {
+        e->process_first = e->process == rr_trace_thread_of(trace, lanes->focus)->process;
+        e->thread_first = e->thread == trace->tracks.items[lanes->focus].thread;
     }
     qsort(entries, count, sizeof *entries, in_order);
     lanes->all.count = lanes->counters.count = 0;
@@ -114,6 +121,17 @@ static rr_lane_mode mode_of(const rr_lanes *lanes, const rr_lane *lane) {
                                                      : RR_LANE_AUTO;
 }
 
+static bool starts_closed(const rr_lanes *lanes, const rr_lane *lane) {
+    const rr_trace *trace = lanes->timeline->trace;
+    if (!lanes->focused) return lane->type == RR_LANE_FIBER && lane->more_fibers > MANY_FIBERS;
+    switch (lane->type) {
+    case RR_LANE_PROCESS: return lane->id != rr_trace_thread_of(trace, lanes->focus)->process;
+    case RR_LANE_THREAD: return lane->id != trace->tracks.items[lanes->focus].thread;
+    case RR_LANE_FIBER: return lane->id != lanes->focus;
+    default: return false;
+    }
+}
+
 /* Lays the lanes out with at most `most` rows each, and returns their height. */
 static int64_t stack_lanes(rr_lanes *lanes, uint32_t most) {
     int64_t y = 0;
@@ -129,8 +147,7 @@ static int64_t stack_lanes(rr_lanes *lanes, uint32_t most) {
         lane->depth = rows > RR_ROW_CALLS ? rows - RR_ROW_CALLS : 0;
         if (lane->fitted && mode != RR_LANE_FULL) lane->depth = RR_MIN(lane->depth, lane->wanted);
         if (lane->counters) lane->depth = lane->counters;
-        lane->closed = mode == RR_LANE_CLOSED || (mode == RR_LANE_AUTO && lane->type == RR_LANE_FIBER &&
-                                                  lane->more_fibers > MANY_FIBERS);
+        lane->closed = mode == RR_LANE_CLOSED || (mode == RR_LANE_AUTO && starts_closed(lanes, lane));
         if (lane->type > hidden_below || lone_process) continue;
         hidden_below = lane->closed ? lane->type : RR_LANE_TYPES;
         uint32_t limit = lane->counters ? MANY_COUNTERS : most;
@@ -148,7 +165,10 @@ void rr_lanes_arrange(rr_lanes *lanes) {
     lanes->shape = lanes->timeline->shape;
     /* Deep lanes share the screen. One alone has no need to. */
     size_t deep = 0;
-    for (size_t i = 0; i < lanes->all.count; i++) deep += lanes->all.items[i].calls != RR_NO_TRACK;
+    stack_lanes(lanes, FEWEST_ROWS);
+    for (size_t i = 0; i < lanes->all.count; i++)
+        deep += lanes->all.items[i].calls != RR_NO_TRACK && !lanes->all.items[i].closed &&
+                lanes->all.items[i].height;
     bool fit = deep > 1 && stack_lanes(lanes, FEWEST_ROWS) <= lanes->room;
     uint32_t low = fit ? FEWEST_ROWS : deep > 1 ? ROWS_WHEN_SCROLLING : UINT32_MAX / 2;
     uint32_t high = fit ? (uint32_t)lanes->screen->list.height : low;
@@ -237,6 +257,15 @@ void rr_lanes_deepen(rr_lanes *lanes, size_t lane) {
 void rr_lanes_set_all(rr_lanes *lanes, rr_lane_mode mode) {
     for (const rr_lane *lane = lanes->all.items; lane < lanes->all.items + lanes->all.count; lane++)
         set_mode(lanes, lane, lane->type == RR_LANE_PROCESS ? RR_LANE_OPEN : mode);
+}
+
+void rr_lanes_focus(rr_lanes *lanes, uint32_t track) {
+    lanes->focused = track != RR_NO_TRACK;
+    lanes->focus = track;
+    lanes->scroll = 0;
+    list_lanes(lanes);
+    for (const rr_lane *lane = lanes->all.items; lane < lanes->all.items + lanes->all.count; lane++)
+        if (lane->type != RR_LANE_COUNTERS) set_mode(lanes, lane, RR_LANE_AUTO);
 }
 
 void rr_lanes_reveal(rr_lanes *lanes, const rr_place *place) {

@@ -38,6 +38,8 @@ typedef struct {
     uint64_t shape; /* the timeline's, when they were listed */
     int64_t height, scroll;
     bool thin_rows;
+    bool focused;
+    uint32_t focus; /* a track */
 
     rr_tiles tiles; /* scratch */
     rr_pieces pieces;
@@ -64,6 +66,8 @@ void rr_lanes_fit(rr_lanes *lanes, const rr_query *query, bool may_shrink);
 void rr_lanes_toggle(rr_lanes *lanes, size_t lane);
 void rr_lanes_deepen(rr_lanes *lanes, size_t lane);
 void rr_lanes_set_all(rr_lanes *lanes, rr_lane_mode mode);
+/* Puts a track's thread first, and closes the others. RR_NO_TRACK undoes that. */
+void rr_lanes_focus(rr_lanes *lanes, uint32_t track);
 void rr_lanes_reveal(rr_lanes *lanes, const rr_place *place);
 /* The first lane that reaches below a height. */
 size_t rr_lane_at(const rr_lanes *lanes, int64_t y);

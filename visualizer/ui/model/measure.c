@@ -84,6 +84,12 @@ void rr_measure_toggle_running(rr_measure *measure) {
     show_anew(measure);
 }
 
+void rr_measure_choose_thread(rr_measure *measure, uint32_t thread) {
+    measure->options.one_thread = true;
+    measure->options.thread = thread;
+    if (measure->profile) start_profile(measure, measure->profile->range.from, measure->profile->range.to);
+}
+
 void rr_measure_update(rr_measure *measure) {
     if (measure->restarts == measure->timeline->restarts || rr_timeline_behind(measure->timeline)) return;
     measure->restarts = measure->timeline->restarts;

@@ -40,6 +40,9 @@ void rr_measure_next_source(rr_measure *measure);
 void rr_measure_toggle_thread(rr_measure *measure, uint32_t thread);
 void rr_measure_toggle_running(rr_measure *measure);
 
+/* For the table that is open, or else the next. */
+void rr_measure_choose_thread(rr_measure *measure, uint32_t thread);
+
 /* Each frame: adds up again after a change of folding. */
 void rr_measure_update(rr_measure *measure);
 

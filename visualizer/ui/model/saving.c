@@ -25,5 +25,4 @@ bool rr_saving_finish(rr_saving *saving) {
 
 void rr_saving_free(rr_saving *saving) {
     rr_saving_finish(saving);
-    free(saving->folder);
 }

@@ -9,8 +9,8 @@ typedef struct {
     rr_timeline *timeline;
     rr_messages *messages;
     rr_wake wake;
+    const char *folder;
 
-    char *folder;
     rr_save *save; /* NULL once its result has been said */
 } rr_saving;
 

@@ -218,6 +218,27 @@ static void draw_range(rr_screen *screen, rr_canvas *canvas) {
     rr_fill(screen, (rr_rect){right, area.y, 1, area.h}, screen->theme->accent);
 }
 
+/* Veils all time but the lit finding's. Each of its periods is marked, as many are too short to see. */
+static void draw_finding(rr_screen *screen, rr_canvas *canvas) {
+    const rr_finding *lit = canvas->units->lit;
+    if (!lit) return;
+    rr_rect area = canvas->lanes->area;
+    rr_color veil = rr_color_alpha(screen->theme->canvas, 200);
+    int done = 0;
+    for (size_t i = 0; i < lit->periods.count; i++) {
+        int left = rr_column_of(canvas->view, lit->periods.items[i].start);
+        int right = RR_MAX(rr_column_of(canvas->view, lit->periods.items[i].end), left + rr_px(screen, 2));
+        if (right <= done) continue;
+        left = RR_MAX(left, done);
+        rr_fill(screen, (rr_rect){done, area.y, left - done, area.h}, veil);
+        rr_fill(screen, (rr_rect){left, area.y, right - left, area.h},
+                rr_color_alpha(screen->theme->accent, 36));
+        rr_fill(screen, (rr_rect){left, area.y, right - left, rr_px(screen, 4)}, screen->theme->accent);
+        done = right;
+    }
+    rr_fill(screen, (rr_rect){done, area.y, area.w - done, area.h}, veil);
+}
+
 static void draw_scrollbar(rr_screen *screen, rr_canvas *canvas) {
     const rr_lanes *lanes = canvas->lanes;
     rr_rect area = lanes->area;
@@ -253,6 +274,7 @@ void rr_draw_canvas(rr_screen *screen, rr_canvas *canvas, const rr_place *select
                      : "Nothing to show: no events were recorded, or all are folded away.");
     draw_matches(screen, canvas);
     draw_missing_ends(screen, canvas);
+    draw_finding(screen, canvas);
     draw_range(screen, canvas);
     draw_scrollbar(screen, canvas);
     screen->list.clip = before;

@@ -3,8 +3,7 @@
 #define RR_UI_PARTS_CANVAS_H
 
 #include "ui/model/find.h"
-#include "ui/model/lanes.h"
-#include "ui/model/measure.h"
+#include "ui/model/units.h"
 #include "ui/parts/rows.h"
 
 typedef struct {
@@ -13,6 +12,7 @@ typedef struct {
     const rr_lanes *lanes;
     const rr_measure *measure;
     const rr_find *find;
+    const rr_units *units;
 
     rr_rows rows;
     rr_tiles tiles; /* scratch */

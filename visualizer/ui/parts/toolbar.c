@@ -65,6 +65,7 @@ static void draw_summary(rr_screen *screen, const rr_toolbar *toolbar, rr_rect r
 void rr_draw_toolbar(rr_screen *screen, const rr_toolbar *toolbar, rr_rect rect) {
     unsigned fold = toolbar->timeline->fold;
     const rr_tool tools[] = {
+        {"Why", "Why this request, job or test took its time (y)", toolbar->units->beside, RR_DO_WHY, 0},
         {"Methods", "Where the time went, in the range or the whole trace (t)",
          toolbar->panel->tab == RR_PANEL_RANGE, RR_DO_TABLE, 0},
         {"Fold gems", "Show only the outermost of a run of library frames (g)", fold & RR_FOLD_GEMS,

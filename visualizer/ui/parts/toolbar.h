@@ -3,7 +3,7 @@
 #define RR_UI_PARTS_TOOLBAR_H
 
 #include "ui/model/find.h"
-#include "ui/model/measure.h"
+#include "ui/model/units.h"
 #include "ui/widgets/screen.h"
 
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
     const rr_measure *measure;
     const rr_find *find;
     const rr_panel_layout *panel;
+    const rr_units *units;
     const char *name;
 } rr_toolbar;
 

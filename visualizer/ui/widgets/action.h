@@ -40,6 +40,11 @@ typedef enum {
     RR_DO_ONE_THREAD,  /* its index */
     RR_DO_THIS_THREAD, /* the one that is chosen already, or else pointed at or selected */
     RR_DO_PICK_MATCH,  /* its index in the search's sample */
+    RR_DO_WHY,
+    RR_DO_LIGHT_FINDING, /* its index */
+    RR_DO_LIST,
+    RR_DO_SORT_UNITS, /* an rr_unit_order */
+    RR_DO_OPEN_UNIT,  /* its index */
     /* These are places where a drag means something. */
     RR_AT_LANES,
     RR_AT_RULER,

@@ -1,7 +1,7 @@
 /* Counters and allocations, as the user sees them. */
 /* sources: visualizer/timeline/[a-z]*.c visualizer/work/[a-z]*.c */
-/* sources: visualizer/ui/{model,parts,widgets}/?*.c visualizer/ui/{bindings,mouse}.c */
-/* sources: visualizer/draw/font.c test/visualizer/support/{made_up,scene}.c */
+/* sources: visualizer/ui/{model,parts,widgets}/?*.c visualizer/ui/?*.c */
+/* sources: visualizer/draw/{font,system_fonts}.c test/visualizer/support/{made_up,scene}.c */
 /* packages: freetype2 fontconfig harfbuzz */
 #include "support/scene.h"
 #include "support/user.h"

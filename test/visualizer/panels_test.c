@@ -1,6 +1,6 @@
 /* The table, the search, the explanation and the lanes, on traces with known times. */
 /* sources: visualizer/timeline/[a-z]*.c visualizer/work/[a-z]*.c */
-/* sources: visualizer/ui/{model,parts,widgets}/?*.c visualizer/ui/{bindings,mouse}.c */
+/* sources: visualizer/ui/{model,parts,widgets}/?*.c visualizer/ui/?*.c */
 /* sources: visualizer/draw/{font,system_fonts}.c test/visualizer/support/{made_up,scene}.c */
 /* packages: freetype2 fontconfig harfbuzz */
 #include "support/scene.h"

@@ -1,6 +1,6 @@
 /* Sampled frames among exact calls, as the user sees them. */
 /* sources: visualizer/timeline/[a-z]*.c visualizer/work/[a-z]*.c */
-/* sources: visualizer/ui/{model,parts,widgets}/?*.c visualizer/ui/{bindings,mouse}.c */
+/* sources: visualizer/ui/{model,parts,widgets}/?*.c visualizer/ui/?*.c */
 /* sources: visualizer/draw/{font,system_fonts}.c test/visualizer/support/{made_up,scene}.c */
 /* packages: freetype2 fontconfig harfbuzz */
 #include <stdio.h>
@@ -115,7 +115,8 @@ TEST(every_sample_is_drawn_at_every_zoom) {
     for (int round = 0; round < 80; round++) {
         size_t i = 1 + random_below(SAMPLES);
         while (round % 2 && i < SAMPLES && ends[i] - ends[i - 1] == 1000) i++;
-        int64_t weight = (ends[i] - ends[i - 1]) * US, reach = RR_MIN(weight * 16, ends[SAMPLES] * US) >> random_below(14);
+        int64_t weight = (ends[i] - ends[i - 1]) * US,
+                reach = RR_MIN(weight * 16, ends[SAMPLES] * US) >> random_below(14);
         int64_t time = ends[i - 1] * US + weight / 8 + (int64_t)random_below((uint64_t)weight * 3 / 4);
         rr_ui_show_times(shown, time - reach, time + reach);
         settle();

@@ -1,10 +1,11 @@
 /* The UI with no window: input goes in, and state and draw lists come out. */
 /* sources: visualizer/timeline/[a-z]*.c visualizer/work/[a-z]*.c */
-/* sources: visualizer/ui/{model,parts,widgets}/?*.c visualizer/ui/{bindings,mouse}.c */
+/* sources: visualizer/ui/{model,parts,widgets}/?*.c visualizer/ui/?*.c */
 /* sources: visualizer/draw/{font,system_fonts}.c test/visualizer/support/made_up.c */
 /* packages: freetype2 fontconfig harfbuzz */
 #include "support/user.h"
 #include "timeline/evict.h"
+#include "ui/bindings.h"
 
 static const made_up_plan ORDINARY = {
     .processes = 2, .threads = 2, .fibers = 2, .events = 150000, .depth = 8, .flush_every = 20000};

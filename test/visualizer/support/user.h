@@ -6,7 +6,8 @@
 
 #include "made_up.h"
 #include "support/check.h"
-#include "ui/ui.c" /* NOLINT(bugprone-suspicious-include): only it knows where the parts are */
+#include "ui/ui.h"
+#include "ui/whole.h"
 
 enum { WIDTH = 1200, HEIGHT = 800 };
 

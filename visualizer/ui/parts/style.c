@@ -119,14 +119,26 @@ static void find_forms(rr_style *style, rr_bytes label, bool template) {
         if (nesting) continue;
         if (byte == ':' && label.data[i - 1] == ':') style->form_at[1] = style->form_at[2] = i + 1;
         if (byte != '.' && (byte != '#' || label.data[i - 1] == ':' || label.data[i - 1] == ' ')) continue;
-        style->form_at[2] = i + 1;
+        /* A stack of middleware would be a column of "call". */
+        if (label.size - i != 5 || memcmp(label.data + i + 1, "call", 4) != 0) style->form_at[2] = i + 1;
         return;
     }
 }
 
 static rr_bytes form_of(const rr_styles *styles, const rr_style *style, int form) {
+    if (style->short_size && form == RR_LABEL_FORMS - 1)
+        return (rr_bytes){styles->labels.data + style->label_at + style->form_at[form], style->short_size};
     return (rr_bytes){styles->labels.data + style->label_at + style->form_at[form],
                       style->label_size - style->form_at[form]};
+}
+
+/* The line says more than the endings do. */
+static void add_short_form(rr_styles *styles, rr_style *style, const rr_name *template) {
+    const char *file = strrchr(template->text, '/') + 1;
+    rr_text_terminal(&styles->labels, (rr_bytes){(const uint8_t *)file, strcspn(file, ".")});
+    rr_buffer_printf(&styles->labels, ":%u", template->line);
+    style->form_at[RR_LABEL_FORMS - 1] = style->label_size;
+    style->short_size = (uint32_t)styles->labels.size - style->label_at - style->label_size;
 }
 
 void rr_style_prepare(rr_styles *styles, uint32_t name) {
@@ -143,6 +155,7 @@ void rr_style_prepare(rr_styles *styles, uint32_t name) {
     style->label_size = (uint32_t)styles->labels.size - style->label_at;
     find_forms(style, (rr_bytes){styles->labels.data + style->label_at, style->label_size},
                rr_is_template(named));
+    if (rr_is_template(named)) add_short_form(styles, style, named);
     for (int form = 0; form < RR_LABEL_FORMS; form++)
         style->widths[form] = rr_font_width(styles->font, RR_FONT_PLAIN, form_of(styles, style, form));
 

@@ -6,7 +6,7 @@
 #include "timeline/fold.h"
 #include "ui/widgets/screen.h"
 
-enum { RR_LABEL_FORMS = 3 }; /* "A::B#c", "B#c", "c" */
+enum { RR_LABEL_FORMS = 3 }; /* "A::B#c", "B#c", "c"; or "a/b.html.erb:4", "b.html.erb:4", "b:4" */
 enum { RR_OWN_CODE, RR_NO_LIBRARY, RR_FIRST_LIBRARY };
 
 /* How a name is drawn. */
@@ -15,8 +15,9 @@ typedef struct {
     rr_color cluster; /* where spans are too narrow to tell apart */
     rr_color dashes;  /* along the foot of a sampled frame */
     uint32_t library;
-    uint32_t label_at, label_size; /* in rr_styles.labels */
-    uint32_t form_at[RR_LABEL_FORMS];
+    uint32_t label_at, label_size;    /* in rr_styles.labels */
+    uint32_t form_at[RR_LABEL_FORMS]; /* from `label_at`; a template's last comes after the label */
+    uint32_t short_size;              /* of that one, or 0 */
     int widths[RR_LABEL_FORMS];
     bool ready, matches;
     uint8_t kind;

@@ -150,7 +150,7 @@ TEST(one_trace_lists_its_own_units_and_the_plot_opens_them) {
     click_on(RR_DO_LIST, 0);
     click_on(RR_DO_SORT_UNITS, 0);
     CHECK_TEXT(listed(0)->name, "GET /first");
-    for (int y = 40; y < 220 && !*tip(); y += 6) {
+    for (int y = 40; y < 220 && !strstr(tip(), "GET"); y += 6) {
         point(WIDTH - 36, y);
         settle();
     }

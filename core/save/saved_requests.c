@@ -34,7 +34,7 @@ static const char *after_name(const char *name) {
     const char *when = find_time(name, &size);
     if (!when) return NULL;
     const char *rest = when + size;
-    bool known = starts_with(name, "request-") || starts_with(name, "job-");
+    bool known = starts_with(name, "request-") || starts_with(name, "job-") || starts_with(name, "test-");
     if (!(known && when == strchr(name, '-')) && !starts_with(rest, "-capture-")) return NULL;
     size = 0;
     if (sscanf(rest, "-%*[0-9]ms.rrtrace%n", &size) != EOF && size) return rest + size;

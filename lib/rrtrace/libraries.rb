@@ -25,6 +25,8 @@ module Rrtrace
         @waiting = @waiting.reject { |names, patch| loaded(names)&.prepend(patch) }.freeze
       end
 
+      def attached? = !@files.nil?
+
       def unit_begins(unit)
         files = @files or return
         attach unless files == $LOADED_FEATURES.size

@@ -8,10 +8,12 @@ require_relative "rails/settings"
 module Rrtrace
   # The production mode for a Rails application, with its settings in config.rrtrace.
   module Rails
-    class Railtie < ::Rails::Railtie # steep:ignore UnknownConstant
+    # steep:ignore:start
+    class Railtie < ::Rails::Railtie
       railtie_name "rrtrace"
       config.rrtrace = Settings.new
     end
+    # steep:ignore:end
 
     # Rake tasks that are a queue's worker.
     WORKERS = %w[jobs:work jobs:workoff resque:work solid_queue:start].freeze
@@ -40,7 +42,7 @@ module Rrtrace
 
       def wanted?(settings)
         asked = [AlwaysOn.switch, settings.enabled].compact
-        asked.fetch(0) { Rrtrace.started? || !(::Rails.env.test? || ::Rails.const_defined?(:Console, false) || rake_task?) } # steep:ignore UnknownConstant
+        asked.fetch(0) { !::Rails.env.test? && (Rrtrace.started? || !(::Rails.const_defined?(:Console, false) || rake_task?)) } # steep:ignore UnknownConstant
       end
 
       def rake_task?

@@ -10,7 +10,7 @@ module Rrtrace
     EXIT_SECONDS = 10
     THREAD_NAME = "rrtrace on_save"
 
-    @blocks = [].freeze
+    @blocks = []
     @exiting = false
 
     class << self
@@ -43,7 +43,7 @@ module Rrtrace
         Native.finish_saves
         return unless Native.inode(path) # the failure has been said
 
-        summary.sentence = "#{summary.group || summary.name} took #{summary.duration_ns / 1_000_000} ms."
+        summary.sentence = Native.sentence(path) || "#{summary.group || summary.name} took #{summary.duration_ns / 1_000_000} ms."
         summary.freeze
         @blocks.each do |block|
           block.call(path, summary)

@@ -9,7 +9,7 @@ require_relative "thresholds"
 module Rrtrace
   # Saves slow units into one folder, within the caps on their rate and on the disk.
   class Saver
-    DEFAULTS = {slower_than: 0.5, dir: "tmp/traces", saves_per_minute: 10, max_bytes: 256 << 20, ignore: [], thresholds: {}, secret: nil}.freeze
+    DEFAULTS = {slower_than: 0.5, dir: "tmp/traces", saves_per_minute: 10, max_bytes: 256 << 20, ignore: [], thresholds: {}, secret: nil}.freeze # steep:ignore UnannotatedEmptyCollection
 
     attr_reader :slower_than, :thresholds, :secret
 

@@ -62,7 +62,7 @@ module Rrtrace
 
     def save = @saver&.save(self)
 
-    def name_parts = [@kind.name, Native.utc_time, Native.pid.to_s, *group&.then { |text| word(text) }]
+    def name_parts = [@kind.name, Native.utc_time, Native.pid.to_s, group&.then { |text| word(text) }].compact
 
     def word(text) = text.b.gsub(/\W+/, "_")[0, 64].to_s.force_encoding(Encoding::US_ASCII)
   end

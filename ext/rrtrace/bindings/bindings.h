@@ -11,6 +11,7 @@ void rr_define_probe_loader(VALUE native);
 void rr_define_probe_worker(VALUE native);
 void rr_define_replacements(VALUE native);
 void rr_define_source_text(VALUE native);
+void rr_define_summary(VALUE native);
 void rr_define_system(VALUE native);
 
 #endif

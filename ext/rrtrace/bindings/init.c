@@ -37,5 +37,6 @@ RUBY_FUNC_EXPORTED void Init_rrtrace(void) {
     rr_define_replacements(native);
     rr_define_socket(native);
     rr_define_source_text(native);
+    rr_define_summary(native);
     rr_define_system(native);
 }

@@ -24,7 +24,7 @@ module Rrtrace
         def folder_of(item, root)
           return item.root if Class === item && item < ::Rails::Engine # steep:ignore
 
-          installed = ::Gem.loaded_specs[item.to_s] and return installed.full_gem_path
+          installed = ::Gem.loaded_specs[item.to_s] and return installed.full_gem_path # steep:ignore NoMethod
           folder = root.join(item.to_s)
           folder.directory? ? folder : raise(UsageError, "config.rrtrace.own: #{item.inspect} is not an engine, a gem of the bundle or a folder")
         end

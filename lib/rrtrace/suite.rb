@@ -6,7 +6,7 @@ module Rrtrace
   # A run of tests as one trace, with a unit for each test. It streams to a file, so that forked workers join it.
   module Suite
     # Without calls, nothing is rewritten or hooked, so coverage tools and the JIT work as they do untraced.
-    EVENTS = (AlwaysOn::EVENTS - [:calls] | [:loads]).freeze
+    EVENTS = (AlwaysOn::EVENTS - [:calls]).freeze
 
     @output = nil
 

@@ -10,10 +10,9 @@ module Rrtrace
 
       @usual = usual
       @streams = [*ignored].include?(:streams)
-      own = own.map { |rule, seconds| [pattern(rule), Options.amount("the threshold for #{rule.inspect}", seconds).to_f] }
+      own = own.map { |rule, seconds| [(Regexp === rule) ? rule : pattern([rule]), Options.amount("the threshold for #{rule.inspect}", seconds).to_f] }
       expressions, texts = ([*ignored] - [:streams]).partition { |rule| Regexp === rule }
-      # One search is quicker than many.
-      expressions << Regexp.union(texts.map { |text| pattern(text) }) if texts.any?
+      expressions << pattern(texts) if texts.any?
       @rules = own + expressions.map { |expression| [expression, nil] }
     end
 
@@ -31,13 +30,14 @@ module Rrtrace
 
     private
 
-    def pattern(rule)
-      case rule
-      when Regexp then rule
-      when "/" then %r{\A/\z}
-      when String then %r{\A#{Regexp.escape(rule.chomp("/"))}(?:/|::|\z)}
-      else raise UsageError, "a path or a job's class must be given as a String or a Regexp, not #{rule.inspect}"
+    # One for all the texts, with one anchor, since every request is matched against it.
+    def pattern(texts)
+      starts = texts.map do |text|
+        raise UsageError, "a path or a job's class must be given as a String or a Regexp, not #{text.inspect}" unless String === text
+
+        (text == "/") ? "/\\z" : Regexp.escape(text.chomp("/"))
       end
+      %r{\A(?:#{starts.join("|")})(?:/|::|\z)}
     end
   end
 end

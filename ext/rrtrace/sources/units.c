@@ -29,7 +29,6 @@ static void mark_unit(void *data) {
     rb_gc_mark(unit->owner);
     rb_gc_mark(unit->name);
     rb_gc_mark(unit->subject);
-    rb_gc_mark(unit->result);
 }
 
 static void free_unit(void *data) {
@@ -38,7 +37,7 @@ static void free_unit(void *data) {
 }
 
 static const rb_data_type_t unit_type = {
-    "rrtrace unit", {.dmark = mark_unit, .dfree = free_unit}, .flags = RUBY_TYPED_FREE_IMMEDIATELY};
+    "rrtrace unit", {.dmark = mark_unit, .dfree = free_unit}, .flags = RUBY_TYPED_FREE_IMMEDIATELY | RUBY_TYPED_WB_PROTECTED};
 
 static rr_buffer group_text;
 static ID traceparent_id;
@@ -90,6 +89,9 @@ VALUE rr_unit_run(const rr_unit *wanted, rr_bytes kind, VALUE group) {
     rr_unit *unit;
     VALUE holder = TypedData_Make_Struct(0, rr_unit, &unit_type, unit);
     *unit = *wanted;
+    RB_OBJ_WRITTEN(holder, Qundef, unit->owner);
+    RB_OBJ_WRITTEN(holder, Qundef, unit->name);
+    RB_OBJ_WRITTEN(holder, Qundef, unit->subject);
     unit->result = Qundef;
     begin_unit(unit, kind, group);
     VALUE result = rb_ensure(run_block, (VALUE)unit, end_unit, (VALUE)unit);

@@ -1,5 +1,6 @@
-/* What the traced program itself says of a trace that it has saved. These need nothing from Ruby. They append text
- * that is fit for a terminal or a log, and append nothing if the file cannot be read or memory runs out. */
+/* What the traced program itself says of a trace that it has saved. These need nothing from Ruby. They append
+ * text that is fit for a terminal or a log, and append nothing if the file cannot be read or memory runs out.
+ */
 #ifndef RR_SAVE_SUMMARY_H
 #define RR_SAVE_SUMMARY_H
 

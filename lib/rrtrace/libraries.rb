@@ -22,7 +22,7 @@ module Rrtrace
       # From now on, each unit's start looks for libraries that have been loaded since.
       def attach
         @files = $LOADED_FEATURES.size
-        @waiting = @waiting.reject { |names, patch| loaded(names)&.prepend(patch) }.freeze
+        @waiting = @waiting.reject { |names, patch| loaded(names)&.then { |host| host.frozen? || host.prepend(patch) } }.freeze
       end
 
       def attached? = !@files.nil?

@@ -24,8 +24,6 @@ module Rrtrace
         return unless wanted?(settings)
 
         start_recording(app, settings) unless Rrtrace.started?
-        # Net::HTTP is often loaded by the first request that uses it, too late for that request.
-        require "net/http"
         require_relative "active_job"
         require_relative "sidekiq" if Object.const_defined?(:Sidekiq) && ::Sidekiq.respond_to?(:configure_server) # steep:ignore UnknownConstant
         watch_libraries

@@ -1,4 +1,5 @@
-/* The words of `rrtrace why` for Rrtrace.on_save and for the end of a run of tests. Other threads run meanwhile. */
+/* The words of `rrtrace why` for Rrtrace.on_save and for the end of a run of tests. Other threads run
+ * meanwhile. */
 #include "save/summary.h"
 
 #include <ruby/thread.h>

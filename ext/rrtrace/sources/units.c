@@ -36,8 +36,9 @@ static void free_unit(void *data) {
     ruby_xfree(data);
 }
 
-static const rb_data_type_t unit_type = {
-    "rrtrace unit", {.dmark = mark_unit, .dfree = free_unit}, .flags = RUBY_TYPED_FREE_IMMEDIATELY | RUBY_TYPED_WB_PROTECTED};
+static const rb_data_type_t unit_type = {"rrtrace unit",
+                                         {.dmark = mark_unit, .dfree = free_unit},
+                                         .flags = RUBY_TYPED_FREE_IMMEDIATELY | RUBY_TYPED_WB_PROTECTED};
 
 static rr_buffer group_text;
 static ID traceparent_id;

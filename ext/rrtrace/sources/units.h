@@ -22,7 +22,7 @@ struct rr_unit {
     rr_context context;
     int64_t began_ns; /* monotonic */
     rr_usage usage;
-    VALUE result; /* rb_ensure keeps it alive */
+    VALUE result;           /* rb_ensure keeps it alive */
     rr_unit *older, *newer; /* among those that are running */
 };
 

@@ -32,6 +32,17 @@ class RailsBootTest < RailsCase
     assert_includes result.err, 'config.rrtrace.own: "no_such_gem" is not an engine, a gem of the bundle or a folder (Rrtrace::UsageError)'
   end
 
+  def test_the_loads_event_shows_initializers_in_an_application_without_the_gem
+    write("boot.rb", <<~RUBY)
+      require "./config/boot"
+      require "rails"
+      Class.new(Rails::Railtie) { def self.name = "Cache" }.tap { |railtie| railtie.initializer("cache.warm_up") { sleep 0.7 } }.instance.run_initializers
+    RUBY
+    succeed(start(EXE, "-o", "t.rrtrace", "--events", "loads,samples", "boot.rb").finish)
+    assert_equal ["cache.warm_up"], read("t.rrtrace").matching("initializer.railties").map { |row| row["args"]["name"] }
+    assert_includes succeed(execute(CORE, "why", "t.rrtrace")).out, "cache.warm_up"
+  end
+
   def test_a_traced_boot_has_a_span_for_each_initializer
     succeed(start(EXE, "-o", "t.rrtrace", "--events", "samples", "config/environment.rb", env: {"WARM_UP" => "0.2"}).finish)
     trace = read("t.rrtrace")

@@ -23,6 +23,7 @@ typedef struct {
     VALUE arguments[2];
     const char *(*find)(const char *);
     uint32_t name, epoch;
+    bool has_spans; /* it is a library that Rrtrace::Libraries knows */
 } loading;
 
 static VALUE run(VALUE data) {
@@ -48,9 +49,21 @@ static const char *file_of(loading *call) {
     return file;
 }
 
+static bool ends_with(const char *text, const char *ending) {
+    size_t size = strlen(text), wanted_size = strlen(ending);
+    return size >= wanted_size && strcmp(text + size - wanted_size, ending) == 0;
+}
+
+static VALUE attach_libraries(VALUE unused) {
+    (void)unused;
+    return rb_funcall(rb_path2class("Rrtrace::Libraries"), rb_intern("attach"), 0);
+}
+
 static RR_NOINLINE bool begin_span(loading *call) {
     const char *file = file_of(call);
     if (!file || rr_filter_is_own(file)) return false;
+    /* These two are used at once, with no unit's start in between. */
+    call->has_spans = ends_with(file, "/rails/initializable.rb") || ends_with(file, "/net/http.rb");
     rr_buffer text = {0};
     rr_text_utf8(&text, rr_bytes_of(file));
     call->name = rr_name_intern(RR_KIND_LOAD, rr_buffer_bytes(&text), rr_buffer_bytes(&text), 1);
@@ -62,7 +75,10 @@ static RR_NOINLINE bool begin_span(loading *call) {
 
 static VALUE traced(loading *call) {
     bool seen = wanted && rr_in_main_ractor() && rr_rings_current() && !rr_context_fiber()->untraced;
-    return seen && begin_span(call) ? rb_ensure(run, (VALUE)call, end_span, (VALUE)call) : run((VALUE)call);
+    if (!seen || !begin_span(call)) return run((VALUE)call);
+    VALUE result = rb_ensure(run, (VALUE)call, end_span, (VALUE)call);
+    if (call->has_spans) rr_untraced(attach_libraries, Qnil);
+    return result;
 }
 
 static VALUE on_require(VALUE self, VALUE feature) {

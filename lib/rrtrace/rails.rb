@@ -23,7 +23,7 @@ module Rrtrace
         settings = app.config.rrtrace
         return unless wanted?(settings)
 
-        start_recording(app, settings) unless Rrtrace.started?
+        Rrtrace.always_on(**settings.for_always_on(app), **engine(app)) unless Rrtrace.started?
         require_relative "active_job"
         require_relative "sidekiq" if Object.const_defined?(:Sidekiq) && ::Sidekiq.respond_to?(:configure_server) # steep:ignore UnknownConstant
         watch_libraries
@@ -46,11 +46,6 @@ module Rrtrace
       def rake_task?
         tasks = defined?(::Rake.application) ? ::Rake.application.top_level_tasks : [] # steep:ignore
         tasks.any? && !tasks.intersect?(WORKERS)
-      end
-
-      def start_recording(app, settings)
-        options = {only: OwnCode.globs(app.root, settings.own), **settings.for_always_on(app)}
-        Rrtrace.always_on(**options, **engine(app))
       end
 
       # Like Bootsnap's, the cache is in the application's folder: a server's home is often read-only.

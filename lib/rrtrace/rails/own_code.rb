@@ -2,17 +2,19 @@
 
 module Rrtrace
   module Rails
-    # Which files are the application's own.
+    # Globs for the application's own files.
     module OwnCode
       # bin/ is at the bottom of every stack, and would be the nearest line to all that happens in gems.
       OTHERS = %w[bin log node_modules public storage tmp vendor].freeze
 
       class << self
-        # `more` has engines' classes, gems' names and folders.
-        def globs(root, more)
+        def of_application(root)
           folders = root.children.select { |child| child.directory? && own?(child) }.map { |child| escape(child.basename) }
-          ["#{escape(root)}/{#{folders.sort.join(",")}}/**", *[*more].map { |item| "#{escape(folder_of(item, root))}/**" }]
+          "#{escape(root)}/{#{folders.sort.join(",")}}/**"
         end
+
+        # `item` is an engine's class, a gem's name or a folder.
+        def of(item, root) = "#{escape(folder_of(item, root))}/**"
 
         private
 

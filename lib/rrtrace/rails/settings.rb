@@ -6,7 +6,7 @@ module Rrtrace
     class Settings
       HEALTH_CHECKS = %w[/up /health /healthz /healthcheck /health_check /livez /readyz].freeze
       ASSETS = %w[/assets /packs /vite /favicon.ico].freeze
-      PASSED_ON = %i[slower_than dir saves_per_minute max_bytes ignore thresholds secret listen events except buffer sample_interval].freeze
+      PASSED_ON = [*Saver::DEFAULTS.keys, :listen, *(Options::KEYS - %i[output live renderer mode engine])].freeze
 
       attr_accessor :enabled, :own, :log, *PASSED_ON
 
@@ -23,7 +23,8 @@ module Rrtrace
       def for_always_on(app)
         given = PASSED_ON.to_h { |key| [key, public_send(key)] }.compact
         prefix = app.config.assets.prefix if app.config.respond_to?(:assets) && [*ignore].include?("/assets")
-        given.merge(dir: app.root.join(dir || Saver::DEFAULTS[:dir]), ignore: [*ignore, *prefix.presence])
+        own_code = [*(only || OwnCode.of_application(app.root)), *[*own].map { |item| OwnCode.of(item, app.root) }]
+        given.merge(only: own_code, dir: app.root.join(dir || Saver::DEFAULTS[:dir]), ignore: [*ignore, *prefix.presence])
       end
 
       # Pages about errors show Rails's configuration.

@@ -19,7 +19,7 @@ struct job {
     rr_sources sources;
     rr_why_options options;
     rr_why why;
-    rr_overview overview;
+    rr_why_overview overview;
 };
 
 static void run(void *data) {
@@ -35,7 +35,7 @@ static void run(void *data) {
 static void summarize(job *job) {
     size_t before = job->out->size;
     if (!rr_survive_no_memory(run, job)) job->out->size = before;
-    rr_overview_free(&job->overview);
+    rr_why_overview_free(&job->overview);
     rr_why_free(&job->why);
     rr_sources_free(&job->sources);
     rr_reading_end(&job->reading);
@@ -61,18 +61,18 @@ static void write_line(rr_buffer *out, const rr_common_finding *line, int64_t to
 }
 
 static void write_suite(job *job) {
-    rr_overview *tests = &job->overview;
+    rr_why_overview *tests = &job->overview;
     for (size_t at = 0; at < job->why.units.count; at++) {
         const rr_why_unit *unit = &job->why.units.items[at];
         if (strcmp(unit->kind, "test") != 0) continue;
         if (!tests->units) rr_buffer_string(job->out, "The slowest tests:\n");
-        rr_overview_add(tests, unit, job->path);
+        rr_why_overview_add(tests, unit, job->path);
         if (tests->units > TESTS_SHOWN) continue;
         rr_buffer_string(job->out, "  ");
         rr_text_terminal(job->out, rr_bytes_of(unit->sentence));
         rr_buffer_byte(job->out, '\n');
     }
-    rr_overview_finish(tests);
+    rr_why_overview_finish(tests);
     if (tests->lines.all.count) rr_buffer_string(job->out, "\nThe lines that cost the suite most:\n");
     for (size_t at = 0; at < RR_MIN(tests->lines.all.count, (size_t)LINES_SHOWN); at++)
         write_line(job->out, &tests->lines.all.items[at], tests->total_ns);

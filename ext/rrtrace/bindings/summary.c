@@ -2,6 +2,7 @@
  * meanwhile. */
 #include "save/summary.h"
 
+#include <ruby.h>
 #include <ruby/thread.h>
 
 #include "bindings/bindings.h"

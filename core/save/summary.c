@@ -6,7 +6,7 @@
 #include "why/overview.h"
 #include "why/why.h"
 
-enum { TESTS_SHOWN = 5, LINES_SHOWN = 5, TIME_COLUMNS = 9 };
+enum { TESTS_SHOWN = 5, LINES_SHOWN = 5, TIME_COLUMNS = 9, SOURCE_BYTES = 80, LEAST_PERCENT = 1 };
 
 /* All that must be released is here, since running out of memory jumps over the code that took it. */
 typedef struct job job;
@@ -56,7 +56,9 @@ static void write_line(rr_buffer *out, const rr_common_finding *line, int64_t to
                      rr_text_count(line->units).text, line->units == 1 ? "test" : "tests");
     rr_text_terminal(out, rr_bytes_of(line->sum.place));
     if (line->sum.source[0]) rr_buffer_string(out, "  ");
-    rr_text_terminal(out, rr_bytes_of(line->sum.source));
+    rr_bytes source = rr_utf8_prefix(rr_bytes_of(line->sum.source), SOURCE_BYTES);
+    rr_text_terminal(out, source);
+    if (line->sum.source[source.size]) rr_buffer_string(out, "…");
     rr_buffer_byte(out, '\n');
 }
 
@@ -73,9 +75,12 @@ static void write_suite(job *job) {
         rr_buffer_byte(job->out, '\n');
     }
     rr_why_overview_finish(tests);
-    if (tests->lines.all.count) rr_buffer_string(job->out, "\nThe lines that cost the suite most:\n");
-    for (size_t at = 0; at < RR_MIN(tests->lines.all.count, (size_t)LINES_SHOWN); at++)
-        write_line(job->out, &tests->lines.all.items[at], tests->total_ns);
+    for (size_t at = 0; at < RR_MIN(tests->lines.all.count, (size_t)LINES_SHOWN); at++) {
+        const rr_common_finding *line = &tests->lines.all.items[at];
+        if (line->sum.ns < tests->total_ns / 100 * LEAST_PERCENT) break;
+        if (at == 0) rr_buffer_string(job->out, "\nThe lines that cost the suite most:\n");
+        write_line(job->out, line, tests->total_ns);
+    }
 }
 
 void rr_summary_of_suite(rr_buffer *out, const char *path) {

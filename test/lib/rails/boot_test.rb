@@ -40,7 +40,6 @@ class RailsBootTest < RailsCase
     RUBY
     succeed(start(EXE, "-o", "t.rrtrace", "--events", "loads,samples", "boot.rb").finish)
     assert_equal ["cache.warm_up"], read("t.rrtrace").matching("initializer.railties").map { |row| row["args"]["name"] }
-    assert_includes succeed(execute(CORE, "why", "t.rrtrace")).out, "cache.warm_up"
   end
 
   def test_a_traced_boot_has_a_span_for_each_initializer

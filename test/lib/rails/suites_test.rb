@@ -55,7 +55,7 @@ class SuitesTest < RailsCase
         it("fails") { raise IOError }
       end
     RUBY
-    result = ruby("-e", 'load Gem.bin_path("rspec-core", "rspec")', "--", *%w[-r rrtrace/rspec -f progress -f json -o out.json], env: BUNDLE)
+    result = ruby("-e", 'load Gem.bin_path("rspec-core", "rspec")', "--", *%w[-r rrtrace/rspec -f progress -f json -o out.json spec], env: BUNDLE)
     assert_equal [1, ""], [result.code, result.err]
     check_summary(result.out[/^2 examples, 1 failure$.*^For more: .*?\n/m], slowest: "A user is slow", count: 2)
     refute_includes result.out, "lib/rrtrace"

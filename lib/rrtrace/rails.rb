@@ -28,6 +28,7 @@ module Rrtrace
         require_relative "sidekiq" if Object.const_defined?(:Sidekiq) && ::Sidekiq.respond_to?(:configure_server) # steep:ignore UnknownConstant
         watch_libraries
         app.config.middleware.unshift(Rack)
+        keep_groups_of_failures
         Rrtrace.on_save { |path, summary| ::Rails.logger&.info("rrtrace: #{summary} Saved in #{path}") } if settings.log # steep:ignore UnknownConstant
       end
 
@@ -41,6 +42,13 @@ module Rrtrace
       def wanted?(settings)
         asked = [AlwaysOn.switch, settings.enabled].compact
         asked.fetch(0) { !::Rails.env.test? && (Rrtrace.started? || !(::Rails.const_defined?(:Console, false) || rake_task?)) } # steep:ignore UnknownConstant
+      end
+
+      # The controller of an error page would otherwise take the place of the one that failed.
+      def keep_groups_of_failures
+        ::ActionDispatch::DebugExceptions.register_interceptor do |request, _error| # steep:ignore UnknownConstant
+          request.env["rrtrace.group"] ||= Native.request_group(request.env)
+        end
       end
 
       def rake_task?

@@ -14,9 +14,9 @@ module Rrtrace
       end
     end
 
-    # Unless the application has started a trace of its own by now.
+    # Unless the application has started a trace of its own by now, or has chosen not to.
     def self.start
-      Rrtrace.always_on unless Rrtrace.started?
+      Rrtrace.always_on unless Rrtrace.started? || AlwaysOn.intended
       Notifications.subscribe if AlwaysOn.running? && Object.const_defined?(:ActiveSupport)
     rescue Error => error
       Rrtrace.say(error.message)

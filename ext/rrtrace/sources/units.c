@@ -139,14 +139,16 @@ static VALUE current_unit(VALUE self) {
 static VALUE running_units(VALUE self, VALUE seconds) {
     (void)self;
     double latest = (double)rr_clock_monotonic_ns() - NUM2DBL(seconds) * 1e9;
-    VALUE found = rb_ary_new();
-    if (running.newer == &running || (double)running.newer->began_ns > latest) return found;
-    /* This finishes a collection that is under way, so that no unit in the ring is garbage. */
-    bool was_off = RTEST(rb_gc_disable());
+    long count = 0;
+    for (const rr_unit *unit = running.newer; unit != &running; unit = unit->newer) count++;
+    VALUE found = rb_ary_new_capa(count); /* so that no GC starts below */
+    /* Until a sweep has ended, a unit in the ring may be garbage. Switching the GC off ends it. */
+    if (rb_gc_latest_gc_info(ID2SYM(rb_intern("state"))) == ID2SYM(rb_intern("sweeping")) &&
+        !RTEST(rb_gc_disable()))
+        rb_gc_enable();
     for (const rr_unit *unit = running.newer; unit != &running && (double)unit->began_ns <= latest;
          unit = unit->newer)
         rb_ary_push(found, unit->owner);
-    if (!was_off) rb_gc_enable();
     return found;
 }
 

@@ -14,13 +14,14 @@ class RailsServerTest < RailsCase
       left_out.each(&:join)
       assert_includes get("/orders?token=private", "X-Request-Id" => "abc"), "private"
       get("/orders/quick", DEMAND)
+      get("/orders/broken", DEMAND)
       stop(@server)
 
-      assert_equal %w[request-OrdersController_index request-OrdersController_quick], saved_units
-      check_trace(read(saved.first))
+      assert_equal %w[broken index quick].map { |action| "request-OrdersController_#{action}" }, saved_units.sort
+      check_trace(read(saved.grep(/index/).first))
       logged = File.readlines(path("log/production.log")).grep(/rrtrace:/)
       assert_equal(saved.map { |name| path(name) }, logged.map { |line| line[/ Saved in (.*)/, 1] }.sort)
-      assert_match(%r{rrtrace: OrdersController#index took \d}, logged.join)
+      assert_match(%r{rrtrace: OrdersController#index took .*127\.0\.0\.1.* app/views/orders/index\.html\.erb:2}, logged.join)
       assert_empty Dir.children(path("home"))
       refute_empty Dir.children(path("tmp/cache/rrtrace"))
     end

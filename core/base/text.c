@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 size_t rr_utf8_next(rr_bytes text, uint32_t *code_point) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -115,6 +116,15 @@ rr_short_text rr_text_duration(int64_t ns) {
 
 rr_short_text rr_text_bytes(uint64_t bytes) {
     return in_units((double)bytes, (const char *[]){"B", "kB", "MB", "GB"});
+}
+
+rr_short_text rr_text_utc(int64_t wall_ns) {
+    rr_short_text out;
+    struct tm parts;
+    size_t size = strftime(out.text, sizeof out.text, "%Y%m%dT%H%M%S",
+                           gmtime_r(&(time_t){wall_ns / 1000000000}, &parts));
+    snprintf(out.text + size, sizeof out.text - size, ".%06dZ", (int)(wall_ns / 1000 % 1000000));
+    return out;
 }
 
 rr_short_text rr_text_float(double value) {

@@ -33,6 +33,9 @@ rr_short_text rr_text_duration(int64_t ns);
 /* Likewise, in powers of 1,000: "1.25 MB". */
 rr_short_text rr_text_bytes(uint64_t bytes);
 
+/* A time of day, for a file's name: "20260314T092653.589793Z". */
+rr_short_text rr_text_utc(int64_t wall_ns);
+
 /* The shortest form that reads back exactly, or "NaN", "Infinity" or "-Infinity". */
 rr_short_text rr_text_float(double value);
 

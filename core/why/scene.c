@@ -51,11 +51,12 @@ void rr_scene_init(rr_scene *scene, const rr_trace *trace, const char *own_glob)
                         .words = {.trace = trace},
                         .threads = rr_alloc(trace->threads.count * sizeof *scene->threads),
                         .processes = rr_alloc(trace->processes.count * sizeof *scene->processes),
-                        .sampled = rr_has_samples(trace),
                         .meanings = rr_alloc(trace->names.count),
                         .layers = rr_alloc(trace->tracks.count * sizeof *scene->layers)};
     rr_positions_init(&scene->positions, trace, own_glob);
     rr_activities_init(&scene->activities, trace, ignore_wait, NULL);
+    /* A save or an attach samples the other threads even if nothing else is sampled. */
+    scene->sampled = rr_has_samples(trace) && rr_scene_recorded(scene, "samples");
     scene->sees_syscalls = rr_scene_recorded(scene, "syscalls");
     for (size_t at = 0; at < trace->names.count; at++)
         scene->meanings[at] = (uint8_t)meaning_of(&trace->names.items[at]);

@@ -49,7 +49,7 @@ const rr_kind_info rr_kinds[RR_KIND_COUNT] = {
         .fill = RR_FILL_FAINT},
     [RR_KIND_COUNTER] = {"counter", RR_SHAPE_VALUE, RR_TRAIT_PROCESS_WIDE, "value",
         .export_prefix = "counter "},
-    [RR_KIND_SAMPLE] = {"sample", RR_SHAPE_INSTANT, RR_TRAIT_AT_LINE, "weight_ns suspended stack",
+    [RR_KIND_SAMPLE] = {"sample", RR_SHAPE_INSTANT, RR_TRAIT_AT_LINE, "weight_ns suspended waiting_ns stack",
         .meaning = "sampled, so its time is an estimate", .color = RR_COLOR_LIBRARY, .export_category = RR_CATEGORY_SAMPLED},
     [RR_KIND_LOCK] = {"lock", RR_SHAPE_SPAN, 0, "lock held_by holder stack holder_stack",
         .meaning = "a wait for a lock", .color = RR_COLOR_ALARM, .fill = RR_FILL_HOLLOW,

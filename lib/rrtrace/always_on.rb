@@ -2,6 +2,7 @@
 
 require_relative "libraries"
 require_relative "options"
+require_relative "overdue"
 require_relative "saver"
 require_relative "session"
 
@@ -20,7 +21,8 @@ module Rrtrace
       # Whether the program counts on this mode's defaults, though the mode is off in this process.
       attr_accessor :intended
 
-      def start(listen: true, **given)
+      def start(listen: true, overdue_after: Overdue::SECONDS, **given)
+        Options.amount(:overdue_after, overdue_after) if overdue_after
         saver = Saver.new(given.slice(*Saver::DEFAULTS.keys), wait: false)
         options = Options.new(engine: :probes, events: EVENTS, buffer: BUFFER, **own_files(given), **given.except(*Saver::DEFAULTS.keys), mode: :flight)
         off = switch == false
@@ -30,6 +32,7 @@ module Rrtrace
         @session = options
         @saver = saver
         Libraries.attach
+        Overdue.watch(overdue_after, saver) if overdue_after
         start_listening if listen
         true
       end

@@ -16,6 +16,7 @@ module Rrtrace
       Native.read_thread_names
       Native.census(collect)
       Counters.read(now: true)
+      Native.sample_threads
       problem = Native.save(wait ? path : Options.path(:path, path), from, max_bytes, wait)
       problem ? raise(Error, "cannot save #{path}: #{problem}") : path
     end

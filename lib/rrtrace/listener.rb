@@ -2,9 +2,11 @@
 
 require_relative "listener/line"
 require_relative "listener/connection"
+require_relative "overdue"
 
 module Rrtrace
-  # Lets `rrtrace attach` in: one sleeping thread on a Unix socket, in this process and in each that it forks.
+  # Lets `rrtrace attach` and `rrtrace stacks` in: one sleeping thread on a Unix socket, in this process and in each
+  # that it forks. That thread also saves overdue units.
   module Listener
     # Process.daemon does not go through Process._fork.
     module Forks
@@ -14,6 +16,7 @@ module Rrtrace
     end
 
     @server = nil
+    @spare = nil
     @connections = {}
 
     class << self
@@ -47,6 +50,8 @@ module Rrtrace
 
       def bind
         Line.remove(Native.pid)
+        @spare&.close
+        Native.answer_stacks_on(@spare = Native::Socket.listen(Line.address(Native.pid, :stacks).tr("\0", "@")))
         @server = Native::Socket.listen(Line.address(Native.pid).tr("\0", "@"))
       end
 
@@ -58,7 +63,9 @@ module Rrtrace
       end
 
       def next_socket
-        (@server || bind).accept
+        server = @server || bind
+        nil until server.wait(Overdue.save)
+        server.accept
       rescue IOError # a daemon has closed all descriptors
         bind
         retry

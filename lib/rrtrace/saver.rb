@@ -11,7 +11,7 @@ module Rrtrace
   class Saver
     DEFAULTS = {slower_than: 0.5, dir: "tmp/traces", saves_per_minute: 10, max_bytes: 256 << 20, ignore: [], thresholds: {}, secret: nil}.freeze # steep:ignore UnannotatedEmptyCollection
 
-    attr_reader :slower_than, :thresholds, :secret
+    attr_reader :settings, :slower_than, :thresholds, :secret
 
     # Without `wait`, files are written by a thread of their own. The folder is made absolute, since the program may
     # change its own.
@@ -36,8 +36,8 @@ module Rrtrace
     end
 
     # The unit may still be running. A failed save is said, not raised: it must not fail the work that it was watching.
-    def save(unit)
-      return unless Session.flight? && @rate_limit.allow?
+    def save(unit, rate_limit = @rate_limit)
+      return unless Session.flight? && rate_limit.allow?
 
       path = Flight.save("#{@settings[:dir]}/#{unit.file_name}", from: unit.position, max_bytes: @settings[:max_bytes], wait: @wait)
       SaveHooks.announce(path, unit)

@@ -55,7 +55,7 @@ module Rrtrace
         options = @options or return false
 
         Native.untraced do
-          Native.read_thread_names
+          note_threads
           Native.census(true) unless flight?
           Counters.read(now: true)
           options.output&.then { |output| Flight.save(own_path(output), from: nil, collect: true) if flight? }
@@ -66,6 +66,12 @@ module Rrtrace
       end
 
       private
+
+      # A thread that is still waiting has not been sampled since it began to.
+      def note_threads
+        Native.read_thread_names
+        Native.sample_threads if @options&.then { |options| options.events.include?(:samples) || (flight? && options.output) }
+      end
 
       # A forked child must not save over its parent's file.
       def own_path(output)
@@ -99,7 +105,7 @@ module Rrtrace
       def stop_at_exit
         @last_object ||= Object.new.tap do |object|
           at_exit do
-            Native.read_thread_names
+            Native.untraced { note_threads }
             Native.census_at_exit
           end
           ObjectSpace.define_finalizer(object, ->(_id) { Native.untraced { stop_or_say } })

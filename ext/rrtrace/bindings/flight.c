@@ -21,18 +21,12 @@ typedef struct {
     uint64_t epoch;
 } flight_position;
 
-static rr_flight_moment here(const rr_region *region, rr_context who) {
-    const rr_region_header *header = region->header;
-    return (rr_flight_moment){header->call_head, header->side_head, rr_clock_ticks(header->clock), who.thread,
-                              who.fiber};
-}
-
 static VALUE reset(VALUE self) {
     (void)self;
     if (!rr_rings_current()) return Qnil;
     rr_fiber *fiber = rr_context_fiber();
     const rr_region *region = rr_rings_current();
-    if (region) fiber->reset_point = here(region, fiber->context);
+    if (region) fiber->reset_point = rr_rings_moment(region, fiber->context);
     return Qnil;
 }
 
@@ -46,7 +40,7 @@ static VALUE current_position(VALUE self) {
     if (!rr_rings_current()) return packed((rr_flight_moment){0});
     rr_context who = rr_context_ruby();
     const rr_region *region = rr_rings_current();
-    return packed(region ? here(region, who) : (rr_flight_moment){0});
+    return packed(region ? rr_rings_moment(region, who) : (rr_flight_moment){0});
 }
 
 static VALUE reset_point(VALUE self) {
@@ -97,8 +91,8 @@ static VALUE save(VALUE self, VALUE path, VALUE from, VALUE max_bytes, VALUE wai
     if (!job.plan.path) return rb_utf8_str_new_cstr(strerror(ENOMEM));
     const rr_region *region = rr_rings_held();
     if (region && rr_rings_recorder)
-        job.plan.flight =
-            rr_flight_new(rr_rings_recorder, unpacked(from), here(region, (rr_context){0}), &job.error);
+        job.plan.flight = rr_flight_new(rr_rings_recorder, unpacked(from),
+                                        rr_rings_moment(region, (rr_context){0}), &job.error);
     if (job.plan.flight && RTEST(wait))
         rb_ensure(write_without_gvl, (VALUE)&job, free_job, (VALUE)&job);
     else if (job.plan.flight && rr_save_in_background(&job.plan, &job.error))

@@ -32,11 +32,13 @@ RUBY_FUNC_EXPORTED void Init_rrtrace(void) {
     rr_define_ask(native);
     rr_define_flight(native);
     rr_define_launch(native);
+    rr_define_overdue(native);
     rr_define_probe_loader(native);
     rr_define_probe_worker(native);
     rr_define_replacements(native);
     rr_define_socket(native);
     rr_define_source_text(native);
+    rr_define_stacks(native);
     rr_define_summary(native);
     rr_define_system(native);
 }

@@ -56,6 +56,13 @@ static VALUE socket_accept(VALUE self) {
     return socket;
 }
 
+/* False if nothing has come within that many seconds. */
+static VALUE socket_wait(VALUE self, VALUE seconds) {
+    const rr_kept_fd *kept = rr_socket_fd(self);
+    int64_t ns = NIL_P(seconds) ? RR_FOREVER : (int64_t)RR_MIN(NUM2DBL(seconds) * 1e9, 0x1p62);
+    return rr_vm_await(kept, POLLIN, ns) || rr_kept_fd_get(kept) < 0 ? Qtrue : Qfalse;
+}
+
 static VALUE socket_peer_uid(VALUE self) {
     uid_t user;
     return rr_channel_peer(rr_kept_fd_get(rr_socket_fd(self)), &user) ? UIDT2NUM(user) : Qnil;
@@ -96,6 +103,7 @@ void rr_define_socket(VALUE native) {
     rb_undef_alloc_func(socket_class);
     rb_define_singleton_method(socket_class, "listen", socket_listen, 1);
     rb_define_method(socket_class, "accept", socket_accept, 0);
+    rb_define_method(socket_class, "wait", socket_wait, 1);
     rb_define_method(socket_class, "peer_uid", socket_peer_uid, 0);
     rb_define_method(socket_class, "readpartial", socket_readpartial, 1);
     rb_define_method(socket_class, "write", socket_write, 1);

@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "bindings/bindings.h"
 #include "platform/clock.h"
 
@@ -37,11 +38,7 @@ static VALUE local_time(VALUE self) {
 /* "20260314T092653.589793Z" */
 static VALUE utc_time(VALUE self) {
     (void)self;
-    char text[32];
-    struct tm parts;
-    int64_t microseconds = rr_clock_wall_ns() / 1000;
-    strftime(text, sizeof text, "%Y%m%dT%H%M%S", gmtime_r(&(time_t){microseconds / 1000000}, &parts));
-    return rb_enc_sprintf(rb_usascii_encoding(), "%s.%06dZ", text, (int)(microseconds % 1000000));
+    return rb_usascii_str_new_cstr(rr_text_utc(rr_clock_wall_ns()).text);
 }
 
 static VALUE pid(VALUE self) {

@@ -142,19 +142,25 @@ uint32_t rr_name_intern(rr_kind kind, rr_bytes text, rr_bytes path, uint32_t lin
     return index + 1;
 }
 
-uint32_t rr_name_intern_at(rr_kind kind, rr_bytes text, uint32_t place) {
-    rr_buffer path = {0};
+rr_name_parts rr_name_look_up(uint32_t id, rr_buffer *room) {
+    room->size = 0;
     rr_names_lock();
-    bool known = place && place <= names.ends.count;
-    rr_cursor cursor = rr_cursor_over(known ? rr_interned(&names, place - 1) : (rr_bytes){0});
-    rr_cursor_varint(&cursor);
-    uint32_t line = (uint32_t)rr_cursor_varint(&cursor);
-    rr_cursor_sized(&cursor);
-    rr_bytes kept = rr_cursor_sized(&cursor);
-    rr_buffer_append(&path, kept.data, kept.size);
+    rr_bytes name = id && id <= names.ends.count ? rr_interned(&names, id - 1) : rr_bytes_of("");
+    rr_buffer_append(room, name.data, name.size);
     rr_names_unlock();
-    uint32_t name = rr_name_intern(kind, text, rr_buffer_bytes(&path), line);
-    rr_buffer_free(&path);
+    rr_cursor cursor = rr_cursor_over(rr_buffer_bytes(room));
+    rr_cursor_varint(&cursor); /* the kind */
+    rr_name_parts parts = {.line = rr_cursor_below(&cursor, UINT32_MAX)};
+    parts.text = rr_cursor_sized(&cursor);
+    parts.path = rr_cursor_sized(&cursor);
+    return parts;
+}
+
+uint32_t rr_name_intern_at(rr_kind kind, rr_bytes text, uint32_t place) {
+    rr_buffer room = {0};
+    rr_name_parts at = rr_name_look_up(place, &room);
+    uint32_t name = rr_name_intern(kind, text, at.path, at.line);
+    rr_buffer_free(&room);
     return name;
 }
 

@@ -22,6 +22,14 @@ static inline uint32_t rr_name_inline(rr_kind kind) {
     return rr_name_intern(kind, (rr_bytes){0}, (rr_bytes){0}, 0);
 }
 
+typedef struct {
+    rr_bytes text, path;
+    uint32_t line;
+} rr_name_parts;
+
+/* The bytes are kept in `room`. */
+rr_name_parts rr_name_look_up(uint32_t id, rr_buffer *room);
+
 /* Puts a sentence in the trace on what it cannot show, once a session. Programs know it by `code`, a word
  * that stays when the sentence changes. */
 void rr_add_note(const char *code, const char *format, ...) RR_PRINTF(2, 3);

@@ -3,6 +3,7 @@
 #define RR_CAPTURE_RINGS_H
 
 #include "base/error.h"
+#include "state.h"
 #include "trace/flight/recorder.h"
 
 typedef struct {
@@ -30,6 +31,13 @@ void rr_rings_release(void);
 
 /* The flight recorder, or NULL for rings that a collector empties. It lasts as long as their region. */
 extern RR_HIDDEN _Atomic(rr_recorder *) rr_rings_recorder;
+
+/* The present, as where a save for `who` would start or any save would end. */
+static inline rr_flight_moment rr_rings_moment(const rr_region *region, rr_context who) {
+    const rr_region_header *header = region->header;
+    return (rr_flight_moment){header->call_head, header->side_head, rr_clock_ticks(header->clock), who.thread,
+                              who.fiber};
+}
 
 /* For a full ring: sleeps a moment and returns true if it is worth looking again. `*since` starts at 0. */
 bool rr_rings_wait(const rr_region *region, int64_t *since);

@@ -4,7 +4,11 @@
 #include "methods/filter.h"
 #include "vm/labels.h"
 
-static rr_buffer label, path;
+typedef struct {
+    rr_buffer label, path;
+} spelling;
+
+static spelling shared; /* the GVL guards it */
 
 static const char *text_of(VALUE string) {
     return RB_TYPE_P(string, T_STRING) ? RSTRING_PTR(string) : "";
@@ -12,51 +16,59 @@ static const char *text_of(VALUE string) {
 
 /* A template is known by its file. Rails and Tilt compile it into a method with a name such as
  * "_app_views_a_html_erb__123_456", and ERB evaluates it inside whatever method renders it. */
-static bool in_template(void) {
+static bool in_template(spelling *out) {
     static const char *const endings[] = {".erb", ".haml", ".slim", ".jbuilder", ".builder", ".rhtml"};
-    const char *ending = strrchr(rr_buffer_terminated(&path), '.');
+    const char *ending = strrchr(rr_buffer_terminated(&out->path), '.');
     for (size_t at = 0; ending && at < RR_COUNT(endings); at++)
         if (strcmp(ending, endings[at]) == 0) return true;
     return false;
 }
 
 /* "posts/index.html.erb" */
-static void label_template(void) {
-    const char *file = rr_buffer_terminated(&path), *start = file + path.size;
+static void label_template(spelling *out) {
+    const char *file = rr_buffer_terminated(&out->path), *start = file + out->path.size;
     for (int slashes = 0; start > file && (start[-1] != '/' || ++slashes < 2);) start--;
-    rr_buffer_string(&label, start);
+    rr_buffer_string(&out->label, start);
 }
 
 /* The VM's own label for a frame that is no method's starts with its sort: "block (2 levels) in total". */
-static void label_sort(VALUE code) {
+static void label_sort(spelling *out, VALUE code) {
     const char *whole = text_of(rb_profile_frame_label(code)), *end = strstr(whole, " in ");
-    if (end) rr_buffer_append(&label, whole, (size_t)(end - whole) + strlen(" in "));
+    if (end) rr_buffer_append(&out->label, whole, (size_t)(end - whole) + strlen(" in "));
 }
 
-static rr_method finish(uint32_t line) {
-    bool own = path.size ? rr_filter_is_own(rr_buffer_terminated(&path))
-                         : rr_filter_is_own_method(rr_buffer_terminated(&label));
-    bool untraced = own && strcmp(rr_buffer_terminated(&label), "Rrtrace::Native.untraced") == 0;
+static rr_method finish(spelling *out, uint32_t line) {
+    bool own = out->path.size ? rr_filter_is_own(rr_buffer_terminated(&out->path))
+                              : rr_filter_is_own_method(rr_buffer_terminated(&out->label));
+    bool untraced = own && strcmp(rr_buffer_terminated(&out->label), "Rrtrace::Native.untraced") == 0;
     if (own)
         return (rr_method){.flags = RR_METHOD_SKIPPED | RR_METHOD_OWN | (untraced ? RR_METHOD_UNTRACED : 0)};
-    if (!label.size || (path.size && !line)) return (rr_method){.flags = RR_METHOD_SKIPPED};
-    return (rr_method){
-        .name = rr_name_intern(RR_KIND_FRAME, rr_buffer_bytes(&label), rr_buffer_bytes(&path), line)};
+    if (!out->label.size || (out->path.size && !line)) return (rr_method){.flags = RR_METHOD_SKIPPED};
+    return (rr_method){.name = rr_name_intern(RR_KIND_FRAME, rr_buffer_bytes(&out->label),
+                                              rr_buffer_bytes(&out->path), line)};
 }
 
-static rr_method describe(rr_vm_place place, const rr_stack_frame *frame) {
-    label.size = path.size = 0;
-    if (place.code) rr_label_string(&path, rb_profile_frame_path((VALUE)place.code));
-    VALUE entry = place.entry ? place.entry : rr_vm_enclosing_entry(frame);
-    if (!place.entry && !rr_stack_frame_is_eval(frame) && (entry || in_template()))
-        label_sort((VALUE)place.code);
-    if (in_template())
-        label_template();
+rr_frame_facts rr_frame_facts_of(rr_vm_place place, const rr_stack_frame *frame) {
+    place.entry = rr_vm_entry_in(place.entry);
+    bool inner = place.code && !place.entry;
+    return (rr_frame_facts){place, inner ? rr_vm_enclosing_entry(frame) : place.entry,
+                            inner && rr_stack_frame_is_eval(frame)};
+}
+
+static rr_method describe(spelling *out, rr_frame_facts facts) {
+    rr_vm_place place = facts.place;
+    VALUE entry = facts.method;
+    if (!place.code && !entry) return (rr_method){.flags = RR_METHOD_SKIPPED};
+    out->label.size = out->path.size = 0;
+    if (place.code) rr_label_string(&out->path, rb_profile_frame_path((VALUE)place.code));
+    if (!place.entry && !facts.in_eval && (entry || in_template(out))) label_sort(out, (VALUE)place.code);
+    if (in_template(out))
+        label_template(out);
     else if (entry)
-        rr_label_method(&label, rr_vm_entry_module(entry), rr_vm_entry_name(entry));
+        rr_label_method(&out->label, rr_vm_entry_module(entry), rr_vm_entry_name(entry));
     else
-        rr_label_string(&label, rb_profile_frame_label((VALUE)place.code));
-    return finish(place.code ? rr_vm_place_line(place) : 0);
+        rr_label_string(&out->label, rb_profile_frame_label((VALUE)place.code));
+    return finish(out, place.code ? rr_vm_place_line(place) : 0);
 }
 
 static VALUE key_of(rr_vm_place place) {
@@ -85,19 +97,27 @@ rr_method rr_frame_name(rr_vm_place place, const rr_stack_frame *frame) {
     if (cached) return *cached;
     place.entry = rr_vm_entry_in(place.entry);
     if ((cached = find(place))) return *cached;
-    rr_method name = describe(place, frame);
+    rr_method name = describe(&shared, rr_frame_facts_of(place, frame));
     rr_frame_cache_add(key_of(place), qualifier_of(place), place.entry, name);
     return name;
 }
 
-static rr_method describe_listed(VALUE listed, int line) {
-    label.size = path.size = 0;
-    rr_label_string(&path, rb_profile_frame_path(listed));
-    if (in_template())
-        label_template();
+rr_method rr_frame_name_uncached(rr_frame_facts facts) {
+    spelling own = {0};
+    rr_method name = describe(&own, facts);
+    rr_buffer_free(&own.label);
+    rr_buffer_free(&own.path);
+    return name;
+}
+
+static rr_method describe_listed(spelling *out, VALUE listed, int line) {
+    out->label.size = out->path.size = 0;
+    rr_label_string(&out->path, rb_profile_frame_path(listed));
+    if (in_template(out))
+        label_template(out);
     else
-        rr_label_listed_frame(&label, listed, listed);
-    return finish((uint32_t)RR_MAX(line, 0));
+        rr_label_listed_frame(&out->label, listed, listed);
+    return finish(out, (uint32_t)RR_MAX(line, 0));
 }
 
 /* The qualifier is odd, which no other is. */
@@ -105,7 +125,7 @@ rr_method rr_listed_frame_name(VALUE listed, int line) {
     VALUE qualifier = (VALUE)line << 1 | 1;
     const rr_method *cached = rr_frame_cache_find(listed, qualifier);
     if (cached) return *cached;
-    rr_method name = describe_listed(listed, line);
+    rr_method name = describe_listed(&shared, listed, line);
     rr_frame_cache_add(listed, qualifier, listed, name);
     return name;
 }

@@ -1,5 +1,6 @@
 #include "methods/whole_stack.h"
 
+#include "base/memory.h"
 #include "capture/names.h"
 #include "methods/frame_names.h"
 #include "vm/other_threads.h"
@@ -24,11 +25,11 @@ RR_INLINE void append(rr_whole_stack *stack, rr_method frame) {
     stack->innermost = frame.name;
 }
 
-static void append_omission(rr_whole_stack *stack) {
+static rr_method omission(void) {
     rr_add_note("stack_cut",
                 "Some stacks were too deep to be sampled whole, and say where frames were left out.");
-    append(stack, (rr_method){.name = rr_name_intern(RR_KIND_FRAME, rr_bytes_of("(frames left out)"),
-                                                     (rr_bytes){0}, 0)});
+    return (rr_method){.name =
+                           rr_name_intern(RR_KIND_FRAME, rr_bytes_of("(frames left out)"), (rr_bytes){0}, 0)};
 }
 
 /* Finds the frames that differ from the last stack's. Most of a stack's cost is misses in the processor's
@@ -86,7 +87,7 @@ static rr_whole_stack read_frames(const rr_vm_stack *frames, const rr_vm_glimpse
     remembered *known = last;
     if (outer - inner >= RR_WHOLE_STACK_FRAMES) {
         known = append_frames(&stack, outer, outer - (HALF - 1), known);
-        append_omission(&stack);
+        append(&stack, omission());
         outer = inner + (HALF - 2);
     }
     append_frames(&stack, outer, inner, known);
@@ -116,7 +117,7 @@ static RR_NOINLINE rr_whole_stack read_listed(VALUE thread) {
     int lines[MOST];
     int count = rr_vm_thread_frames(thread, MOST, listed, lines);
     rr_whole_stack stack = {.frames.data = encoded};
-    if (count == MOST) append_omission(&stack);
+    if (count == MOST) append(&stack, omission());
     listing = true;
     while (count--) append(&stack, rr_listed_frame_name(listed[count], lines[count]));
     listing = false;
@@ -131,6 +132,41 @@ rr_whole_stack rr_whole_stack_here(const rr_vm_glimpse *glimpse) {
 rr_whole_stack rr_whole_stack_of(VALUE thread) {
     const rr_vm_stack *frames = rr_vm_thread_stack(thread);
     return frames ? read_frames(frames, NULL) : read_listed(thread);
+}
+
+/* From the innermost. It gives up as soon as the stack moves. */
+static size_t gather(const rr_vm_stack *frames, rr_frame_facts *facts) {
+    const rr_stack_frame *top = frames->top;
+    size_t count = 0;
+    rr_vm_place place;
+    for (const rr_stack_frame *frame = top; frame < rr_vm_stack_end(frames) && count < RR_WHOLE_STACK_FRAMES;
+         frame++) {
+        if (__atomic_load_n(&frames->top, __ATOMIC_ACQUIRE) != top) return 0;
+        if (rr_vm_place_of(frame, &place)) facts[count++] = rr_frame_facts_of(place, frame);
+    }
+    return count;
+}
+
+/* The thread may wake at any moment. So its frames are copied twice, which is quick, before any is named. */
+rr_whole_stack rr_whole_stack_standing(VALUE thread, rr_buffer *room) {
+    const rr_vm_stack *frames = rr_vm_thread_stack(thread);
+    rr_frame_facts *first = rr_alloc(sizeof *first * RR_WHOLE_STACK_FRAMES * 2),
+                   *second = first + RR_WHOLE_STACK_FRAMES;
+    size_t count = frames ? gather(frames, first) : 0;
+    if (count && (gather(frames, second) != count || memcmp(first, second, count * sizeof *first) != 0))
+        count = 0;
+    rr_whole_stack stack = {0};
+    room->size = 0;
+    if (count == RR_WHOLE_STACK_FRAMES) rr_buffer_varint(room, omission().name);
+    while (count--) {
+        rr_method frame = rr_frame_name_uncached(first[count]);
+        if (frame.flags) continue;
+        rr_buffer_varint(room, frame.name);
+        stack.innermost = frame.name;
+    }
+    free(first);
+    stack.frames = rr_buffer_bytes(room);
+    return stack;
 }
 
 void rr_details_whole_stack(rr_details *details, const char *label, rr_whole_stack stack) {

@@ -27,6 +27,10 @@ bool rr_whole_stack_allocating(const rr_vm_stack *running, rr_whole_stack *stack
 /* That of any thread's current fiber. */
 rr_whole_stack rr_whole_stack_of(VALUE thread);
 
+/* The same for the watchdog, without the GVL. The frames are kept in `room`. It is empty if the thread moved.
+ */
+rr_whole_stack rr_whole_stack_standing(VALUE thread, rr_buffer *room);
+
 void rr_details_whole_stack(rr_details *details, const char *label, rr_whole_stack stack);
 
 #endif

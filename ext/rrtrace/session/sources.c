@@ -26,6 +26,7 @@
     X(targets)     \
     X(raises)      \
     X(definitions) \
+    X(thread_stacks) \
     X(samples)     \
     X(counters)    \
     X(allocations) \

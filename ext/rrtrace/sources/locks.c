@@ -131,19 +131,14 @@ static bool watch_mutexes(void) {
                             (rr_vm_function){.of_builtin = builtin_synchronize}, &synchronize);
 }
 
-static bool keep(VALUE monitor, const char *name, rr_vm_function *kept) {
-    const rr_vm_function *function = rr_vm_c_method(monitor, name, 0);
-    if (function) *kept = *function;
-    return function;
-}
-
 static bool watch_monitors(void) {
     if (monitors.enter.of_none) return monitors.synchronize.of_none;
     ID name = rb_intern("Monitor");
     if (!rb_const_defined_at(rb_cObject, name) || !NIL_P(rb_autoload_p(rb_cObject, name))) return false;
     VALUE monitor = rb_const_get_at(rb_cObject, name);
-    return RB_TYPE_P(monitor, T_CLASS) && keep(monitor, "exit", &monitors.exit) &&
-           keep(monitor, "mon_locked?", &monitors.locked) && keep(monitor, "mon_owned?", &monitors.owned) &&
+    return RB_TYPE_P(monitor, T_CLASS) && rr_vm_keep_function(monitor, "exit", &monitors.exit) &&
+           rr_vm_keep_function(monitor, "mon_locked?", &monitors.locked) &&
+           rr_vm_keep_function(monitor, "mon_owned?", &monitors.owned) &&
            rr_vm_replace(rr_vm_c_method(monitor, "enter", 0), (rr_vm_function){monitor_enter},
                          &monitors.enter) &&
            rr_vm_replace(rr_vm_c_method(monitor, "synchronize", 0), (rr_vm_function){monitor_synchronize},

@@ -1,5 +1,7 @@
 /* The VM's call hooks belong to one Ractor, and there is no safe moment to install them in another. This says
  * so when one starts, and keeps other Ractors from switching off the main one's hooks. */
+#include "sources/ractors.h"
+
 #include <pthread.h>
 
 #include "base/error.h"
@@ -16,8 +18,8 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static RR_ARRAY(VALUE) kept; /* alive until the stop */
-static bool watching, any_seen, hooks_in_use, sampling;
-static atomic_bool said;
+static bool watching, hooks_in_use, sampling;
+static atomic_bool said, any_seen;
 
 static void mark_kept(void *unused) {
     (void)unused;
@@ -73,20 +75,37 @@ static void watch_new_ractors(VALUE ractor_class) {
 static VALUE keep_existing(RB_BLOCK_CALL_FUNC_ARGLIST(ractor, unused)) {
     (void)unused, (void)argc, (void)argv, (void)blockarg;
     keep(ractor);
-    any_seen |= kept.count > 1;
+    if (kept.count > 1) any_seen = true;
     return Qnil;
 }
 
-static void start(VALUE options) {
+/* True if another is alive. */
+static bool look_for_ractors(void) {
     VALUE ractor_class = rb_path2class("Ractor");
-    hooks_in_use = RTEST(rr_setting(options, "call_hooks"));
-    sampling = rr_setting_has(options, "events", "samples");
-    said = false;
     if (RR_VM_RACTOR_FREES_HOOKS && (!watching || any_seen))
         rb_block_call(rb_path2class("ObjectSpace"), rb_intern("each_object"), 1, &ractor_class, keep_existing,
                       Qnil);
     if (!watching) watch_new_ractors(ractor_class);
-    if (rr_vm_ractor_count() == 1) return;
+    bool others = rr_vm_ractor_count() > 1;
+    if (others) any_seen = true;
+    return others;
+}
+
+void rr_ractors_watch(void) {
+    if (watching) return;
+    look_for_ractors();
+    kept.count = 0;
+}
+
+bool rr_ractors_seen(void) {
+    return any_seen;
+}
+
+static void start(VALUE options) {
+    hooks_in_use = RTEST(rr_setting(options, "call_hooks"));
+    sampling = rr_setting_has(options, "events", "samples");
+    said = false;
+    if (!look_for_ractors()) return;
     rr_usage_see_ractor();
     declare_untraced();
 }

@@ -7,6 +7,7 @@
 #include "capture/emit.h"
 #include "capture/living_threads.h"
 #include "capture/names.h"
+#include "sources/hangs/thread_states.h"
 #include "sources/samples/samples.h"
 #include "sources/source.h"
 #include "sources/usage.h"
@@ -23,7 +24,9 @@ static uint32_t last_running; /* where states are inferred */
 static void set_state(uint32_t thread, rr_thread_state state) {
     if (states_wanted) rr_emit_about(thread, 0, RR_RECORD_STATE, state);
     rr_usage_see_state(thread, state);
-    if (RR_VM_THREAD_EVENTS) rr_samples_see_state(thread, state);
+    if (!RR_VM_THREAD_EVENTS) return;
+    rr_samples_see_state(thread, state);
+    rr_thread_states_see(thread, state);
 }
 
 void rr_threads_named(VALUE thread, VALUE name) {
@@ -64,7 +67,6 @@ static VALUE read_all_names(VALUE unused) {
     for (long at = 0; RB_TYPE_P(threads, T_ARRAY) && at < RARRAY_LEN(threads); at++) {
         if (!rb_obj_is_kind_of(RARRAY_AREF(threads, at), rb_cThread)) continue;
         read_name(RARRAY_AREF(threads, at));
-        rr_samples_see_waiting(RARRAY_AREF(threads, at));
     }
     return unused;
 }
@@ -135,6 +137,7 @@ static void on_event(VALUE data, rb_trace_arg_t *event) {
 }
 
 static void show_current_thread(void) {
+    rr_thread_states_forget();
     last_running = rr_context_ruby().thread;
     set_state(last_running, RR_STATE_RUNNING);
 }

@@ -1,4 +1,4 @@
-/* Threads' states and names, and fibers' switches. All of these need the GVL. */
+/* Threads' states and names, and fibers' switches. All of these need the GVL, or a look by the watchdog. */
 #ifndef RR_SOURCES_THREADS_H
 #define RR_SOURCES_THREADS_H
 
@@ -8,7 +8,7 @@
 
 void rr_threads_named(VALUE thread, VALUE name);
 
-/* Appends its name, or "main", or "thread 7". Only where rr_vm_threads_locate has succeeded. */
+/* Appends its name, or "main", or "thread 7". */
 void rr_label_thread(rr_buffer *out, VALUE thread);
 
 #endif

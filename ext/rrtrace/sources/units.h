@@ -6,6 +6,7 @@
 #include "sources/spans.h"
 #include "sources/usage.h"
 #include "state.h"
+#include "trace/flight/recorder.h"
 
 typedef struct rr_unit rr_unit;
 struct rr_unit {
@@ -22,6 +23,9 @@ struct rr_unit {
     rr_context context;
     int64_t began_ns; /* monotonic */
     rr_usage usage;
+    int64_t due_ns; /* when it is overdue; INT64_MAX if it never will be, or has been saved as that */
+    rr_flight_moment start;
+    char kind[16];
     VALUE result;           /* rb_ensure keeps it alive */
     rr_unit *older, *newer; /* among those that are running */
 };
@@ -31,5 +35,20 @@ VALUE rr_unit_run(const rr_unit *wanted, rr_bytes kind, VALUE group);
 
 /* The owner's: a String or nil. */
 VALUE rr_unit_traceparent(const rr_unit *unit);
+
+/* From now until the stop, a unit that has a saver is overdue once it is slow and has run for `ns`. The
+ * watchdog calls `duty`, in forked children too. */
+void rr_units_set_overdue(int64_t ns, void (*duty)(void));
+
+typedef struct {
+    char kind[16];
+    int64_t running_ns;
+    rr_flight_moment start;
+} rr_overdue_unit;
+
+/* These two are for any thread. The first gives a monotonic time, or INT64_MAX. The second takes all units
+ * that are overdue, and describes the oldest. */
+int64_t rr_units_next_due(void);
+bool rr_units_claim_overdue(rr_overdue_unit *oldest);
 
 #endif

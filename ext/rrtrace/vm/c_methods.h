@@ -21,6 +21,13 @@ typedef union {
  * and if only an alias is left of the method. */
 rr_vm_function *rr_vm_c_method(VALUE module, const char *name, int arity);
 
+/* Copies the function of a method without arguments. False if there is none. */
+static inline bool rr_vm_keep_function(VALUE module, const char *name, rr_vm_function *kept) {
+    const rr_vm_function *function = rr_vm_c_method(module, name, 0);
+    if (function) *kept = *function;
+    return function;
+}
+
 /* For a method without arguments that is written in Ruby and ends in a call of a C function, as Mutex's are
  * in Ruby 4.0. The VM's record of that function is read-only, so the method is pointed at `copy`, which must
  * last. Gives where the function is kept in that, or NULL. */

@@ -1,6 +1,6 @@
 /* Ruby's strings, modules and methods as UTF-8 text. These run no Ruby code, check no interrupts and keep no
  * reference. They need the GVL, and are not for the GC. Only rr_label_listed_frame allocates an object,
- * which the hook on allocations relies on. All append. */
+ * which the hook on allocations and the watchdog rely on. All append. */
 #ifndef RR_VM_LABELS_H
 #define RR_VM_LABELS_H
 

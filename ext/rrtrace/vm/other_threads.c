@@ -3,21 +3,24 @@
 #include "vm/other_threads.h"
 
 #include "vm/c_methods.h"
+#include "vm/threads.h"
 
 enum { NOWHERE = -1, MUTEX_WORDS = 5, MONITOR_MUTEX_FIELD = 2 };
 
 static bool located;
-static rr_vm_function list, name;
+static rr_vm_function name, native_id, is_stopped;
+
+/* A thread's structure starts with its link in a ring, whose head is in the Ractor. */
+static const void *const *ring_head, *const *running_stack;
 
 /* In words. A thread's held mutexes make a list, and the field before its head is the awaited one. */
-static ptrdiff_t stack_field, held_field, next_field;
+static ptrdiff_t self_field, stack_field, held_field, next_field;
 
 static const void *const *fields_of(VALUE object) {
     return rb_check_typeddata(object, RTYPEDDATA_TYPE(object));
 }
 
-static ptrdiff_t field_with(VALUE object, size_t words, const void *value) {
-    const void *const *fields = fields_of(object);
+static ptrdiff_t field_with(const void *const *fields, size_t words, const void *value) {
     for (size_t at = 0; value && at < words; at++)
         if (fields[at] == value) return (ptrdiff_t)at;
     return NOWHERE;
@@ -28,33 +31,67 @@ static bool locate_fields(VALUE thread) {
     VALUE first = rb_mutex_new(), second = rb_mutex_new();
     rb_mutex_trylock(first);
     rb_mutex_trylock(second);
-    stack_field = field_with(thread, words, rr_vm_stack_current());
-    held_field = field_with(thread, words, fields_of(second));
-    next_field = field_with(second, MUTEX_WORDS, fields_of(first));
+    self_field = field_with(fields_of(thread), words, (const void *)thread);
+    stack_field = field_with(fields_of(thread), words, rr_vm_stack_current());
+    held_field = field_with(fields_of(thread), words, fields_of(second));
+    next_field = field_with(fields_of(second), MUTEX_WORDS, fields_of(first));
     rb_mutex_unlock(second);
     rb_mutex_unlock(first);
-    return stack_field != NOWHERE && held_field > 0 && next_field != NOWHERE &&
+    return self_field != NOWHERE && stack_field != NOWHERE && held_field > 0 && next_field != NOWHERE &&
            (VALUE)fields_of(thread)[held_field - 1] == Qfalse;
 }
 
+static bool locate_in_ractor(VALUE thread) {
+    uintptr_t start, size;
+    rr_vm_main_ractor_memory(&start, &size);
+    ptrdiff_t running_field = field_with((const void *)start, size / sizeof(void *), rr_vm_stack_current());
+    if (running_field == NOWHERE) return false;
+    running_stack = (const void *const *)start + running_field;
+    for (ring_head = fields_of(thread)[0]; ring_head != fields_of(thread); ring_head = ring_head[0])
+        if ((uintptr_t)ring_head - start < size) return true;
+    return false;
+}
+
 bool rr_vm_threads_locate(void) {
-    if (located) return true;
-    const rr_vm_function *lister = rr_vm_c_method(rb_singleton_class(rb_cThread), "list", 0);
-    const rr_vm_function *namer = rr_vm_c_method(rb_cThread, "name", 0);
-    if (!lister || !namer) return false;
-    list = *lister;
-    name = *namer;
+    if (located || !rr_vm_keep_function(rb_cThread, "name", &name) ||
+        !rr_vm_keep_function(rb_cThread, "stop?", &is_stopped))
+        return located;
+    rr_vm_keep_function(rb_cThread, "native_thread_id", &native_id);
     rr_vm_stack_locate();
-    located = locate_fields(rb_thread_current());
+    located = locate_fields(rb_thread_current()) && locate_in_ractor(rb_thread_current());
     return located;
 }
 
+VALUE rr_vm_next_thread(VALUE thread) {
+    if (!located) return Qnil;
+    const void *const *next = (NIL_P(thread) ? ring_head : fields_of(thread))[0];
+    return next == ring_head ? Qnil : (VALUE)next[self_field];
+}
+
 VALUE rr_vm_threads(void) {
-    return located ? list.of_none(rb_cThread) : rb_ary_new();
+    VALUE threads = rb_ary_new();
+    for (VALUE thread = rr_vm_next_thread(Qnil); !NIL_P(thread); thread = rr_vm_next_thread(thread))
+        rb_ary_push(threads, thread);
+    return threads;
 }
 
 VALUE rr_vm_thread_name(VALUE thread) {
-    return name.of_none(thread);
+    return located ? name.of_none(thread) : Qnil;
+}
+
+bool rr_vm_thread_is_ours(VALUE thread) {
+    VALUE text = rr_vm_thread_name(thread);
+    return RB_TYPE_P(text, T_STRING) && strncmp(RSTRING_PTR(text), "rrtrace ", strlen("rrtrace ")) == 0;
+}
+
+int rr_vm_thread_native_id(VALUE thread) {
+    VALUE id = native_id.of_none ? native_id.of_none(thread) : Qnil;
+    return FIXNUM_P(id) ? (int)FIX2LONG(id) : 0;
+}
+
+rr_thread_state rr_vm_thread_state(VALUE thread) {
+    if (RTEST(is_stopped.of_none(thread))) return RR_STATE_SUSPENDED;
+    return fields_of(thread)[stack_field] == *running_stack ? RR_STATE_RUNNING : RR_STATE_READY;
 }
 
 const rr_vm_stack *rr_vm_thread_stack(VALUE thread) {
@@ -69,9 +106,7 @@ const void *rr_vm_mutex_identity(VALUE mutex) {
 /* A mutex also points to its fiber, but that may have been collected. */
 VALUE rr_vm_mutex_holder(VALUE mutex) {
     const void *wanted = fields_of(mutex);
-    VALUE threads = rr_vm_threads();
-    for (long at = 0; at < RARRAY_LEN(threads); at++) {
-        VALUE thread = RARRAY_AREF(threads, at);
+    for (VALUE thread = rr_vm_next_thread(Qnil); !NIL_P(thread); thread = rr_vm_next_thread(thread)) {
         for (const void *const *held = fields_of(thread)[held_field]; held; held = held[next_field])
             if (held == wanted) return thread;
     }
@@ -81,6 +116,10 @@ VALUE rr_vm_mutex_holder(VALUE mutex) {
 static bool has_type(VALUE object, const char *type) {
     return RB_TYPE_P(object, T_DATA) && RTYPEDDATA_P(object) &&
            strcmp(RTYPEDDATA_TYPE(object)->wrap_struct_name, type) == 0;
+}
+
+bool rr_vm_is_thread(VALUE object) {
+    return has_type(object, "VM/thread");
 }
 
 VALUE rr_vm_mutex_awaited(VALUE thread) {

@@ -1,16 +1,31 @@
-/* What one thread can learn of the others in its Ractor, and of the locks that they hold and wait for. All of
- * it needs the GVL. Only rr_vm_threads_locate calls Ruby; the rest take no interrupt, and may allocate. */
+/* What can be learnt of the main Ractor's threads, and of the locks that they hold and wait for. After the
+ * first two, these only read. They need the GVL, or else the GC held off and no Ruby code running. */
 #ifndef RR_VM_OTHER_THREADS_H
 #define RR_VM_OTHER_THREADS_H
 
 #include "vm/stack.h"
+#include "wire/record.h"
 
-/* False on a Ruby where this cannot be done. Until it has succeeded there are no threads and no stacks. */
+/* It calls Ruby. False on a Ruby where this cannot be done. Until it has succeeded there are no threads. */
 bool rr_vm_threads_locate(void);
 
-/* As Thread.list and Thread#name. */
+/* As Thread.list. */
 VALUE rr_vm_threads(void);
+
+/* The main thread after nil, and nil after the last. */
+VALUE rr_vm_next_thread(VALUE thread);
+
+bool rr_vm_is_thread(VALUE object);
+
+/* As Thread#name and Thread#native_thread_id. The second gives 0 for none. */
 VALUE rr_vm_thread_name(VALUE thread);
+int rr_vm_thread_native_id(VALUE thread);
+
+/* Whether rrtrace has made it, as its name says. */
+bool rr_vm_thread_is_ours(VALUE thread);
+
+/* Running, ready or suspended. */
+rr_thread_state rr_vm_thread_state(VALUE thread);
 
 /* That of the thread's current fiber, or NULL. */
 const rr_vm_stack *rr_vm_thread_stack(VALUE thread);

@@ -37,6 +37,20 @@ module Rrtrace
             rrtrace attach 4242 -o worker.rrtrace --events gc,threads,syscalls
             rrtrace attach 4242 -o leak.rrtrace --events allocations
         TEXT
+        "stacks" => <<~TEXT,
+          Usage: rrtrace stacks PID [options]
+
+          Show what each thread of a process that has called Rrtrace.listen is doing now:
+          its stack, what it waits for, for how long, and who holds that.
+
+          Options:
+            --all    also list the frames of gems deep in a stack
+            --json   print JSON, with whole stacks
+
+          Examples:
+            rrtrace stacks 4242
+            rrtrace stacks 4242 --json
+        TEXT
         "doctor" => <<~TEXT
           Usage: rrtrace doctor
 
@@ -59,6 +73,7 @@ module Rrtrace
         #{TRACE_OPTIONS}
         Commands, each with a --help of its own:
           attach    trace a running process that has called Rrtrace.listen
+          stacks    what each thread of such a process is doing now
           view      open a trace in a window, or save a picture of it
         #{core_commands}\
           doctor    what works on this machine, and how to get the rest

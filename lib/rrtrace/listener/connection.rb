@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "line"
+require_relative "pool_waits"
 
 module Rrtrace
   module Listener
@@ -10,6 +11,9 @@ module Rrtrace
       NO_CALLS = "Calls are not traced: this process has no probes, and hooks would switch its JIT off for good. " \
         "`--engine hooks` uses them all the same."
 
+      # How often a trace is told where the threads are that do not run.
+      SAMPLE_SECONDS = 0.5
+
       def initialize(socket)
         @socket = socket
         @pid = Native.pid
@@ -18,7 +22,7 @@ module Rrtrace
       def serve
         return Line.say(@socket, :refused, "it belongs to another user") unless @socket.peer_uid == Process.euid
         Line.say(@socket, :ok, Session.flight?, $PROGRAM_NAME.dup)
-        while (request = Line.hear(@socket))
+        while (request = next_request)
           Line.say(@socket, *answer(request))
         end
       rescue => error
@@ -38,12 +42,21 @@ module Rrtrace
 
       private
 
+      def next_request
+        while tracing? || sharing?
+          Native.sample_threads
+          break if @socket.wait(SAMPLE_SECONDS)
+        end
+        Line.hear(@socket)
+      end
+
       def answer(request)
         verb, first, second = request
         case verb
         when :save then [:ok, Rrtrace.save(first, whole: true)]
         when :check then [:ok, choose(first)]
         when :follow then [:ok, follow(first, second)]
+        when :stacks then [:ok, stacks]
         when :leave then [:ok, leave]
         else [:refused, "it runs rrtrace #{VERSION}, which does not know this command's requests"]
         end
@@ -80,6 +93,8 @@ module Rrtrace
         nil
       end
 
+      def stacks = [Native.stacks || raise(Error, "the threads of its Ruby cannot be read"), PoolWaits.all]
+
       def jit? = %i[YJIT ZJIT].any? { |name| RubyVM.const_defined?(name) && RubyVM.const_get(name).enabled? }
 
       def follow(address, output)
@@ -104,6 +119,7 @@ module Rrtrace
 
       def leave
         return unless Native.pid == @pid
+        Native.sample_threads if tracing? || sharing?
         Session.stop if tracing?
         if sharing?
           Native.census(true)

@@ -10,6 +10,7 @@
 #include "sources/samples/weights.h"
 #include "sources/source.h"
 #include "sources/usage.h"
+#include "vm/other_threads.h"
 
 static atomic_bool active;
 static int64_t interval;
@@ -40,7 +41,7 @@ static void take_sample(void *unused) {
     if (!RR_VM_THREAD_EVENTS) rr_usage_see_state(rr_context_ruby().thread, RR_STATE_RUNNING);
     if (on_tick) on_tick();
     rr_weight weight = rr_weights_take(rr_context_ruby().thread, &tick);
-    if (weight.ns <= 0) return;
+    if (weight.ns <= 0 || rr_vm_thread_is_ours(rb_thread_current())) return;
     rr_whole_stack stack = rr_whole_stack_here(weight.suspended ? NULL : &tick.glimpse);
     RB_GC_GUARD(tick.glimpse.c_entry);
     if (!stack.innermost) return;
@@ -60,17 +61,14 @@ void rr_samples_see_state(uint32_t thread, rr_thread_state state) {
     if (rr_weights_change_state(thread, state)) rr_vm_job_request(&job);
 }
 
-void rr_samples_see_waiting(VALUE thread) {
-    if (!active || !RR_VM_THREAD_DATA || thread == rb_thread_current()) return;
-    uint32_t number = rr_context_number_of(thread);
-    rr_weight weight = number ? rr_weights_take_waiting(number) : (rr_weight){0};
-    rr_whole_stack stack = weight.ns ? rr_whole_stack_of(thread) : (rr_whole_stack){0};
-    const rr_region *region = stack.innermost ? rr_rings_acquire() : NULL;
-    if (!region) return;
-    rr_details details = details_of(stack, weight);
-    rr_message message =
-        rr_message_of((rr_context){.thread = number}, RR_RECORD_INSTANT, sample_name, &details);
-    rr_emit_message(region, &message);
+bool rr_samples_active(void) {
+    return active;
+}
+
+bool rr_samples_take_weight(uint32_t thread, rr_thread_state state, int64_t *ns) {
+    if (!active || (!RR_VM_THREAD_EVENTS && state != RR_STATE_RUNNING)) return false;
+    *ns = rr_weights_take_other(thread);
+    return true;
 }
 
 void rr_emit_with_stack(rr_record_type type, uint32_t name, const rr_details *details) {

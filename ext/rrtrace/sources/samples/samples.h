@@ -8,14 +8,17 @@
 #include "wire/details.h"
 #include "wire/record.h"
 
-/* From the VM's hook on threads' states. Like the next, it does nothing unless samples are being taken. */
+/* From the VM's hook on threads' states. It does nothing unless samples are being taken. */
 void rr_samples_see_state(uint32_t thread, rr_thread_state state);
 
 /* Has the sampler's job call `also` each time, which then needs no wake-up of its own. */
 void rr_samples_on_tick(void (*also)(void));
 
-/* Before a save or the stop: samples a thread that is still in a long wait. */
-void rr_samples_see_waiting(VALUE thread);
+bool rr_samples_active(void);
+
+/* For a sample that is taken of another thread: its time that no sample stands for yet. False if no count of
+ * that is kept. */
+bool rr_samples_take_weight(uint32_t thread, rr_thread_state state, int64_t *ns);
 
 /* Like rr_emit, and adds the running fiber's stack to the details if samples are being taken. */
 void rr_emit_with_stack(rr_record_type type, uint32_t name, const rr_details *details);

@@ -5,7 +5,7 @@
 #include "state.h"
 
 /* The VM's hook can neither allocate nor lock, so a thread's number picks its place. */
-enum { PLACES = 4096, LONG_WAIT = 10 /* intervals */ };
+enum { PLACES = 4096 };
 
 /* Changed under the scheduler's lock or by the GVL's holder. Only a thread that turns ready during a save can
  * meet both at once, and may then have its wait counted twice. */
@@ -103,12 +103,17 @@ rr_weight rr_weights_take(uint32_t thread, const rr_tick *tick) {
     return empty(own);
 }
 
-rr_weight rr_weights_take_waiting(uint32_t thread) {
+int64_t rr_weights_take_other(uint32_t thread) {
     int64_t now = rr_timer_now();
+    if (!RR_VM_THREAD_EVENTS) {
+        int64_t all = rr_clock_process_cpu_ns() - all_before, passed = now - last_sample;
+        all_before += all;
+        last_sample = now;
+        return RR_MIN(all, passed);
+    }
     account *own = account_of(thread, now);
-    if (own->state != RR_STATE_SUSPENDED || now - own->since < LONG_WAIT * interval) return (rr_weight){0};
     settle(own, now);
-    return empty(own);
+    return empty(own).ns;
 }
 
 void rr_weights_ignore(uint32_t thread) {

@@ -19,10 +19,10 @@ void rr_weights_start(int64_t interval_ns);
 /* From the VM's hook. True if the thread has just begun to run, and should be sampled before it moves on. */
 bool rr_weights_change_state(uint32_t thread, rr_thread_state state);
 
-/* These two need the GVL, and leave the thread with no weight. The first is for the running thread. The
- * second is for another, and gives nothing unless that has been suspended for long. */
+/* These two leave the thread with no weight. The first is for the running thread itself. The second is for
+ * whoever looks at another, which without RR_VM_THREAD_EVENTS must be the one that has the GVL. */
 rr_weight rr_weights_take(uint32_t thread, const rr_tick *tick);
-rr_weight rr_weights_take_waiting(uint32_t thread);
+int64_t rr_weights_take_other(uint32_t thread);
 
 /* The thread is of another Ractor. */
 void rr_weights_ignore(uint32_t thread);

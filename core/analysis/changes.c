@@ -11,32 +11,6 @@ typedef struct {
     rr_caveats *caveats;
 } changes_walk;
 
-/* How many characters at `text` are an object's address, or the hashes that end the name of a compiled
- * template: ActionView's "_show_html_erb___1234567890123456789_8120" and Tilt's "__tilt_1240". */
-static size_t unsteady_part(const char *text) {
-    enum { SHORTEST_HASH = 12 };
-    if (strncmp(text, ":0x", 3) == 0) {
-        size_t size = 3 + strspn(text + 3, "0123456789abcdef");
-        return size > SHORTEST_HASH ? size : 0;
-    }
-    bool tilt = strncmp(text, "__tilt_", 7) == 0;
-    if (!tilt && strncmp(text, "__", 2) != 0) return 0;
-    size_t start = tilt ? 7 : 2 + (text[2] == '_');
-    size_t digits = strspn(text + start, "0123456789");
-    return digits >= (tilt ? 1 : SHORTEST_HASH) ? start + strspn(text + start, "0123456789_") : 0;
-}
-
-static void write_steady(rr_buffer *out, const char *text) {
-    while (*text) {
-        size_t size = unsteady_part(text);
-        if (size)
-            rr_buffer_string(out, "…");
-        else
-            rr_buffer_byte(out, (uint8_t)*text);
-        text += RR_MAX(size, 1);
-    }
-}
-
 static void match_names(rr_changes *changes, changes_walk *walk, const char *glob) {
     const rr_trace *trace = walk->trace;
     rr_buffer key = {0};
@@ -46,7 +20,7 @@ static void match_names(rr_changes *changes, changes_walk *walk, const char *glo
         if (!rr_kind_is_call(name->kind)) continue;
         if (glob && !rr_origin_matches(glob, name->path, rr_describe_directory(trace))) continue;
         key.size = 0;
-        write_steady(&key, name->text);
+        rr_describe_steady_name(&key, name->text);
         uint32_t id = walk->methods[at] = rr_intern(&changes->keys, rr_buffer_bytes(&key));
         rr_change *method = RR_AT(changes->methods, id);
         const char *text =

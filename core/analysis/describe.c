@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/origin.h"
+#include "base/map.h"
 #include "base/text.h"
 
 void rr_describe_place(rr_buffer *out, const rr_name *name) {
@@ -94,4 +95,57 @@ void rr_mention_thread(rr_buffer *out, const rr_thread *thread) {
         rr_buffer_printf(out, "thread \"%s\"", thread->name);
     else
         rr_buffer_printf(out, "thread %" PRIu32, thread->number);
+}
+
+rr_bytes rr_describe_file(const rr_process *process, int64_t *start) {
+    rr_detail found;
+    bool known = rr_details_find(process->details, "file_start_ns", RR_DETAIL_INT, &found);
+    *start = known && found.number >= 0 && found.number < RR_MAX_TIME ? found.number : 0;
+    return rr_describe_text(process->details, "file");
+}
+
+size_t rr_count_processes(const rr_trace *trace) {
+    rr_map seen = {0};
+    for (size_t at = 0; at < trace->processes.count; at++)
+        rr_map_set(&seen, trace->processes.items[at].pid, true);
+    size_t count = seen.count;
+    rr_map_free(&seen);
+    return count;
+}
+
+size_t rr_count_threads(const rr_trace *trace) {
+    rr_map seen = {0};
+    for (size_t at = 0; at < trace->threads.count; at++) {
+        const rr_thread *thread = &trace->threads.items[at];
+        rr_map_set(&seen, (uint64_t)trace->processes.items[thread->process].pid << 32 | thread->number, true);
+    }
+    size_t count = seen.count;
+    rr_map_free(&seen);
+    return count;
+}
+
+/* How many characters at `text` are an object's address, or the hashes that end the name of a compiled
+ * template: ActionView's "_show_html_erb___1234567890123456789_8120" and Tilt's "__tilt_1240". */
+static size_t unsteady_part(const char *text) {
+    enum { SHORTEST_HASH = 12 };
+    if (strncmp(text, ":0x", 3) == 0) {
+        size_t size = 3 + strspn(text + 3, "0123456789abcdef");
+        return size > SHORTEST_HASH ? size : 0;
+    }
+    bool tilt = strncmp(text, "__tilt_", 7) == 0;
+    if (!tilt && strncmp(text, "__", 2) != 0) return 0;
+    size_t start = tilt ? 7 : 2 + (text[2] == '_');
+    size_t digits = strspn(text + start, "0123456789");
+    return digits >= (tilt ? 1 : SHORTEST_HASH) ? start + strspn(text + start, "0123456789_") : 0;
+}
+
+void rr_describe_steady_name(rr_buffer *out, const char *text) {
+    while (*text) {
+        size_t size = unsteady_part(text);
+        if (size)
+            rr_buffer_string(out, "…");
+        else
+            rr_buffer_byte(out, (uint8_t)*text);
+        text += RR_MAX(size, 1);
+    }
 }

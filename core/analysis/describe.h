@@ -30,4 +30,15 @@ rr_bytes rr_describe_directory(const rr_trace *trace);
 /* `thread "name"`, or `thread 3` if it has no name. Not escaped. */
 void rr_mention_thread(rr_buffer *out, const rr_thread *thread);
 
+/* The file that a process came from, in a trace that was put together from several; else empty. `start` gets
+ * the time at which that file begins. */
+rr_bytes rr_describe_file(const rr_process *process, int64_t *start);
+
+/* As a user counts them: a process that calls exec is in the trace twice, and so is its main thread. */
+size_t rr_count_processes(const rr_trace *trace);
+size_t rr_count_threads(const rr_trace *trace);
+
+/* Appends a method's name without the parts that differ from run to run. Not escaped. */
+void rr_describe_steady_name(rr_buffer *out, const char *text);
+
 #endif

@@ -58,9 +58,17 @@ static void write_group(rr_json *json, rr_bytes entries) {
     rr_json_end_object(json);
 }
 
-void rr_describe_details_json(rr_json *json, const rr_trace *trace, rr_bytes details) {
+/* A unit may give its group at its start and a better one at its end. Some readers refuse a key twice. */
+static bool is_outdated(const rr_detail *detail, rr_cursor rest) {
+    return rr_bytes_equal(detail->label, rr_bytes_of("group")) &&
+           rr_details_find((rr_bytes){rest.at, (size_t)(rest.end - rest.at)}, "group", detail->type,
+                           &(rr_detail){0});
+}
+
+static void write_details(rr_json *json, const rr_trace *trace, rr_bytes details, bool stacks) {
     rr_detail detail;
     for (rr_cursor cursor = rr_cursor_over(details); rr_details_next(&cursor, &detail);) {
+        if ((detail.type == RR_DETAIL_STACK && !stacks) || is_outdated(&detail, cursor)) continue;
         rr_json_key(json, detail.label);
         switch (detail.type) {
         case RR_DETAIL_NAME: rr_json_string(json, NULL, rr_describe_name_entry(trace, &detail)); break;
@@ -70,4 +78,12 @@ void rr_describe_details_json(rr_json *json, const rr_trace *trace, rr_bytes det
         default: write_scalar(json, &detail);
         }
     }
+}
+
+void rr_describe_details_json(rr_json *json, const rr_trace *trace, rr_bytes details) {
+    write_details(json, trace, details, true);
+}
+
+void rr_describe_short_details_json(rr_json *json, const rr_trace *trace, rr_bytes details) {
+    write_details(json, trace, details, false);
 }

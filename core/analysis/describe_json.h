@@ -11,4 +11,7 @@ void rr_describe_details_json(rr_json *json, const rr_trace *trace, rr_bytes det
 /* "path" and "line", each null if it is unknown. */
 void rr_describe_place_json(rr_json *json, const rr_name *name);
 
+/* The same as rr_describe_details_json, without the stacks. */
+void rr_describe_short_details_json(rr_json *json, const rr_trace *trace, rr_bytes details);
+
 #endif

@@ -131,6 +131,30 @@ static const rr_name *resolve(const rr_trace *trace, const char *wanted, rr_near
     return found;
 }
 
+typedef struct {
+    const rr_trace *trace;
+    const char *wanted;
+    const rr_name *found;
+    int64_t longest;
+} contest;
+
+static void on_rival(void *context, rr_span *span) {
+    contest *contest = context;
+    const rr_name *name = &contest->trace->names.items[span->name];
+    if (name->kind != RR_KIND_SPAN || span->end - span->start <= contest->longest ||
+        !is_part(contest->wanted, name->text))
+        return;
+    contest->longest = span->end - span->start;
+    contest->found = name;
+}
+
+/* A save also holds the requests that ran beside the slow one. */
+static const rr_name *slowest_rival(rr_reading *reading, const char *wanted, const rr_name *any) {
+    contest contest = {reading->trace, wanted, any, -1};
+    rr_reading_walk(reading, &(rr_visitor){.leave = on_rival}, &contest);
+    return contest.found;
+}
+
 static bool refuse(const rr_trace *trace, rr_near *near, rr_error *error) {
     bool ambiguous = near->count != 0;
     if (!ambiguous) rr_near_offer_trace(near, trace, explainable);
@@ -172,7 +196,10 @@ bool rr_explain(rr_explanation *explanation, rr_reading *reading, const char *me
     *explanation = (rr_explanation){.trace = trace, .frames = rr_frames_of(trace, NULL)};
     rr_near near = {.wanted = method};
     const rr_name *found = resolve(trace, method, &near);
-    if (near.count != 1) return refuse(trace, &near, error);
+    if (near.count > 1 && compare(method, found) == PART_OF_SPAN)
+        found = slowest_rival(reading, method, found);
+    else if (near.count != 1)
+        return refuse(trace, &near, error);
     if (!is_frame(found->kind)) explain_calls(explanation, reading, found, NULL);
     if (explanation->calls) return true;
     rr_caveats_free(&explanation->caveats);

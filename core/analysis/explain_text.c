@@ -236,7 +236,7 @@ static void say_heading(const explanation_text *writer) {
     rr_buffer_printf(out, "It began at %s, on ", rr_text_duration(slowest->start).text);
     say(writer, rr_buffer_terminated(&thread));
     rr_buffer_free(&thread);
-    if (explanation->trace->processes.count > 1)
+    if (rr_count_processes(explanation->trace) > 1)
         rr_buffer_printf(out, " of process %u",
                          (unsigned)rr_trace_process_of(explanation->trace, slowest->track)->pid);
     if (slowest->flags & RR_SPAN_STORED_FLAGS) say(writer, ", and the trace holds only a part of it");

@@ -42,6 +42,7 @@ static _Noreturn void print_help(const rr_command *command, const rr_option *opt
         rr_buffer_printf(&out, "  %s %s", option->name, option->value ? option->value : "");
         rr_buffer_printf(&out, "%*s%s\n", RR_MAX(HELP_COLUMN - (int)(out.size - start), 2), "", option->help);
     }
+    if (command->more_help) command->more_help(&out);
     if (command->examples) rr_buffer_printf(&out, "\nExamples:\n%s\n", command->examples);
     rr_command_print(&out);
     rr_buffer_free(&out);

@@ -14,6 +14,7 @@ typedef struct rr_command {
     const char *summary;  /* one line for `rrtrace --help`; NULL keeps the command out of it */
     const char *examples; /* lines, each indented by two spaces */
     int (*run)(const struct rr_command *command, char **arguments); /* NULL-terminated; gives the status */
+    void (*more_help)(rr_buffer *out);                              /* may be NULL */
     struct rr_command *next;
 } rr_command;
 

@@ -7,6 +7,7 @@
 #include "analysis/describe.h"
 #include "base/text.h"
 #include "cli/list.h"
+#include "cli/merged.h"
 #include "trace/format/file.h"
 
 enum { MOST_FAILURES = 10 };
@@ -22,16 +23,12 @@ static double parse_percent(const rr_command *command, const char *text) {
     return percent;
 }
 
-static uint64_t distance(int64_t a, int64_t b) {
-    return (uint64_t)RR_MAX(a, b) - (uint64_t)RR_MIN(a, b);
-}
-
 /* A method that is new has no percentage: it may only have been renamed. It counts in the sum of all calls.
  */
 static bool grew_too_much(const rr_diff *diff, const rr_totals *sides, uint64_t least) {
-    uint64_t before = sides[RR_OLD].calls, after = sides[RR_NEW].calls;
-    return diff->checking && before && after > before && after >= least &&
-           (double)(after - before) * 100 > diff->percent * (double)before;
+    double before = rr_diff_calls(diff, sides, RR_OLD), after = rr_diff_calls(diff, sides, RR_NEW);
+    return diff->checking && before > 0 && after >= (double)least &&
+           (after - before) * 100 > diff->percent * before;
 }
 
 static int compare_rows(const void *left, const void *right) {
@@ -45,10 +42,10 @@ static void rank_methods(rr_diff *diff, diff_order order, uint64_t least) {
     for (size_t at = 0; at < diff->changes.methods.count; at++) {
         const rr_change *method = &diff->changes.methods.items[at];
         const rr_totals *before = &method->sides[RR_OLD], *after = &method->sides[RR_NEW];
-        const uint64_t moves[] = {distance((int64_t)before->calls, (int64_t)after->calls),
-                                  distance(before->self_ns, after->self_ns),
-                                  distance(before->total_ns, after->total_ns)};
-        if (moves[BY_CALLS] || moves[BY_SELF] || moves[BY_TOTAL])
+        const double moves[] = {fabs(rr_diff_growth(diff, (int64_t)before->calls, (int64_t)after->calls)),
+                                fabs(rr_diff_growth(diff, before->self_ns, after->self_ns)),
+                                fabs(rr_diff_growth(diff, before->total_ns, after->total_ns))};
+        if (moves[BY_CALLS] + moves[BY_SELF] + moves[BY_TOTAL] > 0)
             *RR_PUSH(diff->rows) = (rr_diff_row){method, grew_too_much(diff, method->sides, least),
                                                  moves[order], moves[order == BY_SELF ? BY_TOTAL : BY_SELF]};
     }
@@ -63,8 +60,8 @@ static void fail(rr_diff *diff, const char *subject, const char *what) {
 static void fail_for_growth(rr_diff *diff, const char *subject, const rr_totals *sides) {
     rr_buffer what = {0};
     rr_buffer_printf(&what, "went from %s to %s calls, which is more than %g%% up",
-                     rr_text_count(sides[RR_OLD].calls).text, rr_text_count(sides[RR_NEW].calls).text,
-                     diff->percent);
+                     rr_diff_calls_text(diff, sides, RR_OLD).text,
+                     rr_diff_calls_text(diff, sides, RR_NEW).text, diff->percent);
     fail(diff, subject, rr_buffer_terminated(&what));
     rr_buffer_free(&what);
 }
@@ -86,6 +83,8 @@ static void check(rr_diff *diff, char **paths, const char *glob, uint64_t least)
         if (diff->readings[side]->dropped || diff->readings[side]->warnings.count ||
             diff->changes.caveats[side].gaps.count)
             fail(diff, paths[side], "has gaps, so its call counts cannot be trusted");
+        else if (diff->inputs[side].skipped)
+            fail(diff, paths[side], "has files that were skipped");
         else if (rr_command_unfinished(trace))
             fail(diff, paths[side], "is still being recorded");
         else if (diff->changes.sums[side].calls == 0)
@@ -103,6 +102,30 @@ static void check(rr_diff *diff, char **paths, const char *glob, uint64_t least)
     }
     if (over > MOST_FAILURES)
         fail(diff, rr_text_count(over - MOST_FAILURES).text, "more went over the limit");
+}
+
+typedef struct {
+    rr_unit_changes *units;
+    int side;
+} unit_counter;
+
+static void count_units(void *context, const rr_trace *trace, const rr_why *why) {
+    (void)trace;
+    const unit_counter *counter = context;
+    rr_unit_changes_add(counter->units, counter->side, why);
+}
+
+/* A file that is compared with a folder is read as a folder is. */
+static void open_sides(rr_diff *diff, char **paths) {
+    for (int side = RR_OLD; side <= RR_NEW; side++)
+        diff->inputs[side] = rr_inputs_find((char *[]){paths[side], NULL});
+    bool folders = diff->inputs[RR_OLD].several || diff->inputs[RR_NEW].several;
+    for (int side = RR_OLD; side <= RR_NEW; side++) {
+        diff->inputs[side].several = folders;
+        diff->readings[side] =
+            rr_merged_open(&diff->inputs[side], count_units, &(unit_counter){&diff->units, side});
+    }
+    rr_unit_changes_rank(&diff->units);
 }
 
 static int run(const rr_command *command, char **arguments) {
@@ -123,7 +146,8 @@ static int run(const rr_command *command, char **arguments) {
     size_t limit = rr_list_limit(command, rows, json);
     rr_diff diff = {.checking = percent != NULL, .percent = percent ? parse_percent(command, percent) : 0};
 
-    for (int side = RR_OLD; side <= RR_NEW; side++) diff.readings[side] = rr_command_open(arguments[side]);
+    diff.limit = limit;
+    open_sides(&diff, arguments);
     for (int side = RR_OLD; side <= RR_NEW; side++)
         rr_changes_add(&diff.changes, side, diff.readings[side], glob);
     rank_methods(&diff, order, least);
@@ -146,11 +170,17 @@ static int run(const rr_command *command, char **arguments) {
     rr_buffer_free(&diff.failures);
     free(diff.rows.items);
     rr_changes_free(&diff.changes);
-    for (int side = RR_OLD; side <= RR_NEW; side++) rr_command_close(diff.readings[side]);
+    rr_unit_changes_free(&diff.units);
+    for (int side = RR_OLD; side <= RR_NEW; side++) {
+        rr_command_close(diff.readings[side]);
+        rr_inputs_free(&diff.inputs[side]);
+    }
     return failed ? RR_EXIT_FAILURE : RR_EXIT_OK;
 }
 
-RR_COMMAND(.name = "diff", .operands = "OLD NEW", .summary = "what changed between two traces",
+RR_COMMAND(.name = "diff", .operands = "OLD NEW",
+           .summary = "what changed between two traces, or two folders of them",
            .examples = "  rrtrace diff main.rrtrace branch.rrtrace --sort self\n"
+                       "  rrtrace diff traces/before traces/after\n"
                        "  rrtrace diff main.rrtrace branch.rrtrace --fail-over 10 --path '**/app/**'",
            .run = run)

@@ -9,25 +9,33 @@
 
 static const char *const SIDES[] = {"old", "new"};
 
-static int64_t minus(int64_t a, int64_t b) {
-    return (int64_t)((uint64_t)a - (uint64_t)b);
+rr_short_text rr_diff_calls_text(const rr_diff *diff, const rr_totals *sides, int side) {
+    double calls = rr_diff_calls(diff, sides, side);
+    rr_short_text text = rr_text_count(sides[side].calls);
+    if (rr_diff_of_folders(diff) && calls < 100)
+        snprintf(text.text, sizeof text.text, "%.3g", calls);
+    else if (rr_diff_of_folders(diff))
+        text = rr_text_count((uint64_t)(calls + 0.5));
+    return text;
 }
 
-static rr_short_text change_in_calls(const rr_totals *sides) {
-    uint64_t before = sides[RR_OLD].calls, after = sides[RR_NEW].calls;
+static rr_short_text change_in_calls(const rr_diff *diff, const rr_totals *sides) {
+    double before = rr_diff_calls(diff, sides, RR_OLD), after = rr_diff_calls(diff, sides, RR_NEW);
     rr_short_text result;
-    if (before == after || !before || !after)
-        snprintf(result.text, sizeof result.text, "%s", before == after ? "same" : after ? "new" : "gone");
+    if (before == after || before == 0 || after == 0)
+        snprintf(result.text, sizeof result.text, "%s",
+                 before == after ? "same"
+                 : after > 0     ? "new"
+                                 : "gone");
     else
-        snprintf(result.text, sizeof result.text, "%+.1f%%",
-                 100 * ((double)after - (double)before) / (double)before);
+        snprintf(result.text, sizeof result.text, "%+.1f%%", 100 * (after - before) / before);
     return result;
 }
 
-static void add_time_change(rr_table *table, int64_t before, int64_t after) {
+static void add_time_change(rr_table *table, double ns) {
     char text[sizeof(rr_short_text) + 1];
-    snprintf(text, sizeof text, "%s%s", after > before ? "+" : "",
-             rr_text_duration(minus(after, before)).text);
+    ns = RR_MAX(RR_MIN(ns, (double)RR_MAX_TIME), (double)-RR_MAX_TIME);
+    snprintf(text, sizeof text, "%s%s", ns > 0 ? "+" : "", rr_text_duration((int64_t)ns).text);
     rr_table_cell(table, text);
 }
 
@@ -40,11 +48,11 @@ static void write_table(const rr_diff *diff, rr_buffer *out) {
     for (size_t at = 0; at < diff->shown; at++) {
         const rr_change *method = diff->rows.items[at].method;
         const rr_totals *before = &method->sides[RR_OLD], *after = &method->sides[RR_NEW];
-        rr_table_count(&table, before->calls);
-        rr_table_count(&table, after->calls);
-        rr_table_cell(&table, change_in_calls(method->sides).text);
-        add_time_change(&table, before->self_ns, after->self_ns);
-        add_time_change(&table, before->total_ns, after->total_ns);
+        for (int side = RR_OLD; side <= RR_NEW; side++)
+            rr_table_cell(&table, rr_diff_calls_text(diff, method->sides, side).text);
+        rr_table_cell(&table, change_in_calls(diff, method->sides).text);
+        add_time_change(&table, rr_diff_growth(diff, before->self_ns, after->self_ns));
+        add_time_change(&table, rr_diff_growth(diff, before->total_ns, after->total_ns));
         rr_table_cell(&table, method->name.text);
         rr_table_place(&table, method->trace, &method->name);
     }
@@ -52,16 +60,31 @@ static void write_table(const rr_diff *diff, rr_buffer *out) {
     rr_list_left_out(out, diff->rows.count - diff->shown);
 }
 
-void rr_diff_text(const rr_diff *diff, rr_buffer *out) {
+static void write_heading(const rr_diff *diff, rr_buffer *out) {
     const rr_totals *sums = diff->changes.sums;
+    if (rr_diff_of_folders(diff)) {
+        rr_buffer_printf(out, "The old traces hold %s requests, jobs or runs, and the new ones %s.\n",
+                         rr_text_count(diff->units.units[RR_OLD]).text,
+                         rr_text_count(diff->units.units[RR_NEW]).text);
+        return;
+    }
     rr_buffer_printf(out, "Calls went from %s to %s (%s), and the trace's length from %s to %s.\n",
                      rr_text_count(sums[RR_OLD].calls).text, rr_text_count(sums[RR_NEW].calls).text,
-                     change_in_calls(sums).text,
+                     change_in_calls(diff, sums).text,
                      rr_text_duration(diff->readings[RR_OLD]->trace->duration).text,
                      rr_text_duration(diff->readings[RR_NEW]->trace->duration).text);
+}
+
+void rr_diff_text(const rr_diff *diff, rr_buffer *out) {
+    write_heading(diff, out);
     rr_caveats_text(&diff->changes.caveats[RR_OLD], diff->readings[RR_OLD]->trace, "Old trace: ", out);
     rr_caveats_text(&diff->changes.caveats[RR_NEW], diff->readings[RR_NEW]->trace, "New trace: ", out);
-    rr_buffer_string(out, diff->shown ? "\n" : "\nNo method changed.\n");
+    rr_unit_changes_text(&diff->units, diff->limit, out);
+    rr_buffer_string(
+        out, !diff->shown ? "\nNo method changed.\n"
+             : rr_diff_of_folders(diff)
+                 ? "\nExact calls, as means over all groups, so a different mix of groups moves them too:\n"
+                 : "\n");
     if (diff->shown) write_table(diff, out);
     if (diff->checking && diff->failures.size == 0)
         rr_buffer_printf(out, "\nThe check passed: no call count grew by more than %g%%.\n", diff->percent);
@@ -74,12 +97,14 @@ void rr_diff_json(const rr_diff *diff, rr_buffer *out) {
         const rr_trace *trace = diff->readings[side]->trace;
         rr_json_object(json, SIDES[side]);
         rr_json_int(json, "calls", (int64_t)diff->changes.sums[side].calls);
+        if (rr_diff_of_folders(diff)) rr_json_int(json, "units", (int64_t)diff->units.units[side]);
         rr_json_int(json, "dropped", (int64_t)diff->readings[side]->dropped);
         rr_json_int(json, "duration_ns", trace->duration);
         rr_caveats_json(&diff->changes.caveats[side], trace, json);
         rr_json_end_object(json);
     }
     if (diff->checking) rr_json_bool(json, "passed", diff->failures.size == 0);
+    if (rr_diff_of_folders(diff)) rr_unit_changes_json(&diff->units, diff->limit, json);
     rr_json_array(json, "methods");
     for (size_t at = 0; at < diff->shown; at++) {
         const rr_diff_row *row = &diff->rows.items[at];

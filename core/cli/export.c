@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "analysis/near.h"
-#include "cli/command.h"
+#include "cli/merged.h"
 #include "cli/output_file.h"
 #include "platform/clock.h"
 
@@ -48,6 +48,18 @@ static rr_export_format choose_format(const rr_command *command, const char *wor
     rr_command_misuse(command, "unknown format %s: use " FORMAT_LIST, word);
 }
 
+typedef struct {
+    const rr_command *command;
+    const char *path;
+} destination;
+
+static void refuse_to_overwrite(void *context, const rr_trace *trace, const rr_why *why) {
+    (void)why;
+    const destination *output = context;
+    if (rr_output_file_is(output->path, trace->fd))
+        rr_command_misuse(output->command, "%s is the trace itself: choose another output", output->path);
+}
+
 static int run(const rr_command *command, char **arguments) {
     const char *output = NULL, *format = NULL, *from = NULL, *to = NULL, *least = NULL, *threads = NULL;
     const char *exact = NULL;
@@ -61,7 +73,7 @@ static int run(const rr_command *command, char **arguments) {
         {"--no-samples", NULL, "only what was timed exactly", &exact},
         {0},
     };
-    rr_command_parse(command, arguments, flags, 1, 1);
+    rr_command_parse(command, arguments, flags, 1, SIZE_MAX);
     if (!output || !output[0]) rr_command_misuse(command, "export needs -o OUT");
     rr_export_options options = {
         .format = choose_format(command, format, output),
@@ -77,24 +89,27 @@ static int run(const rr_command *command, char **arguments) {
     if (binary && strcmp(output, "-") == 0 && isatty(STDOUT_FILENO))
         rr_command_misuse(command, "%s is a binary format: send it to a file or a pipe", format);
 
-    rr_reading *reading = rr_command_open(arguments[0]);
-    const rr_trace *trace = reading->trace;
-    if (rr_output_file_is(output, trace->fd))
-        rr_command_misuse(command, "%s is the trace itself: choose another output", output);
+    rr_inputs inputs = rr_inputs_find(arguments);
+    destination destination = {command, output};
+    rr_reading *reading = rr_merged_open(&inputs, refuse_to_overwrite, &destination);
+    refuse_to_overwrite(&destination, reading->trace, NULL);
     rr_error error;
     bool done = export_to(reading, &options, output, &error);
     if (!done) rr_say("%s", error.message);
     rr_command_close(reading);
+    rr_inputs_free(&inputs);
     return done ? RR_EXIT_OK : RR_EXIT_FAILURE;
 }
 
-RR_COMMAND(.name = "export", .operands = "FILE",
-           .summary = "write a trace for Perfetto, pprof and other tools",
-           .examples = "  rrtrace export app.rrtrace -o app.pftrace           # ui.perfetto.dev\n"
-                       "  rrtrace export app.rrtrace -o app.json              # Chrome's DevTools\n"
-                       "  rrtrace export app.rrtrace -o app.speedscope.json   # speedscope\n"
-                       "  rrtrace export app.rrtrace -o app.firefox.json      # profiler.firefox.com\n"
-                       "  rrtrace export app.rrtrace -o app.pprof             # go tool pprof\n"
-                       "  rrtrace export app.rrtrace -o app.folded            # flame graphs\n"
-                       "  rrtrace export app.rrtrace -o part.pftrace --from 2s --to 2.5s --min-duration 10us",
-           .run = run)
+RR_COMMAND(
+        .name = "export", .operands = "FILE|DIR...",
+        .summary = "write a trace for Perfetto, pprof and other tools",
+        .examples =
+            "  rrtrace export app.rrtrace -o app.pftrace           # ui.perfetto.dev\n"
+            "  rrtrace export app.rrtrace -o app.json              # Chrome's DevTools\n"
+            "  rrtrace export app.rrtrace -o app.speedscope.json   # speedscope\n"
+            "  rrtrace export app.rrtrace -o app.firefox.json      # profiler.firefox.com\n"
+            "  rrtrace export app.rrtrace -o app.pprof             # go tool pprof\n"
+            "  rrtrace export tmp/traces -o all.folded             # flame graphs, here of a whole folder\n"
+            "  rrtrace export app.rrtrace -o part.pftrace --from 2s --to 2.5s --min-duration 10us",
+        .run = run)

@@ -84,6 +84,15 @@ rr_reading *rr_inputs_next(rr_inputs *inputs) {
     exit(RR_EXIT_FAILURE);
 }
 
+bool rr_inputs_skip_if_damaged(rr_inputs *inputs, rr_reading *reading) {
+    if (!inputs->several || reading->warnings.count == 0) return false;
+    rr_say("skipped: %s is damaged. %s", reading->trace->path, reading->warnings.items[0]);
+    rr_warnings_free(&reading->warnings);
+    inputs->opened--;
+    inputs->skipped++;
+    return true;
+}
+
 void rr_inputs_free(rr_inputs *inputs) {
     for (size_t at = 0; at < inputs->paths.count; at++) free(inputs->paths.items[at]);
     free((void *)inputs->paths.items);

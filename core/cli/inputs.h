@@ -26,6 +26,10 @@ rr_inputs rr_inputs_find(char *const *operands);
  * cut, is named on stderr and skipped; if all are, the program exits with RR_EXIT_FAILURE. */
 rr_reading *rr_inputs_next(rr_inputs *inputs);
 
+/* Damage inside a chunk shows only in a walk. If one has found any in one of several traces, this names the
+ * file as skipped and is true. Close the trace either way. */
+bool rr_inputs_skip_if_damaged(rr_inputs *inputs, rr_reading *reading);
+
 /* The path of the trace that was opened last. Valid until rr_inputs_free. */
 static inline const char *rr_inputs_path(const rr_inputs *inputs) {
     return inputs->paths.items[inputs->opened + inputs->skipped - 1];

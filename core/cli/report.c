@@ -4,6 +4,7 @@
 #include "analysis/fold.h"
 #include "analysis/origin.h"
 #include "cli/list.h"
+#include "cli/merged.h"
 
 enum { SIDE_ROWS = 10 };
 
@@ -108,7 +109,7 @@ static int run(const rr_command *command, char **arguments) {
         {"--limit", "N", "rows in each table; 0 for all (default: 25 on a terminal, else all)", &rows},
         {"--json", NULL, "print JSON", &json},
         {0}};
-    rr_command_parse(command, arguments, options, 1, 1);
+    rr_command_parse(command, arguments, options, 1, SIZE_MAX);
     rr_report_order order =
         rr_list_choice(command, "--sort", sort, (const char *[]){"self", "total", "calls", "max", NULL});
     if (group) rr_list_choice(command, "--by", group, (const char *[]){"gem", NULL});
@@ -116,10 +117,14 @@ static int run(const rr_command *command, char **arguments) {
     size_t limit = rr_list_limit(command, rows, json);
     size_t side_limit = !rows && limit ? SIDE_ROWS : limit;
 
-    rr_reading *reading = rr_command_open(arguments[0]);
+    rr_inputs inputs = rr_inputs_find(arguments);
+    rr_reading *reading = rr_merged_open(&inputs, NULL, NULL);
     const rr_trace *trace = reading->trace;
-    rr_report report = {
-        .reading = reading, .trace = trace, .by_gem = group != NULL, .fold_gems = fold != NULL};
+    rr_report report = {.reading = reading,
+                        .trace = trace,
+                        .inputs = &inputs,
+                        .by_gem = group != NULL,
+                        .fold_gems = fold != NULL};
     gem_list gems = group ? find_gems(trace, glob) : (gem_list){0};
     rr_profile_collect(&report.profile, reading, gems.of_name);
     bool *kept = fold ? rr_fold_gems(&report.profile.stats, reading, glob) : NULL;
@@ -149,12 +154,13 @@ static int run(const rr_command *command, char **arguments) {
     rr_report_samples_free(&report.samples);
     rr_profile_free(&report.profile);
     rr_command_close(reading);
+    rr_inputs_free(&inputs);
     return RR_EXIT_OK;
 }
 
-RR_COMMAND(.name = "report", .operands = "FILE", .summary = "where the time went, per method",
+RR_COMMAND(.name = "report", .operands = "FILE|DIR...", .summary = "where the time went, per method",
            .examples = "  rrtrace report app.rrtrace\n"
                        "  rrtrace report app.rrtrace --sort calls --path '**/app/**'\n"
                        "  rrtrace report app.rrtrace --by gem\n"
-                       "  rrtrace report app.rrtrace --fold-gems",
+                       "  rrtrace report tmp/traces --fold-gems",
            .run = run)

@@ -3,6 +3,7 @@
 #define RR_CLI_REPORT_H
 
 #include "analysis/profile.h"
+#include "cli/inputs.h"
 #include "cli/report_samples.h"
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
 typedef struct {
     const rr_reading *reading;
     const rr_trace *trace;
+    const rr_inputs *inputs;
     rr_profile profile;
     rr_report_list methods, gems, spans, syscalls, gc, slowest;
     rr_report_samples samples;

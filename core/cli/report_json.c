@@ -1,4 +1,5 @@
 /* The report as one JSON object. */
+#include "analysis/describe.h"
 #include "analysis/describe_json.h"
 #include "cli/report.h"
 
@@ -30,9 +31,13 @@ static void slowest_call(const rr_report *report, const rr_report_row *row, rr_j
     const rr_split *split = rr_report_split(report, row);
     rr_json_string(json, "kind", rr_kind_label(row->name->kind));
     rr_describe_place_json(json, row->name);
-    rr_json_int(json, "pid", rr_trace_process_of(report->trace, row->stats->slowest_track)->pid);
+    const rr_process *process = rr_trace_process_of(report->trace, row->stats->slowest_track);
+    int64_t file_start;
+    rr_bytes file = rr_describe_file(process, &file_start);
+    if (file.size) rr_json_text(json, "file", file);
+    rr_json_int(json, "pid", process->pid);
     rr_json_int(json, "thread", rr_trace_thread_of(report->trace, row->stats->slowest_track)->number);
-    rr_json_int(json, "start_ns", row->stats->slowest_start);
+    rr_json_int(json, "start_ns", row->stats->slowest_start - file_start);
     rr_json_int(json, "duration_ns", row->stats->durations.max);
     for (size_t at = 0; at < RR_ACTIVITIES; at++) rr_json_int(json, labels[at], split->ns[at]);
     rr_json_int(json, "away_ns", split->away_ns);
@@ -71,6 +76,10 @@ static void write_sampled(const char *label, const rr_estimate_list *list, bool 
 void rr_report_json(const rr_report *report, rr_buffer *out) {
     rr_json *json = &(rr_json){.out = out};
     rr_json_object(json, NULL);
+    if (report->inputs->several) {
+        rr_json_int(json, "files", (int64_t)report->inputs->opened);
+        rr_json_int(json, "skipped_files", (int64_t)report->inputs->skipped);
+    }
     rr_json_int(json, "events", (int64_t)report->reading->records);
     rr_json_int(json, "dropped", (int64_t)report->reading->dropped);
     rr_json_int(json, "duration_ns", report->trace->duration);

@@ -1,6 +1,7 @@
 /* The report as tables. What may make the figures wrong comes first, so that `head` keeps it. */
 #include <stdio.h>
 
+#include "analysis/describe.h"
 #include "base/text.h"
 #include "cli/list.h"
 #include "cli/report.h"
@@ -11,13 +12,24 @@ static void say_count(rr_buffer *out, uint64_t count, const char *one, const cha
     rr_buffer_printf(out, "%s %s", rr_text_count(count).text, count == 1 ? one : many);
 }
 
+static void say_extent(const rr_report *report, rr_buffer *out) {
+    const rr_trace *trace = report->trace;
+    rr_buffer_printf(out, " in %s, ", rr_text_duration(trace->duration).text);
+    if (report->inputs->several) {
+        rr_buffer_string(out, "from ");
+        say_count(out, report->inputs->opened, "file", "files");
+        return;
+    }
+    rr_buffer_string(out, "on ");
+    say_count(out, rr_count_threads(trace), "thread", "threads");
+    size_t processes = rr_count_processes(trace);
+    if (processes > 1) rr_buffer_printf(out, " of %s processes", rr_text_count(processes).text);
+}
+
 static void write_heading(const rr_report *report, rr_buffer *out) {
     const rr_trace *trace = report->trace;
     say_count(out, report->reading->records, "event", "events");
-    rr_buffer_printf(out, " in %s, on ", rr_text_duration(trace->duration).text);
-    say_count(out, trace->threads.count, "thread", "threads");
-    if (trace->processes.count > 1)
-        rr_buffer_printf(out, " of %s processes", rr_text_count(trace->processes.count).text);
+    say_extent(report, out);
     if (report->reading->dropped)
         rr_buffer_printf(out, "; %s dropped.\n", rr_text_count(report->reading->dropped).text);
     else
@@ -72,6 +84,13 @@ static void add_part(rr_table *table, int64_t ns) {
     rr_table_cell(table, ns ? rr_text_duration(ns).text : "-");
 }
 
+static void add_file(rr_table *table, const rr_process *process) {
+    rr_buffer text = {0};
+    rr_text_utf8(&text, rr_describe_file(process, &(int64_t){0}));
+    rr_table_cell(table, rr_buffer_terminated(&text));
+    rr_buffer_free(&text);
+}
+
 static void write_slowest(const rr_report *report, rr_buffer *out) {
     const rr_report_list *list = &report->slowest;
     if (list->shown == 0) return;
@@ -86,6 +105,7 @@ static void write_slowest(const rr_report *report, rr_buffer *out) {
                 stalled ? 6 : 5);
     if (away) rr_table_column(&table, "away", RR_TABLE_NUMBER);
     rr_table_column(&table, "slowest call of", RR_TABLE_TEXT);
+    if (report->inputs->several) rr_table_column(&table, "in", RR_TABLE_PLACE);
     for (const rr_report_row *row = list->rows.items; row < list->rows.items + list->shown; row++) {
         const rr_split *split = rr_report_split(report, row);
         rr_table_duration(&table, row->stats->durations.max);
@@ -93,6 +113,8 @@ static void write_slowest(const rr_report *report, rr_buffer *out) {
             add_part(&table, split->ns[at]);
         if (away) add_part(&table, split->away_ns);
         rr_table_cell(&table, row->name->text);
+        if (report->inputs->several)
+            add_file(&table, rr_trace_process_of(report->trace, row->stats->slowest_track));
     }
     rr_buffer_byte(out, '\n');
     rr_table_finish(&table, out);

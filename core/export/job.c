@@ -169,7 +169,10 @@ static void add_place(rr_buffer *out, const rr_name *name) {
 }
 
 /* A whole stack on each query would make up most of the export. */
-static void add_callers(rr_job *job, uint32_t stack) {
+static void add_callers(rr_job *job, const rr_detail *whole) {
+    uint32_t stack = rr_detail_stack(whole);
+    rr_bytes label =
+        rr_bytes_equal(whole->label, rr_bytes_of("stack")) ? rr_bytes_of("callers") : whole->label;
     bool has_own = rr_frames_own_part(&job->stack_frames, stack);
     uint8_t frames[MOST_OWN_CALLERS * RR_VARINT_MAX], *end = frames;
     size_t room = has_own ? MOST_OWN_CALLERS : MOST_OTHER_CALLERS;
@@ -179,8 +182,8 @@ static void add_callers(rr_job *job, uint32_t stack) {
         room--;
     }
     if (end != frames)
-        add_detail(&job->details, &(rr_detail){RR_DETAIL_FRAMES, rr_bytes_of("callers"),
-                                               .bytes = {frames, (size_t)(end - frames)}});
+        add_detail(&job->details,
+                   &(rr_detail){RR_DETAIL_FRAMES, label, .bytes = {frames, (size_t)(end - frames)}});
 }
 
 rr_bytes rr_job_details(rr_job *job, const rr_slice *slice) {
@@ -189,7 +192,7 @@ rr_bytes rr_job_details(rr_job *job, const rr_slice *slice) {
     rr_detail detail, member;
     for (rr_cursor all = rr_cursor_over(slice->details); rr_details_next(&all, &detail);) {
         if (detail.type == RR_DETAIL_STACK) {
-            add_callers(job, rr_detail_stack(&detail));
+            add_callers(job, &detail);
             continue;
         }
         if (detail.type != RR_DETAIL_GROUP) {
@@ -202,6 +205,10 @@ rr_bytes rr_job_details(rr_job *job, const rr_slice *slice) {
     const rr_name *name = rr_job_name(job, slice->name);
     if (name->path[0] && name->kind != RR_KIND_SAMPLE && rr_kind_has(name->kind, RR_TRAIT_AT_LINE))
         add_place(out, name);
+    if (slice->depth == 0 && name->kind == RR_KIND_SPAN &&
+        rr_details_find(rr_trace_process_of(job->trace, slice->track)->details, "file", RR_DETAIL_TEXT,
+                        &detail))
+        add_detail(out, &detail);
     add_flag(out, "open", slice->flags & RR_SPAN_OPEN);
     add_flag(out, "cut", slice->flags & RR_SPAN_CUT);
     add_flag(out, "clipped", slice->flags & (RR_SPAN_CLIPPED | RR_SLICE_TRIMMED));

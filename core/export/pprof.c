@@ -98,6 +98,8 @@ static void make_labels(rr_job *job, const rr_tree_origin *origin) {
     pprof->labels.size = 0;
     const rr_process *process = rr_trace_process_of(job->trace, origin->track);
     add_label_from(job, "host", process->details);
+    add_label_from(job, "revision", process->details);
+    add_label_from(job, "file", process->details);
     add_label(job, "pid", &(rr_detail){.type = RR_DETAIL_INT, .number = process->pid});
     add_pair(job, &pprof->labels, SAMPLE_LABEL, "thread", rr_job_thread_title(job, origin->track));
     if (!origin->args.size) return;

@@ -1,6 +1,5 @@
 #include "export/spool.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "trace/format/file.h"
@@ -10,17 +9,9 @@ enum { BUDGET = 8 << 20, COPY_SIZE = 1 << 18 };
 static const char cannot_spool[] = "cannot keep the export's temporary file (TMPDIR says where it goes)";
 
 static bool open_file(rr_spool *spool) {
-    const char *folder = getenv("TMPDIR");
-    rr_buffer path = {0};
-    rr_buffer_printf(&path, "%s/rrtrace-export-XXXXXX", folder && folder[0] ? folder : "/tmp");
-    rr_buffer_terminated(&path);
-    spool->fd = mkostemp((char *)path.data, O_CLOEXEC);
+    spool->fd = rr_file_temporary();
     spool->has_file = spool->fd >= 0;
-    if (spool->has_file)
-        unlink((char *)path.data);
-    else
-        rr_output_fail(spool->out, cannot_spool);
-    rr_buffer_free(&path);
+    if (!spool->has_file) rr_output_fail(spool->out, cannot_spool);
     return spool->has_file;
 }
 

@@ -46,6 +46,18 @@ void rr_file_empty(int fd) {
     (void)emptied;
 }
 
+int rr_file_temporary(void) {
+    const char *folder = getenv("TMPDIR");
+    rr_buffer path = {0};
+    rr_buffer_printf(&path, "%s/rrtrace-XXXXXX", folder && folder[0] ? folder : "/tmp");
+    rr_buffer_terminated(&path);
+    int fd = mkostemp((char *)path.data, O_CLOEXEC), failure = errno;
+    if (fd >= 0) unlink((char *)path.data);
+    rr_buffer_free(&path);
+    errno = failure;
+    return fd;
+}
+
 bool rr_file_is_claimed(int fd) {
     if (flock(fd, LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
     flock(fd, LOCK_UN);

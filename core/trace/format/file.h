@@ -23,6 +23,9 @@ int rr_file_claim(const char *path, rr_error *error);
 /* Once there is a trace to write: empties the file, and makes it readable by this user alone. */
 void rr_file_empty(int fd);
 
+/* A file with no name, in TMPDIR. -1 with errno on failure. */
+int rr_file_temporary(void);
+
 bool rr_file_is_claimed(int fd);
 
 rr_file_start rr_file_start_new(int64_t wall_origin);

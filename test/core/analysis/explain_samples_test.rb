@@ -68,7 +68,7 @@ class ExplainSamplesTest < SketchCase
     assert_equal [["GET /orders", 10], ["GET /orders", 10], ["Request#GET", 1], ["Import.run", 4]],
       %w[GET /orders Request#GET Import.run].map { |name| json("explain", "t.rrtrace", name).then { |found| [found["method"], *ms(found, "slowest")] } }
     assert_equal 1, json("explain", "t.rrtrace", "Import.run")["calls"]
-    script { %w[/a /b].each { |page| span("GET #{page}", 1) { call("Request#GET", 1) } } }
-    assert_refused 1, "did you mean GET /a or GET /b?", "explain", "t.rrtrace", "GET"
+    script { {"/a" => 1, "/b" => 3, "/c" => 2}.each { |page, ms| span("GET #{page}", ms) { call("Request#GET", 1) } } }
+    assert_equal "GET /b", json("explain", "t.rrtrace", "GET")["method"]
   end
 end

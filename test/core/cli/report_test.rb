@@ -198,6 +198,14 @@ class ReportTest < SketchCase
     assert_match(%r{\e\[2m….*/file.rb:1\e\[0m}, on_terminal(160))
   end
 
+  def test_a_process_that_calls_exec_is_one_process
+    write("program.rb", "def work = 1\nwork")
+    succeed(rrtrace("-o", "t.rrtrace", "--", RUBY, "-e", "exec #{RUBY.dump}, 'program.rb'"))
+    assert_includes names, "Kernel#exec"
+    assert_match(/ on 1 thread; none dropped/, text("report", "t.rrtrace"))
+    refute_includes text("explain", "t.rrtrace", "work"), "process"
+  end
+
   def test_bad_input
     mixed
     assert_refused 2, "--sort needs self, total, calls or max", "report", "t.rrtrace", "--sort", "size"

@@ -28,7 +28,7 @@ typedef struct {
 
 /* `method` is the name of a method or of a user's span; its class may be left out if only one has it. False
  * if the trace has neither a call nor a sample of it, with near names in the error. Walks the trace up to
- * twice with rr_reading_walk. */
+ * three times with rr_reading_walk. */
 bool rr_explain(rr_explanation *explanation, rr_reading *reading, const char *method, rr_error *error);
 
 /* The same for the call of `name` that is open on a track at a time, or the outermost if it calls itself. */

@@ -24,12 +24,19 @@ const char *__asan_default_options(void) {
     return "detect_leaks=0";
 }
 
-/* Runs a line whose FILE is the trace, and whose METHOD is one of its names. */
-static void run(const char *line, char *file, char *method) {
+/* What stands for these words in a line: the trace, and two of its names. */
+typedef struct {
+    char file[32], method[64], frame[64];
+} operands;
+
+static void run(const char *line, operands *with) {
     char words[128], *arguments[16] = {0}, *rest = words;
     snprintf(words, sizeof words, "%s", line);
     for (char **at = arguments; (*at = strsep(&rest, " ")); at++)
-        *at = strcmp(*at, "FILE") == 0 ? file : strcmp(*at, "METHOD") == 0 ? method : *at;
+        *at = strcmp(*at, "FILE") == 0     ? with->file
+              : strcmp(*at, "METHOD") == 0 ? with->method
+              : strcmp(*at, "FRAME") == 0  ? with->frame
+                                           : *at;
     for (size_t at = 0; at < commands.count; at++) {
         if (strcmp(commands.items[at]->name, arguments[0]) != 0) continue;
         commands.items[at]->run(commands.items[at], arguments + 1);
@@ -38,11 +45,11 @@ static void run(const char *line, char *file, char *method) {
     check_fail(__FILE__, __LINE__, "there is no command for: %s", line);
 }
 
-static void run_and_survive_exit(const char *line, char *file, char *method) {
+static void run_and_survive_exit(const char *line, operands *with) {
     int first_free = dup(STDERR_FILENO);
     close(first_free);
     if (setjmp(after_command) == 0)
-        run(line, file, method);
+        run(line, with);
     else
         for (int fd = first_free; fd < first_free + 4; fd++) close(fd);
 }
@@ -63,7 +70,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         "report FILE --by gem --sort max --limit 2 --path *.rb",
         "memory FILE",
         "memory FILE --unfold --json",
+        "report FILE --fold-gems",
         "explain FILE METHOD",
+        "explain FILE FRAME",
+        "explain FILE FRAME --json",
         "explain FILE METHOD --json",
         "diff FILE FILE",
         "diff FILE FILE --json --sort self",
@@ -82,14 +92,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     rr_error error;
     rr_trace *trace = open_bytes((rr_bytes){data, size}, &error);
     if (!trace) return 0;
-    char file[32], method[64] = "none";
-    snprintf(file, sizeof file, "/dev/fd/%d", trace->fd);
+    operands with = {.method = "none", .frame = "none"};
+    snprintf(with.file, sizeof with.file, "/dev/fd/%d", trace->fd);
     for (size_t at = trace->names.count; at--;) {
         const rr_name *name = &trace->names.items[at];
-        if (rr_kind_is_call(name->kind) && name->text[0] >= 'a')
-            snprintf(method, sizeof method, "%s", name->text);
+        if (name->text[0] < 'a') continue;
+        if (rr_kind_is_call(name->kind)) snprintf(with.method, sizeof with.method, "%s", name->text);
+        if (name->kind == RR_KIND_FRAME) snprintf(with.frame, sizeof with.frame, "%s", name->text);
     }
-    for (size_t at = 0; at < RR_COUNT(lines); at++) run_and_survive_exit(lines[at], file, method);
+    for (size_t at = 0; at < RR_COUNT(lines); at++) run_and_survive_exit(lines[at], &with);
     rr_trace_close(trace);
     return 0;
 }

@@ -2,6 +2,7 @@
  * so does a flight save. The input is a list of steps, most of which write well-formed records, so that the
  * replay is reached. */
 #include "support/producer.h"
+#include "wire/details.h"
 
 static uint8_t byte(rr_cursor *input) {
     rr_bytes taken = rr_cursor_take(input, 1);
@@ -15,6 +16,27 @@ static void send(producer *producer, rr_cursor *input, bool with_details) {
     message.fiber = byte(input) % 4;
     if (with_details) message.details = rr_cursor_take(input, byte(input));
     producer_send(producer, &message);
+}
+
+/* A sample, a counter or a span whose details are well framed, with any content: a stack of any names, a
+ * value, and an entry of any type, known or not. */
+static void send_framed(producer *producer, uint8_t choice, rr_cursor *input) {
+    uint8_t room[1024];
+    rr_details details = RR_DETAILS_IN(room);
+    rr_details_name(&details, "name", byte(input));
+    rr_details_int(&details, choice & 4 ? "value" : "weight_ns", rr_unzigzag(rr_cursor_varint(input)));
+    rr_details_add(&details, &(rr_detail){RR_DETAIL_STACK, rr_bytes_of("stack"),
+                                          .bytes = rr_cursor_take(input, byte(input) % 32)});
+    rr_detail any = {.type = byte(input) % (RR_DETAIL_TYPES + 3), .label = rr_bytes_of("value")};
+    any.number = byte(input);
+    any.bytes = rr_cursor_take(input, byte(input) % 16);
+    if (choice & 8) rr_details_add(&details, &any);
+    producer_send(producer, &(rr_message){.ticks = producer_ticks(),
+                                          .type = choice % 4 == 3 ? RR_RECORD_ENTER : RR_RECORD_INSTANT,
+                                          .name = (uint32_t) "PPNU"[choice % 4],
+                                          .thread = producer->thread,
+                                          .fiber = producer->fiber,
+                                          .details = rr_details_bytes(&details)});
 }
 
 static void scribble(void *memory, size_t size, rr_cursor *input) {
@@ -65,6 +87,7 @@ static void perform(producer *producer, rr_cursor *input) {
     case 10:
         if (producer->drain) rr_stream_flush(&producer->drain->replay.stream);
         break;
+    case 11: send_framed(producer, small, input); break;
     default:
         producer_record(
             producer,

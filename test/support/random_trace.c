@@ -29,14 +29,33 @@ static uint32_t random_name(rr_writer *writer) {
                           rr_bytes_of(number % 2 ? "a.rb" : ""), number);
 }
 
+static uint32_t random_stack(rr_writer *writer) {
+    uint32_t stack = 0;
+    do stack = rr_writer_stack(writer, stack, random_name(writer));
+    while (!random_one_in(3));
+    return stack;
+}
+
+/* What readers need before they look further at an event: a sample's weight and stack, a value, a unit. */
+static void add_expected_details(rr_details *details, rr_writer *writer) {
+    rr_details_int(details, "weight_ns", (int64_t)random_magnitude(random_one_in(10) ? 64 : 14));
+    rr_details_stack(details, "stack",
+                     random_one_in(20) ? (uint32_t)random_magnitude(32) : random_stack(writer));
+    if (random_one_in(3))
+        rr_details_add(details, &(rr_detail){.type = RR_DETAIL_TRUE, .label = rr_bytes_of("suspended")});
+    if (random_one_in(3)) rr_details_int(details, "value", (int64_t)random_magnitude(64));
+    if (random_one_in(3)) rr_details_text(details, "unit", rr_bytes_of("request"));
+}
+
 /* The labels are those that readers look for, with values of any type. */
-static rr_bytes random_details(rr_writer *writer) {
-    static const char *const labels[] = {"args",  "callers", "class",   "dropped", "errno",
-                                         "fd",    "line",    "message", "method",  "path",
-                                         "phase", "reason",  "result",  "value"};
+static rr_bytes random_details(rr_writer *writer, bool expected) {
+    static const char *const labels[] = {"args",   "callers", "class",  "dropped", "errno", "fd",
+                                         "line",   "message", "method", "path",    "phase", "reason",
+                                         "result", "value",   "group",  "stack",   "unit",  "weight_ns"};
     static uint8_t room[256];
     uint8_t inner[48];
     rr_details details = RR_DETAILS_IN(room), group = RR_DETAILS_IN(inner);
+    if (expected) add_expected_details(&details, writer);
     while (random_one_in(details.size ? 2 : 5)) {
         const char *label = labels[random_below(RR_COUNT(labels))];
         uint32_t names[] = {random_name(writer), random_name(writer)};
@@ -46,10 +65,7 @@ static rr_bytes random_details(rr_writer *writer) {
         case 1: rr_details_text(&details, label, random_bytes(text, random_below(sizeof text))); break;
         case 2: rr_details_name(&details, label, names[0]); break;
         case 3: rr_details_frames(&details, label, names, RR_COUNT(names)); break;
-        case 4:
-            rr_details_stack(&details, label,
-                             rr_writer_stack(writer, rr_writer_stack(writer, 0, names[0]), names[1]));
-            break;
+        case 4: rr_details_stack(&details, label, random_stack(writer)); break;
         case 5:
             rr_details_add(&details, &(rr_detail){RR_DETAIL_TYPES + random_below(99), rr_bytes_of(label),
                                                   .bytes = random_bytes(text, 9)});
@@ -91,15 +107,18 @@ static void random_event(process *process, track *track) {
     rr_stream *stream = &process->stream;
     int64_t time = process->time += (int64_t)random_magnitude(random_one_in(100) ? 36 : 12);
     uint32_t flags = random_flags();
-    rr_bytes details = random_details(stream->writer);
+    uint64_t choice = random_below(23);
+    rr_bytes details = random_details(stream->writer, choice >= 20 || random_one_in(20));
     expected_span span = {.start = time, .depth = (uint32_t)track->open.count, .flags = flags};
     catch_up(track, time);
     rr_stream_use(stream, &track->stack);
-    uint64_t choice = random_below(20);
     if (choice == 0) {
         rr_stream_pause(stream, time, track->paused = !track->paused);
-    } else if (choice == 1) {
-        rr_stream_instant(stream, time, span.name = random_name(stream->writer), flags, details);
+    } else if (choice == 1 || choice >= 20) {
+        span.name = choice >= 21
+                        ? rr_writer_name(stream->writer, RR_KIND_SAMPLE, rr_bytes_of("s"), (rr_bytes){0}, 0)
+                        : random_name(stream->writer);
+        rr_stream_instant(stream, time, span.name, flags, details);
         expect(track, span, time, details);
     } else if (track->open.count == 0 || (choice < 11 && track->open.count < 40)) {
         rr_stream_enter_with(stream, time, span.name = random_name(stream->writer), flags, details);

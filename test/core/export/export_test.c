@@ -44,6 +44,7 @@ static void count_span(void *context, rr_span *span) {
 
 static void count_instant(void *context, rr_span *span) {
     reference *reference = context;
+    if (reference->job->trace->names.items[span->name].kind == RR_KIND_SAMPLE) return;
     reference->totals.instants += span->start >= reference->job->from && span->start <= reference->job->to;
 }
 
@@ -71,7 +72,7 @@ static void observe_enter(rr_job *job, rr_slice *slice) {
 static void observe_leave(rr_job *job, rr_slice *slice) {
     CHECK_EQ(--advance(job, slice, slice->end)->depth, slice->depth);
     CHECK(slice->nested_ns <= slice->end - slice->start);
-    if (slice->name == job->away_name || slice->end == slice->start) return;
+    if (slice->name == job->away_name || rr_job_is_sampled(job, slice->track) || slice->end == slice->start) return;
     totals *totals = &((observer *)job->state)->totals;
     totals->spans++;
     totals->ns += (uint64_t)(slice->end - slice->start);

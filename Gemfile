@@ -31,6 +31,13 @@ group :test do
   gem "webmock"
 end
 
+# What `rrtrace send` needs, which is optional for users.
+group :send do
+  gem "opentelemetry-exporter-otlp"
+  gem "opentelemetry-exporter-zipkin"
+  gem "opentelemetry-sdk"
+end
+
 group :lint do
   gem "standard"
   gem "steep"

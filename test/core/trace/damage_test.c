@@ -131,7 +131,7 @@ TEST(other_files_are_refused_by_name) {
         !open_bytes(rr_bytes_of("puts 'This is a Ruby script, and long enough to fill a header.'"), &error));
     CHECK_TEXT(error.message, "the trace is not an rrtrace file");
     rr_file_start start = rr_file_start_new(0);
-    start.header.version++;
+    start.header.version = RR_FILE_LATEST_VERSION + 1;
     CHECK(!open_bytes((rr_bytes){(const uint8_t *)&start, sizeof start}, &error));
     CHECK(strstr(error.message, "newer"));
 }

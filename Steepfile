@@ -3,5 +3,5 @@
 target :lib do
   signature "sig"
   check "lib"
-  library "fileutils", "json", "optparse", "shellwords", "socket", "stringio", "tempfile", "tmpdir", "zlib"
+  library "digest", "logger", "fileutils", "json", "optparse", "shellwords", "socket", "stringio", "tempfile", "tmpdir", "zlib"
 end

@@ -75,10 +75,25 @@ static void write_heading(const rr_diff *diff, rr_buffer *out) {
                      rr_text_duration(diff->readings[RR_NEW]->trace->duration).text);
 }
 
+/* Traces of one set-up have the same notes. */
+static void write_caveats(const rr_diff *diff, rr_buffer *out) {
+    static const char *const prefixes[] = {"Old trace: ", "New trace: "};
+    rr_buffer notes[2] = {0};
+    for (int side = RR_OLD; side <= RR_NEW; side++)
+        rr_caveats_text(&diff->changes.caveats[side], diff->readings[side]->trace, "Note: ", &notes[side]);
+    bool same = rr_diff_of_folders(diff) &&
+                rr_bytes_equal(rr_buffer_bytes(&notes[RR_OLD]), rr_buffer_bytes(&notes[RR_NEW]));
+    if (same) rr_buffer_append(out, notes->data, notes->size);
+    for (int side = RR_OLD; side <= RR_NEW; side++) {
+        if (!same)
+            rr_caveats_text(&diff->changes.caveats[side], diff->readings[side]->trace, prefixes[side], out);
+        rr_buffer_free(&notes[side]);
+    }
+}
+
 void rr_diff_text(const rr_diff *diff, rr_buffer *out) {
     write_heading(diff, out);
-    rr_caveats_text(&diff->changes.caveats[RR_OLD], diff->readings[RR_OLD]->trace, "Old trace: ", out);
-    rr_caveats_text(&diff->changes.caveats[RR_NEW], diff->readings[RR_NEW]->trace, "New trace: ", out);
+    write_caveats(diff, out);
     rr_unit_changes_text(&diff->units, diff->limit, out);
     rr_buffer_string(
         out, !diff->shown ? "\nNo method changed.\n"

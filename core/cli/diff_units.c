@@ -102,7 +102,7 @@ void rr_unit_changes_rank(rr_unit_changes *changes) {
 static size_t notable_causes(const rr_group_change *group) {
     int64_t least = RR_MAX(median_of(group, RR_OLD), median_of(group, RR_NEW)) / NOTABLE_PART;
     size_t count = 0;
-    while (count < RR_MIN(group->causes.count, MOST_CAUSES) &&
+    while (on_both_sides(group) && count < RR_MIN(group->causes.count, MOST_CAUSES) &&
            fabs(growth_of(&group->causes.items[count])) > (double)least)
         count++;
     return count;
@@ -134,7 +134,7 @@ static void say_cause(const rr_cause_change *cause, rr_buffer *out) {
     rr_describe_duration(out, 10, growth_of(cause) > 0 ? "+" : "", (int64_t)growth_of(cause));
     rr_buffer_string(out, "  ");
     rr_text_terminal(out, rr_buffer_bytes(&phrase));
-    if (usual.count > 1 && other != usual.count)
+    if (usual.reason <= RR_REASON_HTTP && usual.count > 1 && other != usual.count)
         rr_buffer_printf(out, " (%s %s)", other ? rr_text_count(other).text : "none",
                          side == RR_NEW ? "before" : "now");
     rr_buffer_byte(out, '\n');
@@ -158,9 +158,7 @@ void rr_unit_changes_text(const rr_unit_changes *changes, size_t limit, rr_buffe
         if (causes == 0) continue;
         rr_buffer_byte(out, '\n');
         rr_text_terminal(out, rr_bytes_of(group->name));
-        rr_buffer_string(out, on_both_sides(group)             ? ", on average:\n"
-                              : group->durations[RR_NEW].count ? ", which only the new traces have:\n"
-                                                               : ", which only the old traces have:\n");
+        rr_buffer_string(out, ", on average:\n");
         for (size_t at = 0; at < causes; at++) say_cause(&group->causes.items[at], out);
     }
 }

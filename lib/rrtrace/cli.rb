@@ -7,7 +7,7 @@ module Rrtrace
   # The `rrtrace` command. It only dispatches, and then becomes the program that does the work.
   module CLI
     CORE_COMMANDS = %w[why report explain memory diff raises callers defines assigns dump export].freeze
-    COMMANDS = ["attach", "stacks", "view", *CORE_COMMANDS, "doctor"].freeze
+    COMMANDS = ["attach", "stacks", "view", *CORE_COMMANDS, "send", "doctor"].freeze
     HELP_FLAGS = %w[-h --help].freeze
 
     # Whatever meets a help flag raises this, and the command's help is printed.
@@ -18,6 +18,7 @@ module Rrtrace
     autoload :Flags, "#{__dir__}/cli/flags"
     autoload :Help, "#{__dir__}/cli/help"
     autoload :Stacks, "#{__dir__}/cli/stacks"
+    autoload :Sending, "#{__dir__}/cli/sending"
     autoload :Trace, "#{__dir__}/cli/trace"
 
     class << self
@@ -60,6 +61,7 @@ module Rrtrace
         when "view" then exec(Programs.visualizer, *argv)
         when "attach" then Attach.run(argv.drop(1))
         when "stacks" then Stacks.run(argv.drop(1))
+        when "send" then Sending.run(argv.drop(1))
         when "doctor" then Doctor.run(argv.drop(1))
         else Trace.run(argv)
         end

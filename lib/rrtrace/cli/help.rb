@@ -51,7 +51,7 @@ module Rrtrace
             rrtrace stacks 4242
             rrtrace stacks 4242 --json
         TEXT
-        "doctor" => <<~TEXT
+        "doctor" => <<~TEXT,
           Usage: rrtrace doctor
 
           Try each feature on this machine, and say how to get those that are missing.
@@ -60,6 +60,20 @@ module Rrtrace
           Examples:
             rrtrace doctor
             bundle exec rrtrace doctor
+        TEXT
+        "send" => <<~TEXT
+          Usage: rrtrace send DIR [--follow]
+
+          Send each saved request or job in DIR to OpenTelemetry, once. The standard
+          OTEL_* variables say where to. It needs the gems opentelemetry-sdk and
+          opentelemetry-exporter-otlp, or opentelemetry-exporter-zipkin.
+
+          Options:
+            --follow                keep running, and send new files as they come
+
+          Examples:
+            OTEL_EXPORTER_OTLP_ENDPOINT=http://collector:4318 rrtrace send tmp/traces
+            OTEL_TRACES_EXPORTER=console rrtrace send tmp/traces   # only print them
         TEXT
       }.freeze
 
@@ -76,6 +90,7 @@ module Rrtrace
           stacks    what each thread of such a process is doing now
           view      open a trace in a window, or save a picture of it
         #{core_commands}\
+          send      send a folder's saved requests to OpenTelemetry
           doctor    what works on this machine, and how to get the rest
 
         Examples:

@@ -72,7 +72,8 @@ static void observe_enter(rr_job *job, rr_slice *slice) {
 static void observe_leave(rr_job *job, rr_slice *slice) {
     CHECK_EQ(--advance(job, slice, slice->end)->depth, slice->depth);
     CHECK(slice->nested_ns <= slice->end - slice->start);
-    if (slice->name == job->away_name || rr_job_is_sampled(job, slice->track) || slice->end == slice->start) return;
+    if (slice->name == job->away_name || rr_job_is_sampled(job, slice->track) || slice->end == slice->start)
+        return;
     totals *totals = &((observer *)job->state)->totals;
     totals->spans++;
     totals->ns += (uint64_t)(slice->end - slice->start);

@@ -40,13 +40,14 @@ module Rrtrace
       def initialize(summary)
         @summary = summary
         @args = {}
+        @tops = []
         @orphans = Hash.new { |fibers, fiber| fibers[fiber] = [] }
       end
 
       # `dump` gives a span after its children, which wait by fiber and depth until then.
       def add(row)
         return unless row["duration_ns"] && row["depth"]
-        return @args = row.fetch("args") if unit?(row)
+        return end_own_span(row) if unit?(row)
         return if row["depth"] >= DEEPEST && row["kind"] != "span"
 
         levels = @orphans[row["fiber"]]
@@ -58,12 +59,21 @@ module Rrtrace
 
       # Yields each node that is kept, after its parent, with what the block gave for that parent.
       def each_node(root, &block)
-        tops = @orphans.values.flatten.compact.flat_map(&:values)
+        tops = @tops + orphans
         kept = large(tops).flat_map { |node| with_descendants(node) }.max_by(MOST_NODES) { |node| weight(node) }
         visit(tops, root, kept.to_h { |node| [node, true] }, &block)
       end
 
       private
+
+      def orphans = @orphans.values.flatten.compact.flat_map(&:values)
+
+      # The sending of a request's body follows, as a span beside it.
+      def end_own_span(row)
+        @args = row.fetch("args")
+        @tops.concat(orphans)
+        @orphans.clear
+      end
 
       def unit?(row) = row["kind"] == "span" && row["start_ns"] == row["request_start_ns"] && (row["unit"] || @args.empty?)
 

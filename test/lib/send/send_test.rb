@@ -17,12 +17,13 @@ class SendTest < SketchCase
 
   def send_all(...) = start(...).finish
 
-  def save(name, args = {}, &work)
+  def save(name, args = {}, body = 0, &work)
     sketch("my saves/#{name}.rrtrace", mode: "flight", host: "web-1", service: "shop", revision: "abc123", saved_thread: 1, saved_fiber: 1) do
       thread do
         span("GET /#{name}", unit: "request", group: "Orders##{name}", args: {method: "GET", path: "/#{name}", status: 200, **args}) do
           work ? instance_exec(&work) : call("Orders#index", 10)
         end
+        span("GET /#{name} (body)") { call("Export#each", body) }
       end
       thread { span("GET /beside", unit: "request") { suspended(3) } }
     end
@@ -33,7 +34,7 @@ class SendTest < SketchCase
   def sent = roots.map { |span| File.basename(span.attributes["rrtrace.file"], ".rrtrace") }
 
   def test_a_request_becomes_a_tree_with_its_repeats_folded
-    save("index", status: 503, traceparent: "00-#{TRACE_ID}-#{PARENT_ID}-00") do
+    save("index", {status: 503, traceparent: "00-#{TRACE_ID}-#{PARENT_ID}-00"}, 13) do
       call("Orders#index", 20, line: 7) do
         154.times { call("Order#user") { span("sql.active_record", 4, stack: stack("row /app/_row.erb:4"), args: {sql: USERS, name: "User Load"}) } }
         call("Order#trifle", 1)
@@ -46,11 +47,12 @@ class SendTest < SketchCase
 
     spans, others = @receiver.spans.partition { |span| span.trace_id == TRACE_ID }
     names = spans.to_h { |span| [span.id, span.name] }.merge(PARENT_ID => "the caller")
-    assert_equal [["Orders#index", "server", "the caller", 737], ["Orders#index", "internal", "Orders#index", 737], ["Order#user", "internal", "Orders#index", 616],
-      ["User Load", "client", "Order#user", 616], ["POST pay.example", "client", "Orders#index", 100]],
+    assert_equal [["Orders#index", "server", "the caller", 750], ["Orders#index", "internal", "Orders#index", 737], ["Order#user", "internal", "Orders#index", 616],
+      ["User Load", "client", "Order#user", 616], ["POST pay.example", "client", "Orders#index", 100],
+      ["GET /index (body)", "internal", "Orders#index", 13], ["Export#each", "internal", "GET /index (body)", 13]],
       spans.map { |span| [span.name, span.kind, names.fetch(span.parent_id), span.ns / MS] }
     root, action, _, query, http = spans
-    assert_match(/\AOrders#index took 737 ms: 616 ms in 154 repeats of SELECT .* from _row.erb:4/, root.attributes["rrtrace.sentence"])
+    assert_match(/\AOrders#index took 750 ms: 616 ms in 154 repeats of SELECT .* from _row.erb:4/, root.attributes["rrtrace.sentence"])
     assert_operator root.attributes, :>=, {"host.name" => "web-1", "rrtrace.file" => "index.rrtrace", "http.request.method" => "GET", "url.path" => "/index", "http.response.status_code" => 503}
     assert_operator root.resource, :>=, {"service.name" => "shop", "service.version" => "abc123", "process.pid" => 42, "deployment.environment.name" => "live"}
     assert_operator action.attributes, :>=, {"code.function.name" => "Orders#index", "code.file.path" => "/app/app.rb", "code.line.number" => 7}

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 # What it takes to send Solidus's saved requests to OpenTelemetry, and to read a folder of them.
+ENV["SLOWER_THAN"] = "0" # before Bundler notes the environment that the server will get
 require "bundler/setup"
 require_relative "support/bench"
 require_relative "support/solidus"
@@ -14,7 +15,6 @@ SAVES_A_MINUTE = 10
 FILES = Bench.size(300, 6)
 
 def saved_requests
-  ENV["SLOWER_THAN"] = "0"
   FileUtils.cp(Bench::Solidus.database, Bench.path("shop.sqlite3"))
   worker = Production::Worker.boot("solidus", "always_on")
   worker.ask(:turn, 3)

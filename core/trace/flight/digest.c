@@ -266,38 +266,43 @@ static void take_message(rr_digest *digest, const rr_message *message) {
     }
 }
 
+/* Whether a CALL's own RETURN comes next, and soon. About half of all calls have no callee. */
+RR_INLINE bool ends_at_once(rr_record call, rr_record next, uint64_t shortest) {
+    return next.word == ((call.word & ~(uint64_t)UINT8_MAX) | RR_RECORD_RETURN) &&
+           next.ticks - call.ticks < shortest;
+}
+
 /* Takes calls and returns for as long as each does just what it seems to, and is short. Nearly every record
- * goes through here, on the program's own time. */
+ * goes through here, on the program's own time. It may leave the last one, since it looks ahead. */
 static RR_NOINLINE size_t usual_calls(rr_digest *digest, rr_living_fiber *fiber, const rr_record *records,
                                       size_t count) {
     if (!fiber->count || digest->time.fell) return 0;
     rr_open_span *bottom = fiber->spans, *top = bottom + fiber->count - 1;
     const rr_open_span *highest = bottom + fiber->spans_capacity / sizeof *top - 1;
-    uint64_t latest = digest->time.latest, offset = digest->time.offset, shortest = digest->spans.shortest;
+    uint64_t latest = digest->time.latest, offset = digest->time.offset;
+    uint64_t shortest = RR_MIN(digest->spans.shortest, INT64_MAX); /* a step back is never short */
     const rr_record *at = records;
-    for (const rr_record *end = records + count; at != end; at++) {
+    for (const rr_record *last = records + count - 1; at < last; at++) {
         rr_record record = rr_region_peek_call(at);
         uint8_t type = (uint8_t)record.word;
-        uint64_t time = record.ticks + offset;
         if (RR_UNLIKELY(record.ticks < latest)) break;
-        if (type == RR_RECORD_LEAVE || type == RR_RECORD_RETURN) {
-            bool ends = type == RR_RECORD_LEAVE ? top->key == rr_key_of(record.word)
-                                                : rr_returns_from(top, record.word);
-            if (RR_UNLIKELY(!ends || top == bottom || top->details_size ||
-                            time - (uint64_t)top->start >= shortest))
+        if (type == RR_RECORD_RETURN) {
+            if (RR_UNLIKELY(!rr_returns_from(top, record.word) || top == bottom || top->details_size ||
+                            record.ticks + offset - (uint64_t)top->start >= shortest))
                 break;
             top--;
-        } else if (type == RR_RECORD_ENTER) {
-            if (RR_UNLIKELY(top == highest || top->leaf)) break;
-            top[1] = (rr_open_span){.start = (int64_t)time, .key = rr_key_of(record.word)};
-            rr_inherit_level(top + 1, top);
-            top++;
         } else {
-            if (RR_UNLIKELY((type & RR_TYPE_MASK) != RR_RECORD_CALL || top == highest ||
-                            !rr_outlives_call(top, record.word)))
+            if (RR_UNLIKELY((type & RR_TYPE_MASK) != RR_RECORD_CALL || !rr_outlives_call(top, record.word)))
                 break;
-            *++top = rr_span_of_call(record.word);
-            top->start = (int64_t)time;
+            rr_record next = rr_region_peek_call(at + 1);
+            if (ends_at_once(record, next, shortest)) {
+                record = next;
+                at++;
+            } else {
+                if (RR_UNLIKELY(top == highest)) break;
+                *++top = rr_span_of_call(record.word);
+                top->start = (int64_t)(record.ticks + offset);
+            }
         }
         latest = record.ticks;
     }

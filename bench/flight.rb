@@ -121,7 +121,7 @@ Bench.table("The flight recorder", %w[Ruby what time], cost_rows.flatten(1))
 Bench.table("Its peak memory, with a 4 MiB buffer", ["Ruby", "#{requests} requests", "#{requests * 10} requests", "ratio"], memory_rows)
 
 ruby = Bench.rubies.last
-rows = {"64 MiB" => ["flight", 64], "512 MiB" => ["flight", 512], "always_on" => ["always_on", 16]}.map do |name, (mode, megabytes)|
+rows = {"64 MiB" => ["flight", 64], "512 MiB" => ["flight", 512], "always_on" => ["always_on", 12]}.map do |name, (mode, megabytes)|
   sample = Bench.ruby("pauses.rb", mode, Bench.size(megabytes, 4).to_s, Bench.size(9, 1).to_s, on: ruby, yjit: true, env: {"RRTRACE_CACHE" => Bench.path("cache")}).call
   saving, idle, seconds = sample[:out].lines.map { |line| line.split.map(&:to_f) }.transpose
   Bench.target("#{name}: ms of another thread's longest pause in a save", Bench.median(saving) * 1e3, at_most: 2)

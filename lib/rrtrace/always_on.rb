@@ -11,7 +11,7 @@ module Rrtrace
   module AlwaysOn
     # An exception's message may quote a request, so raises are not among them.
     EVENTS = %i[calls samples gc threads syscalls locks loads counters].freeze
-    BUFFER = 16 << 20
+    BUFFER = 12 << 20
 
     @session = nil
     @saver = nil

@@ -1,8 +1,12 @@
 #include "trace/write/stream.h"
 
+#include "wire/limits.h"
+
 /* An ENTER op takes up to 4 bytes, and a TRACK op may come before each. A burst spoils one more. */
 enum { OPS_SIZE = RR_CHUNK_EVENTS * 6 + 2, TIMES_SIZE = RR_CHUNK_EVENTS * RR_VARINT_MAX };
-enum { EXTRAS_TARGET = 4 << 20, REPEATED_DETAILS_LIMIT = 16 << 20 };
+
+/* Just under a power of two, so that the last details do not double the buffer. */
+enum { EXTRAS_TARGET = (2 << 20) - 4 * RR_MAX_DETAILS, REPEATED_DETAILS_LIMIT = 16 << 20 };
 
 static void begin_chunk(rr_stream *stream) {
     stream->ops_at = stream->ops;

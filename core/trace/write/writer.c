@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "trace/format/column.h"
 #include "trace/format/file.h"
+#include "trace/write/stack_table.h"
 #include "trace/write/summary.h"
 #include "wire/limits.h"
 
@@ -14,7 +15,7 @@ struct rr_writer {
     uint64_t size;
     rr_interner names; /* each is the fields of its catalog entry */
     rr_buffer kinds;   /* by name */
-    rr_map stacks;     /* caller and frame -> number */
+    rr_stack_table stacks;
     int64_t wall_origin;
     uint32_t processes, threads, tracks;
     rr_buffer fields, catalog, block;
@@ -59,7 +60,7 @@ static rr_buffer *begin_fields(rr_writer *writer) {
 }
 
 static uint32_t add_entry(rr_writer *writer, rr_entry_type type, uint32_t id) {
-    enum { CATALOG_BLOCK = 1 << 20 };
+    enum { CATALOG_BLOCK = (1 << 20) - 4 * RR_MAX_TEXT }; /* the last entry does not double the buffer */
     rr_buffer_varint(&writer->catalog, type);
     rr_buffer_varint(&writer->catalog, id);
     rr_buffer_sized(&writer->catalog, rr_buffer_bytes(&writer->fields));
@@ -94,7 +95,7 @@ int rr_writer_close(rr_writer *writer) {
     int failure = writer->failure;
     rr_interner_free(&writer->names);
     rr_buffer_free(&writer->kinds);
-    rr_map_free(&writer->stacks);
+    rr_stack_table_free(&writer->stacks);
     rr_buffer_free(&writer->fields);
     rr_buffer_free(&writer->catalog);
     rr_buffer_free(&writer->block);
@@ -132,8 +133,8 @@ rr_kind rr_writer_kind(const rr_writer *writer, uint32_t name) {
 }
 
 uint32_t rr_writer_stack(rr_writer *writer, uint32_t caller, uint32_t frame) {
-    uint64_t key = (uint64_t)caller << 32 | frame;
-    uint32_t known = (uint32_t)rr_map_get(&writer->stacks, key), count = (uint32_t)writer->stacks.count;
+    uint32_t known = rr_stack_table_find(&writer->stacks, caller, frame);
+    uint32_t count = (uint32_t)writer->stacks.keys.count;
     if (known) return known;
     if (count == RR_MAX_STACKS) return caller;
     if (count == 0) rr_file_set_version(writer->fd, writer->wall_origin, RR_FILE_VERSION_WITH_STACKS);
@@ -141,7 +142,7 @@ uint32_t rr_writer_stack(rr_writer *writer, uint32_t caller, uint32_t frame) {
         rr_writer_note(
             writer, 0, "stacks_full",
             rr_bytes_of("The limit on stacks was reached; later ones lack their innermost frames."));
-    rr_map_set(&writer->stacks, key, count + 1);
+    rr_stack_table_add(&writer->stacks, caller, frame);
     rr_buffer_varint(begin_fields(writer), caller);
     rr_buffer_varint(&writer->fields, frame);
     return add_entry(writer, RR_ENTRY_STACK, count) + 1;

@@ -126,6 +126,9 @@ static void random_event(process *process, track *track) {
         top->span = span;
         rr_buffer_append(&top->details, details.data, details.size);
     } else {
+        /* Arguments at an end replace those at the start, and here details are only added up. */
+        rr_detail args;
+        if (rr_details_find(details, "args", RR_DETAIL_GROUP, &args)) details.size = 0;
         rr_stream_leave_with(stream, time, flags, details);
         expect_leave(track, time, flags, details);
     }

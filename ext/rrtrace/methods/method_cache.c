@@ -19,7 +19,7 @@ static rr_method_slot *young_methods[MOST_YOUNG], *young_frames[MOST_YOUNG];
 static cache methods = {rr_method_slots, RR_METHOD_SLOT_BITS, .young = young_methods};
 static cache frames = {frame_slots, FRAME_SLOT_BITS, .young = young_frames};
 static VALUE major_by;
-size_t rr_cache_generation;
+size_t rr_cache_generation = 1; /* so that nothing zeroed seems current */
 
 static rr_method_slot *home_of(const cache *cache, VALUE key, VALUE qualifier) {
     return &cache->slots[rr_method_hash(key, qualifier) >> (64 - cache->bits)];

@@ -40,7 +40,7 @@ File.write(Bench.path("requests.rb"), <<~'RUBY')
 RUBY
 
 # A server's threads: calls of their own, and spans with deep stacks. A file that is loaded can have probes.
-File.write(Bench.path("work.rb"), <<~'RUBY')
+File.write(Bench.path("work.rb"), <<~RUBY)
   def step = nil
   def nested(depth) = depth.zero? ? Rrtrace.span("query", sql: "SELECT * FROM items WHERE id = ?") { 20.times { step } } : nested(depth - 1)
   def work = nested(40)
@@ -90,7 +90,7 @@ File.write(Bench.path("pauses.rb"), <<~'RUBY')
   Measure.record(:more_bytes, resident["VmHWM"] - before)
 RUBY
 
-File.write(Bench.path("slow.rb"), <<~'RUBY')
+File.write(Bench.path("slow.rb"), <<~RUBY)
   require "rrtrace"
   Rrtrace.always_on(listen: false, dir: "slow", slower_than: 0)
   load "./work.rb"

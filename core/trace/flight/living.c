@@ -128,8 +128,8 @@ static bool copy_fiber(rr_pool *pool, rr_living_fiber *to, const rr_living_fiber
     to->away_since = from->away_since;
     to->count = from->count;
     to->details_size = from->details_size;
-    if (to->count) memcpy(to->spans, from->spans, to->count * sizeof *to->spans);
-    if (to->details_size) memcpy(to->details, from->details, to->details_size);
+    if (to->spans) memcpy(to->spans, from->spans, to->count * sizeof *to->spans);
+    if (to->details) memcpy(to->details, from->details, to->details_size);
     return true;
 }
 

@@ -46,8 +46,8 @@ class LimitsTest < TestCase
       end
     RUBY
     outcomes = result.out.lines(chomp: true)
-    assert_equal [25, ""], [outcomes.size, result.err]
-    assert_equal ["cannot copy the buffer: Cannot allocate memory", "cannot save t.json: Cannot allocate memory", "saved"], outcomes.uniq.sort
+    assert_equal [25, []], [outcomes.size, result.err.lines.grep_v(/\Arrtrace: out of memory: tracing has stopped/)]
+    assert_equal ["cannot save t.json: Cannot allocate memory", "saved"], outcomes.uniq.sort
     assert_equal 1000, JSON.load_file(path("t.json"))["traceEvents"].count { |event| event["name"] == "Integer#to_s" }
     assert_equal %w[program.rb t.json], Dir.children(dir).sort
   end

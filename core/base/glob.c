@@ -159,6 +159,14 @@ static bool advance(step *steps, size_t count, uint32_t character) {
 }
 
 bool rr_glob_match(const char *glob, const char *path) {
+    /* Most globs are a folder and all that is below it, and need no program. */
+    size_t plain = strcspn(glob, "*?[{\\");
+    if (strncmp(glob, path, plain) != 0) return false;
+    if (plain && glob[plain - 1] == '/' && path[plain] && strchr(path, '\0')[-1] != '/' &&
+        !strstr(path + plain - 1, "//") &&
+        (strcmp(glob + plain, "**") == 0 || strcmp(glob + plain, "**/*") == 0))
+        return true;
+
     program program = {0};
     compile(&program, rr_bytes_of(glob));
     step *steps = program.steps.items;

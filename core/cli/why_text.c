@@ -104,15 +104,15 @@ static void add_lines(rr_buffer *out, const rr_why_overview *overview, size_t mo
     size_t count = overview->lines.all.count, shown = shown_of(count, most);
     if (!count) return;
     rr_buffer_byte(out, '\n');
-    rr_styled(out, RR_STYLE_BOLD,
-              "    time share    count  the lines that cost most, and what each did at its worst");
+    rr_styled(out, RR_STYLE_BOLD, "    time share    count  the lines that cost most");
     rr_buffer_byte(out, '\n');
     for (size_t at = 0; at < shown; at++) {
         const rr_common_finding *line = &overview->lines.all.items[at];
         add_time(out, line->sum.ns, overview->total_ns);
         rr_buffer_printf(out, "%7s  ", rr_text_count(line->units).text);
         add_place(out, &line->sum);
-        rr_buffer_printf(out, "%*s%s ", TIME_COLUMNS + 19, "", rr_text_duration(line->largest_ns).text);
+        rr_buffer_printf(out, "%*sup to %s, mostly ", TIME_COLUMNS + 19, "",
+                         rr_text_duration(line->largest_ns).text);
         add_action(out, RR_STYLE_PLAIN, &line->sum);
     }
     rr_list_left_out(out, count - shown);

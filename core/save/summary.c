@@ -16,7 +16,7 @@ struct job {
     rr_buffer *out;
     rr_trace *trace;
     rr_reading reading;
-    rr_sources sources;
+    rr_line_texts sources;
     rr_why_options options;
     rr_why why;
     rr_why_overview overview;
@@ -37,7 +37,7 @@ static void summarize(job *job) {
     if (!rr_survive_no_memory(run, job)) job->out->size = before;
     rr_why_overview_free(&job->overview);
     rr_why_free(&job->why);
-    rr_sources_free(&job->sources);
+    rr_line_texts_free(&job->sources);
     rr_reading_end(&job->reading);
     if (job->trace) rr_trace_close(job->trace);
 }

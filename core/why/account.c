@@ -32,7 +32,15 @@ static rr_position within_unit(rr_position position, uint32_t outer) {
     return position;
 }
 
-/* A method in C that only yields, like Array#each, says less than the user's own method. */
+static bool only_yields(const char *method) {
+    static const char *const loops[] = {"#times", "#each", "#map", "#loop", "#upto", "#step"};
+    const char *name = strrchr(method, '#');
+    for (size_t at = 0; name && at < RR_COUNT(loops); at++)
+        if (strcmp(name, loops[at]) == 0) return true;
+    return false;
+}
+
+/* What the user's line called, unless the user's own method says more. */
 static uint32_t running_subject(rr_account *account, const rr_position *position, uint32_t site) {
     rr_scene *scene = account->scene;
     const rr_name *names = scene->trace->names.items;
@@ -41,9 +49,10 @@ static uint32_t running_subject(rr_account *account, const rr_position *position
                                  : rr_vocabulary_name(&scene->words, position->top);
     if (site != position->own || !position->callee) return 0;
     const rr_name *callee = &names[position->callee - 1];
-    bool telling = callee->kind == RR_KIND_FRAME
-                       ? position->callee == position->top || position->library != site
-                       : callee->path[0] == '/';
+    bool telling =
+        callee->kind == RR_KIND_FRAME
+            ? (position->callee == position->top && !only_yields(callee->text)) || position->library != site
+            : callee->path[0] == '/';
     return telling ? rr_vocabulary_name(&scene->words, position->callee) : 0;
 }
 
@@ -107,6 +116,7 @@ static void add_blocked(rr_account *account, int64_t time, bool inferred) {
         *RR_PUSH(account->waits) = (rr_wait){within_unit(layer->position, account->outer_call),
                                              layer->site,
                                              layer->initializer,
+                                             .after_child = scene->threads[account->thread].awaits_child,
                                              .inferred = inferred,
                                              .fresh = true,
                                              .start = account->since,
@@ -281,7 +291,7 @@ static uint32_t held_by(rr_scene *scene, const char *verb, uint32_t holder, uint
     rr_buffer_printf(&text, "%s by %s", verb, rr_vocabulary_string(&scene->words, holder));
     if (site && !rr_vocabulary_file(&scene->words, site)) {
         const rr_name *name = &scene->trace->names.items[site - 1];
-        rr_buffer_printf(&text, " in %s (", name->text);
+        rr_buffer_printf(&text, " in %s (", rr_method_around(name->text));
         rr_describe_short_place(&text, scene->trace, name);
         rr_buffer_byte(&text, ')');
     }
@@ -312,8 +322,8 @@ static rr_ledger_entry *entry_for(rr_account *account, const rr_span *span, cons
         subject = rr_vocabulary_name(words, span->name + 1);
     } else if (layer->meaning == RR_MEANS_INITIALIZER) {
         reason = RR_REASON_INITIALIZER;
-        subject = rr_vocabulary_text(words, rr_why_argument(span->details, "initializer"));
-        site = layer->leading_site == site ? 0 : layer->leading_site;
+        subject = rr_vocabulary_text(words, rr_why_argument(span->details, "name"));
+        if (layer->leading_site != layer->outer_site && layer->leading_site) site = layer->leading_site;
     } else {
         subject = rr_scene_origin(scene, rr_scene_loaded_file(scene, span));
     }
@@ -337,12 +347,15 @@ void rr_account_leave(rr_account *account, const rr_span *span) {
     if (layer != rr_scene_owner(account->scene, span->track)) return;
     rr_ledger_entry *entry = entry_for(account, span, layer);
     entry->ns += layer->ns;
-    entry->count++;
+    entry->count += strcmp(account->scene->trace->names.items[span->name].text, "connect.net_http") != 0;
     add_period(account, &entry->periods, span->start, span->end);
     if (layer->ns <= entry->longest_ns) return;
     entry->longest_ns = layer->ns;
     if (layer->meaning == RR_MEANS_LOCK || layer->meaning == RR_MEANS_POOL)
         entry->aside = holder_of(account->scene, span);
+    rr_bytes error = rr_why_argument(span->details, "error");
+    if (layer->meaning == RR_MEANS_HTTP)
+        entry->aside = error.size ? rr_scene_prefixed(account->scene, "ending in ", error) : 0;
 }
 
 /* The one that a thread which was sampled as it woke had been in. */
@@ -383,8 +396,8 @@ static void place_waits(rr_account *account, const rr_position *position, const 
 static bool was_blocked(const rr_account *account, const rr_debt *debt, const rr_position *position,
                         const rr_sample *sample) {
     return debt->reason == RR_REASON_CPU && debt->ns >= LONG_WAIT_NS &&
-           account->scene->activities.processes[account->process].inferred &&
-           (sample->suspended || (position->waits && position->waits != RR_WAITS_IO));
+           account->scene->activities.processes[account->process].inferred && position->waits &&
+           (sample->suspended || position->waits != RR_WAITS_IO);
 }
 
 void rr_account_sample(rr_account *account, uint32_t thread, const rr_sample *sample) {

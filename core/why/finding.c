@@ -1,5 +1,7 @@
 #include "why/finding.h"
 
+#include <inttypes.h>
+
 #include "base/text.h"
 
 /* In a wording, $ is the subject, # the count, and <a|b> is a for a count of one and otherwise b. */
@@ -90,10 +92,16 @@ static void add_wording(rr_buffer *out, const rr_finding *finding, size_t width)
 }
 
 static void add_place(rr_buffer *out, const rr_finding *finding) {
-    if (!finding->place[0] || strcmp(finding->subject, finding->place) == 0) return;
+    size_t size = strlen(finding->subject);
+    if (!finding->place[0]) return;
+    if (size && strncmp(finding->subject, finding->place, size) == 0 && strchr(":", finding->place[size])) {
+        if (finding->line) rr_buffer_printf(out, ", mostly at line %" PRIu32, finding->line);
+        return;
+    }
     const char *before = finding->spread ? "most of all at" : WORDS[finding->reason].before_place;
     if (!finding->defined || !finding->method[0])
-        rr_buffer_printf(out, ", %s %s", finding->line ? before : "in", finding->place);
+        rr_buffer_printf(out, "%s %s %s", strcmp(finding->subject, "the code") == 0 ? "" : ",",
+                         finding->line || strcmp(before, "from") == 0 ? before : "in", finding->place);
     else if (strstr(finding->subject, finding->method))
         rr_buffer_printf(out, " (%s)", finding->place);
     else

@@ -14,10 +14,20 @@ static bool lacks_holder(const rr_finding *finding) {
     return strncmp(finding->aside, "held", strlen("held")) != 0;
 }
 
-static bool names_a_line(const rr_why_unit *unit) {
-    for (size_t at = 0; at < unit->findings.count; at++)
-        if (unit->findings.items[at].path[0]) return true;
-    return false;
+static bool lacks_line(const rr_finding *finding) {
+    return !finding->line || finding->defined;
+}
+
+/* 0 if it is too little to speak of. */
+static int64_t running_ns(const rr_why_unit *unit, bool without_line) {
+    enum { LEAST_NS = 50000000 };
+    int64_t ns = 0;
+    for (size_t at = 0; at < unit->findings.count; at++) {
+        const rr_finding *finding = &unit->findings.items[at];
+        if (finding->reason == RR_REASON_CPU && !(without_line && (finding->path[0] || finding->rest)))
+            ns += finding->ns;
+    }
+    return ns < LEAST_NS ? 0 : ns;
 }
 
 static void add_missing_events(rr_why_unit *unit, const rr_scene *scene) {
@@ -29,9 +39,10 @@ static void add_missing_events(rr_why_unit *unit, const rr_scene *scene) {
     if (!scene->sampled && !rr_scene_recorded(scene, "samples"))
         rr_warn(&unit->notes, "The trace has no samples, so causes are placed by method and not by line. "
                               "Add `samples` to --events.");
-    else if (scene->sampled && !names_a_line(unit) && rr_why_duration(unit) > 20000000)
-        rr_warn(&unit->notes,
-                "None of this time was in your own code. If that lies elsewhere, name it with --own.");
+    else if (scene->sampled && running_ns(unit, true) > rr_why_duration(unit) / 3 * 2)
+        rr_warn(
+            &unit->notes,
+            "Little of the time was under your own code. To count a gem or an engine as yours, name its files with --own.");
     for (size_t at = 0; at < RR_COUNT(basics); at++)
         if (!rr_scene_recorded(scene, basics[at][0]))
             rr_warn(&unit->notes, "The trace has no `%s` events, so %s. Add them to --events.", basics[at][0],
@@ -45,6 +56,10 @@ void rr_why_add_notes(rr_why_unit *unit, const rr_scene *scene, bool gaps) {
     if (gaps)
         rr_warn(&unit->notes, "Records were lost, so some causes may be missing or misplaced. "
                               "If the buffer wrapped, give the flight recorder a larger `buffer:`.");
+    if (unit->cpu_ns > 0 && unit->cpu_ns < running_ns(unit, false) / 3 * 2)
+        rr_warn(
+            &unit->notes,
+            "The machine was busy, or the container was throttled: over a third of the time that counts as running was spent waiting for a processor.");
     add_missing_events(unit, scene);
     if (has(unit, RR_REASON_GVL_INFERRED, NULL))
         rr_warn(&unit->notes, "%s Ruby 3.2 and later report them.", RR_GVL_INFERRED);
@@ -56,6 +71,12 @@ void rr_why_add_notes(rr_why_unit *unit, const rr_scene *scene, bool gaps) {
         rr_warn(&unit->notes, "To time each file that was loaded, add `loads` to --events.");
     if (has(unit, RR_REASON_GC, NULL) && !rr_scene_recorded(scene, "allocations"))
         rr_warn(&unit->notes, "To know whose allocations brought on the GC, add `allocations` to --events.");
+    if (scene->sampled && scene->activities.processes[0].inferred &&
+        (has(unit, RR_REASON_IO, lacks_line) || has(unit, RR_REASON_SLEEP, lacks_line) ||
+         has(unit, RR_REASON_UNSEEN, NULL)))
+        rr_warn(
+            &unit->notes,
+            "On Ruby 3.1, a wait has no line if another thread was busy as it ended. Ruby 3.2 and later give it one.");
     if (has(unit, RR_REASON_UNSEEN, NULL) && !scene->sampled)
         rr_warn(&unit->notes, "To see which method waited, add `samples` or `c_calls` to --events.");
 }

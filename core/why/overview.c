@@ -65,11 +65,11 @@ static void add_line(rr_why_overview *overview, const rr_finding *line) {
     common->largest_ns = line->ns;
 }
 
-void rr_why_overview_add(rr_why_overview *overview, const rr_why_unit *unit, const char *file) {
+uint32_t rr_why_overview_add(rr_why_overview *overview, const rr_why_unit *unit, const char *file) {
     int64_t ns = rr_why_duration(unit);
     uint32_t id = rr_intern(&overview->names, rr_bytes_of(unit->group));
     if (id == overview->groups.count)
-        *RR_PUSH(overview->groups) = (rr_why_group){unit->kind, .name = copy(unit->group)};
+        *RR_PUSH(overview->groups) = (rr_why_group){unit->kind, id, .name = copy(unit->group)};
     rr_why_group *group = &overview->groups.items[id];
     if (!group->file || ns > group->durations.max) {
         free(group->file);
@@ -83,6 +83,7 @@ void rr_why_overview_add(rr_why_overview *overview, const rr_why_unit *unit, con
     for (size_t at = 0; at < unit->lines.count; at++) add_line(overview, &unit->lines.items[at]);
     for (size_t at = 0; at < unit->notes.count; at++)
         rr_intern(&overview->notes, rr_bytes_of(unit->notes.items[at]));
+    return id;
 }
 
 void rr_common_finding_phrase(rr_buffer *out, const rr_common_finding *finding, uint64_t units,

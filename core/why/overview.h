@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     const char *kind;
+    uint32_t number;
     char *name;
     char *file; /* of the slowest unit */
     char *sentence;
@@ -40,8 +41,8 @@ typedef struct {
     rr_interner notes, names; /* the second is private */
 } rr_why_overview;
 
-/* The unit should have its `lines`. */
-void rr_why_overview_add(rr_why_overview *overview, const rr_why_unit *unit, const char *file);
+/* The unit should have its `lines`. Gives its group's number. */
+uint32_t rr_why_overview_add(rr_why_overview *overview, const rr_why_unit *unit, const char *file);
 
 /* Sorts, and gives the groups their sentences. Add nothing afterwards. */
 void rr_why_overview_finish(rr_why_overview *overview);

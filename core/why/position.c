@@ -112,6 +112,11 @@ static uint16_t look_up(const known_text *table, const char *text) {
     return 0;
 }
 
+const char *rr_method_around(const char *name) {
+    const char *in = starts_with(name, "block ") ? strstr(name, " in ") : NULL;
+    return in ? in + strlen(" in ") : name;
+}
+
 bool rr_is_program_file(const char *path) {
     const char *file = strrchr(path, '/');
     if (!file) return false;

@@ -48,6 +48,9 @@ void rr_position_call(rr_positions *all, rr_position *position, uint32_t name, u
 /* Takes any number. */
 rr_position rr_position_of_stack(rr_positions *all, uint32_t stack);
 
+/* "Foo#bar" for "block in Foo#bar", and any other name as it is. */
+const char *rr_method_around(const char *name);
+
 /* Whether loading this file is the running of a whole program, as with `bundle exec` or `bin/rails`. */
 bool rr_is_program_file(const char *path);
 

@@ -12,6 +12,7 @@ static rr_meaning meaning_of(const rr_name *name) {
     } spans[] = {
         {"sql.active_record", RR_MEANS_QUERY},
         {"request.net_http", RR_MEANS_HTTP},
+        {"connect.net_http", RR_MEANS_HTTP},
         {"wait.connection_pool", RR_MEANS_POOL},
         {"initializer.railties", RR_MEANS_INITIALIZER},
         {"process_action.action_controller", RR_MEANS_ACTION},
@@ -22,9 +23,9 @@ static rr_meaning meaning_of(const rr_name *name) {
     };
     for (size_t at = 0; name->kind == RR_KIND_SPAN && at < RR_COUNT(spans); at++)
         if (strcmp(spans[at].text, name->text) == 0) return spans[at].meaning;
-    if (strcmp(rr_kind_label(name->kind), "lock") == 0) return RR_MEANS_LOCK;
-    if (strcmp(rr_kind_label(name->kind), "load") == 0) return RR_MEANS_LOAD;
     switch (name->kind) {
+    case RR_KIND_LOCK: return RR_MEANS_LOCK;
+    case RR_KIND_LOAD: return RR_MEANS_LOAD;
     case RR_KIND_SYSCALL: return RR_MEANS_SYSCALL;
     case RR_KIND_GC: return RR_MEANS_GC;
     case RR_KIND_STATE: return RR_MEANS_STATE;
@@ -93,8 +94,7 @@ uint32_t rr_scene_stack(const rr_span *span, const char *label) {
 }
 
 const char *rr_scene_loaded_file(const rr_scene *scene, const rr_span *span) {
-    const rr_name *name = &scene->trace->names.items[span->name];
-    return name->path[0] ? name->path : name->text;
+    return scene->trace->names.items[span->name].text;
 }
 
 static void take_site_from_stack(rr_scene *scene, const rr_span *span, rr_layer *layer) {
@@ -107,12 +107,23 @@ static void enter_load(rr_scene *scene, const rr_span *span, rr_layer *layer, ui
     const char *file = rr_scene_loaded_file(scene, span);
     bool program = rr_is_program_file(file), own = rr_own_code_has_path(scene->positions.own, file);
     layer->owner = program || (own && scene->sampled) ? 0 : number;
+    if (own) layer->initializer = 0; /* the file says more than "load_config_initializers" */
     if (own)
         layer->site = rr_vocabulary_new_file(
             &scene->words, (rr_file_site){.path = rr_vocabulary_text(&scene->words, rr_bytes_of(file))});
     else
         take_site_from_stack(scene, span, layer);
     layer->position.require_depth = 0;
+}
+
+static void enter_initializer(rr_scene *scene, const rr_span *span, rr_layer *layer, uint32_t number) {
+    uint32_t file = rr_vocabulary_text(&scene->words, rr_why_argument(span->details, "file"));
+    bool own = rr_own_code_has_path(scene->positions.own, rr_vocabulary_string(&scene->words, file));
+    layer->owner = number;
+    layer->site = own ? rr_vocabulary_new_file(&scene->words, (rr_file_site){.path = file}) : 0;
+    layer->position = (rr_position){0};
+    layer->initializer = rr_vocabulary_text(&scene->words, rr_why_argument(span->details, "name"));
+    layer->outer_site = rr_position_of_stack(&scene->positions, rr_scene_stack(span, "stack")).own;
 }
 
 rr_layer rr_scene_layer_for(rr_scene *scene, const rr_span *span) {
@@ -137,11 +148,7 @@ rr_layer rr_scene_layer_for(rr_scene *scene, const rr_span *span) {
         take_site_from_stack(scene, span, &layer);
         break;
     case RR_MEANS_LOAD: enter_load(scene, span, &layer, number); break;
-    case RR_MEANS_INITIALIZER:
-        layer.owner = number;
-        layer.position.require_depth = 0;
-        layer.initializer = rr_vocabulary_text(&scene->words, rr_why_argument(span->details, "initializer"));
-        break;
+    case RR_MEANS_INITIALIZER: enter_initializer(scene, span, &layer, number); break;
     case RR_MEANS_RENDER:
         /* Its template is known only when it ends. */
         if (!scene->sampled)
@@ -156,7 +163,7 @@ static uint64_t descriptor_key(uint32_t process, int64_t fd) {
     return (uint64_t)process << 32 | (uint32_t)fd;
 }
 
-static uint32_t prefixed(rr_scene *scene, const char *prefix, rr_bytes text) {
+uint32_t rr_scene_prefixed(rr_scene *scene, const char *prefix, rr_bytes text) {
     rr_buffer whole = {0};
     rr_buffer_string(&whole, prefix);
     rr_buffer_append(&whole, text.data, text.size);
@@ -182,9 +189,9 @@ static void enter_syscall(rr_scene *scene, const rr_span *span, uint32_t thread)
     rr_bytes path = rr_describe_text(span->details, "path"), host = rr_describe_text(span->details, "host");
     rr_detail fd;
     if (path.size) {
-        subject = prefixed(scene, "on ", path);
+        subject = rr_scene_prefixed(scene, "on ", path);
     } else if (host.size) {
-        subject = prefixed(scene, "to look up ", host);
+        subject = rr_scene_prefixed(scene, "to look up ", host);
     } else if (rr_details_find(span->details, "fd", RR_DETAIL_INT, &fd)) {
         uint64_t key = descriptor_key(process, fd.number);
         const char *call = scene->trace->names.items[span->name].text;
@@ -208,10 +215,13 @@ static void leave_syscall(rr_scene *scene, const rr_span *span, uint32_t thread)
         rr_map_set(&scene->descriptors, descriptor_key(process, result.number),
                    opens ? scene->threads[thread].subject : 0);
     if (host.size) {
-        scene->processes[process].host = prefixed(scene, "with ", host);
+        scene->processes[process].host = rr_scene_prefixed(scene, "with ", host);
         scene->processes[process].host_thread = thread;
         scene->processes[process].host_at = span->end;
     }
+    scene->threads[thread].awaits_child = strncmp(call, "wait", strlen("wait")) == 0 &&
+                                          rr_details_find(span->details, "result", RR_DETAIL_INT, &result) &&
+                                          result.number == 0;
     scene->threads[thread].in_syscall = false;
     scene->threads[thread].woken_at = span->end;
 }

@@ -34,6 +34,7 @@ typedef struct {
 
     /* For an owner: its time so far, and the site that has had most of it, by a running vote. */
     uint32_t leading_site;
+    uint32_t outer_site; /* an initializer began under this one, which only starts the application */
     int64_t ns, lead_ns;
 } rr_layer;
 
@@ -43,6 +44,7 @@ typedef struct {
     uint32_t subject; /* what its system call is about, as a text */
     uint32_t sampled_site;
     bool in_syscall;
+    bool awaits_child; /* Ruby 3.1 asks whether a child has ended, and then sleeps until a signal comes */
     int64_t woken_at;
 } rr_scene_thread;
 
@@ -96,6 +98,8 @@ uint32_t rr_scene_stack(const rr_span *span, const char *label);
 uint32_t rr_scene_mention(rr_scene *scene, uint32_t thread);
 /* "the gem rack", or the short path of any other file: */
 uint32_t rr_scene_origin(rr_scene *scene, const char *path);
+
+uint32_t rr_scene_prefixed(rr_scene *scene, const char *prefix, rr_bytes text);
 
 /* The file that a `load` span is for. */
 const char *rr_scene_loaded_file(const rr_scene *scene, const rr_span *span);

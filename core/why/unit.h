@@ -15,6 +15,7 @@ typedef struct {
     uint32_t pid, thread;
     uint32_t flags; /* RR_SPAN_OPEN, RR_SPAN_CUT or RR_SPAN_CLIPPED if the trace has only a part of it */
     int64_t start, end;
+    int64_t cpu_ns;     /* as the system counted it, or 0 if unknown */
     int64_t wall_start; /* in ns since 1970 */
 
     rr_findings findings; /* largest first. They do not overlap, and add up to end - start */

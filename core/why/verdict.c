@@ -2,6 +2,7 @@
 
 #include "analysis/describe.h"
 #include "base/text.h"
+#include "why/position.h"
 
 enum {
     FEWEST_REPEATS = 5,
@@ -131,8 +132,9 @@ static void add_finding(rr_findings *findings, rr_vocabulary *words, rr_ledger_e
     bool template = name.kind != RR_KIND_FRAME && strstr(name.text, "#_") && strstr(name.text, "__") &&
                     !strstr(name.path, ".rb");
     if (template && name.line) *strrchr((char *)place.data, ':') = '\0';
-    const char *method = template ? "" : name.text;
-    if (sum->reason == RR_REASON_CPU && !subject[0]) subject = method[0] ? method : (char *)place.data;
+    const char *method = template ? "" : rr_method_around(name.text);
+    if (sum->reason == RR_REASON_CPU && !subject[0])
+        subject = method[0] && method[0] != '<' ? method : site ? "the code" : "";
     *RR_PUSH(*findings) = (rr_finding){.reason = sum->reason,
                                        .ns = sum->ns,
                                        .count = RR_MAX(sum->count, 1),
@@ -149,7 +151,7 @@ static void add_finding(rr_findings *findings, rr_vocabulary *words, rr_ledger_e
 }
 
 static void add_gvl(rr_findings *findings, rr_vocabulary *words, rr_ledger_entry *sum,
-                    const rr_ledger_entry *site) {
+                    const rr_ledger_entry *site, uint32_t holder) {
     rr_buffer subject = {0};
     bool known = site->subject && site->ns >= sum->ns / 4;
     if (known) {
@@ -157,11 +159,11 @@ static void add_gvl(rr_findings *findings, rr_vocabulary *words, rr_ledger_entry
             rr_buffer_string(&subject, site->ns / 19 >= sum->ns / 20 ? "" : "mostly ");
         else
             rr_buffer_printf(&subject, "%s of it ", rr_text_duration(site->ns).text);
-        const char *method = name_of(words, site->site).text;
+        const char *method = rr_method_around(name_of(words, site->site).text);
         rr_buffer_printf(&subject, "while %s ran%s%s", rr_vocabulary_string(words, site->subject),
                          method[0] ? " " : "", method);
-    } else if (site->subject) {
-        rr_buffer_string(&subject, "while other threads ran");
+    } else if (holder) {
+        rr_buffer_printf(&subject, "held longest by %s", rr_vocabulary_string(words, holder));
     }
     add_finding(findings, words, sum, rr_buffer_terminated(&subject), known ? site->site : 0);
     rr_buffer_free(&subject);
@@ -194,13 +196,28 @@ static void add_gc(rr_findings *findings, rr_vocabulary *words, rr_ledger_entry 
     rr_buffer_free(&subject);
 }
 
+static uint32_t longest_holder(const rr_ledger *ledger) {
+    rr_map totals = {0};
+    uint32_t longest = 0;
+    for (size_t at = 0; at < ledger->entries.count; at++) {
+        const rr_ledger_entry *entry = &ledger->entries.items[at];
+        if (!entry->subject || (entry->reason != RR_REASON_GVL && entry->reason != RR_REASON_GVL_INFERRED))
+            continue;
+        uint64_t total = rr_map_get(&totals, entry->subject) + (uint64_t)entry->ns;
+        rr_map_set(&totals, entry->subject, total);
+        if (total > rr_map_get(&totals, longest)) longest = entry->subject;
+    }
+    rr_map_free(&totals);
+    return longest;
+}
+
 static bool is_shared(rr_reason reason) {
     return reason == RR_REASON_GC || reason == RR_REASON_GVL || reason == RR_REASON_GVL_INFERRED;
 }
 
 /* There is one finding for GC and one for the GVL, with the site that had most of it. */
 static void add_shared(rr_findings *findings, rr_vocabulary *words, entry_groups *by_site,
-                       uint32_t allocator) {
+                       const rr_ledger *ledger) {
     entry_groups all = {0};
     for (size_t at = 0; at < by_site->sums.entries.count; at++) {
         rr_ledger_entry *sum = &by_site->sums.entries.items[at];
@@ -211,9 +228,9 @@ static void add_shared(rr_findings *findings, rr_vocabulary *words, entry_groups
     for (size_t at = 0; at < all.sums.entries.count; at++) {
         rr_ledger_entry *sum = &all.sums.entries.items[at];
         if (sum->reason == RR_REASON_GC)
-            add_gc(findings, words, sum, all.largest.items[at], allocator);
+            add_gc(findings, words, sum, all.largest.items[at], allocator_in(ledger));
         else
-            add_gvl(findings, words, sum, all.largest.items[at]);
+            add_gvl(findings, words, sum, all.largest.items[at], longest_holder(ledger));
     }
     free_groups(&all);
 }
@@ -242,7 +259,7 @@ rr_findings rr_verdict(const rr_ledger *ledger, rr_vocabulary *words) {
                         rr_vocabulary_string(words, most ? largest->subject : sum->subject),
                         most ? largest->site : sum->site);
     }
-    add_shared(&findings, words, &groups, allocator_in(&merged));
+    add_shared(&findings, words, &groups, &merged);
     free_groups(&groups);
     rr_ledger_free(&merged);
     rr_findings_sort(&findings);
@@ -266,12 +283,6 @@ rr_findings rr_verdict_lines(const rr_findings *findings) {
     return lines;
 }
 
-static const char *method_of(const rr_finding *finding) {
-    const char *in =
-        strncmp(finding->method, "block ", strlen("block ")) == 0 ? strstr(finding->method, " in ") : NULL;
-    return in ? in + strlen(" in ") : finding->method;
-}
-
 void rr_verdict_join_methods(rr_findings *findings) {
     typedef struct {
         size_t first; /* counted from 1 */
@@ -283,9 +294,9 @@ void rr_verdict_join_methods(rr_findings *findings) {
     rr_buffer key = {0};
     for (size_t at = 0; at < findings->count; at++) {
         const rr_finding *finding = &findings->items[at];
-        if (finding->reason != RR_REASON_CPU || !finding->line || method_of(finding)[0] == '<') continue;
+        if (finding->reason != RR_REASON_CPU || !finding->line || finding->method[0] == '<') continue;
         key.size = 0;
-        rr_buffer_printf(&key, "%s\n%s", finding->path, method_of(finding));
+        rr_buffer_printf(&key, "%s\n%s", finding->path, finding->method);
         methods[at] = 1 + rr_intern(&keys, rr_buffer_bytes(&key));
         method_total *total = RR_AT(totals, methods[at]);
         if (!total->first) *total = (method_total){at + 1, .first_ns = finding->ns};
@@ -296,7 +307,7 @@ void rr_verdict_join_methods(rr_findings *findings) {
         if (!total || is_most(total->first_ns, total->ns) || total->first == at + 1) continue;
         rr_finding *first = &findings->items[total->first - 1], *other = &findings->items[at];
         free(first->subject);
-        first->subject = copy(method_of(first));
+        first->subject = copy(first->method);
         first->spread = true;
         first->ns += other->ns;
         other->ns = 0;

@@ -70,7 +70,7 @@ rr_reason rr_wait_reason(rr_scene *scene, const rr_wait *wait, uint32_t *subject
     *subject = method;
     if (waits == RR_WAITS_LOCK) return RR_REASON_LOCK;
     if (waits == RR_WAITS_THREAD) return RR_REASON_THREAD;
-    if (waits == RR_WAITS_CHILD) return RR_REASON_SUBPROCESS;
+    if (waits == RR_WAITS_CHILD || wait->after_child) return RR_REASON_SUBPROCESS;
     bool in_c = position->top && position->top != position->library;
     if (in_c && scene->sees_syscalls && !wait->call && !wait->inferred) return RR_REASON_NATIVE;
     *subject = 0;

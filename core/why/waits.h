@@ -11,8 +11,9 @@ typedef struct {
     uint32_t call, subject; /* the longest system call's name, counted from 1, and what it was about */
     int64_t call_ns;
     bool timed_out, on_descriptor;
-    bool inferred; /* nothing recorded that the thread was blocked */
-    bool fresh;    /* it came after the last sample */
+    bool after_child; /* it began just after a look at a child that was still running */
+    bool inferred;    /* nothing recorded that the thread was blocked */
+    bool fresh;       /* it came after the last sample */
     int64_t start, ns;
     uint64_t count;
     rr_why_periods periods;

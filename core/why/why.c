@@ -84,7 +84,7 @@ static int earliest_first(const void *left, const void *right) {
 static void add_sources(const analysis *all, rr_findings *findings) {
     for (size_t at = 0; all->options->sources && at < findings->count; at++) {
         rr_finding *finding = &findings->items[at];
-        rr_bytes line = rr_sources_line(all->options->sources, all->trace, finding->path, finding->line);
+        rr_bytes line = rr_line_texts_find(all->options->sources, all->trace, finding->path, finding->line);
         free(finding->source);
         finding->source = rr_copy(line.data, line.size);
     }
@@ -175,6 +175,8 @@ static void leave_unit(analysis *all, const rr_span *span) {
     deactivate(all, open);
     open->unit.flags |= span->flags & (RR_SPAN_OPEN | RR_SPAN_CUT | RR_SPAN_CLIPPED);
     open->ended = true;
+    rr_detail cpu;
+    open->unit.cpu_ns = rr_details_find(span->details, "cpu_ns", RR_DETAIL_INT, &cpu) ? cpu.number : 0;
     bool body = open->unit.name != NULL;
     if (!body)
         rr_why_unit_name(&open->unit, all->trace->names.items[span->name].text, span->details,
@@ -279,7 +281,7 @@ static void on_instant(void *context, rr_span *span) {
     rr_activities_instant(&all->scene.activities, span);
     uint32_t thread = thread_of(all, span->track), process = all->trace->threads.items[thread].process;
     rr_sample sample;
-    if (strcmp(rr_kind_label(kind), "allocation") == 0) see_allocation(all, span, process);
+    if (kind == RR_KIND_ALLOCATION) see_allocation(all, span, process);
     if (!rr_sample_read(all->trace, span, &sample)) return;
     advance(all, span->track, span->start, true);
     all->scene.threads[thread].sampled_site = rr_position_of_stack(&all->scene.positions, sample.stack).own;

@@ -10,15 +10,15 @@
 #define RR_WHY_WHY_H
 
 #include "trace/read/reading.h"
-#include "why/sources.h"
+#include "why/line_texts.h"
 #include "why/unit.h"
 
 typedef struct {
-    const char *own;     /* a glob for the user's own code, or NULL for what the trace says */
-    bool all;            /* of a save, also the units that merely ran beside the one that it was for */
-    bool periods;        /* give each finding its periods */
-    bool lines;          /* give each unit its lines */
-    rr_sources *sources; /* to give findings the text of their lines from, or NULL */
+    const char *own;        /* a glob for the user's own code, or NULL for what the trace says */
+    bool all;               /* of a save, also the units that merely ran beside the one that it was for */
+    bool periods;           /* give each finding its periods */
+    bool lines;             /* give each unit its lines */
+    rr_line_texts *sources; /* to give findings the text of their lines from, or NULL */
 } rr_why_options;
 
 /* It holds nothing of the trace, which may be closed. */

@@ -62,6 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char *const lines[] = {
         "dump FILE",
         "why FILE",
+        "why FILE --html -",
         "why FILE --json --all",
         "dump FILE FILE --no-stacks",
         "report FILE",

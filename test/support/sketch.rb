@@ -6,9 +6,11 @@ require "zlib"
 # Times are in milliseconds, and each thread's clock starts at 0.
 class Sketch
   MS = 1_000_000
-  KINDS = {call: 1, c_call: 2, block: 3, span: 4, syscall: 5, gc: 6, state: 7, stall: 8, mark: 9, gap: 15, frame: 16, counter: 17, sample: 18}.freeze
+  KINDS = {call: 1, c_call: 2, block: 3, span: 4, syscall: 5, gc: 6, state: 7, stall: 8, mark: 9, gap: 15, frame: 16, counter: 17, sample: 18, allocation: 21}.freeze
   OPS = {leave: 1, enter: 2, instant: 3, pause: 4, resume: 5, track: 6, first_track: 7}.freeze
   FLAGS = {nil => 0, :open => 1, :cut => 2, :clipped => 4}.freeze
+
+  AT_START = %i[stack unit fd host].freeze
 
   Stack = Struct.new(:number)
 
@@ -43,6 +45,8 @@ class Sketch
       work(ms)
       event(@track, :instant, @sketch.frame(frames.last, :sample), details: {weight_ns: (ms * MS).round, stack: stack(*frames), **details})
     end
+
+    def allocation(name, *frames, **details) = event(@track, :instant, @sketch.name(:allocation, name), details: {stack: stack(*frames), **details})
 
     def gap(why, dropped) = event(@track, :instant, @sketch.name(:gap, why), details: {dropped:})
 
@@ -89,10 +93,10 @@ class Sketch
     def event(track, op, name = nil, flag: nil, details: {}) = @sketch.add(@time, track, op, name, flag, details)
 
     def nest(name, ms, flag: nil, **details)
-      event(@track, :enter, name, details: details.slice(:stack, :unit))
+      event(@track, :enter, name, details: details.slice(*AT_START))
       work(ms)
       yield if block_given?
-      event(@track, :leave, flag:, details: details.except(:stack, :unit))
+      event(@track, :leave, flag:, details: details.except(*AT_START))
     end
   end
 

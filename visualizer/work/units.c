@@ -24,12 +24,12 @@ static void take_units(rr_units_task *t, rr_why *why, size_t file) {
 
 static void read_trace(rr_task *task) {
     rr_units_task *t = (rr_units_task *)task;
-    rr_sources sources = {0};
+    rr_line_texts sources = {.asks_git = true};
     rr_reading reading = rr_reading_begin(&task->trace);
     rr_why why = collect(t, &reading, &(rr_why_options){.periods = true, .sources = &sources});
     take_units(t, &why, 0);
     rr_reading_end(&reading);
-    rr_sources_free(&sources);
+    rr_line_texts_free(&sources);
 }
 
 /* False if the file is skipped. */

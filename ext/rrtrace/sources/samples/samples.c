@@ -13,6 +13,8 @@
 #include "vm/other_threads.h"
 
 static atomic_bool active;
+static atomic_uint answered;
+static atomic_bool waking;
 static int64_t interval;
 static uint32_t sample_name;
 static void (*on_tick)(void);
@@ -38,9 +40,12 @@ static void take_sample(void *unused) {
         return;
     }
     rr_tick tick = rr_timer_answer();
+    if (!RR_VM_THREAD_EVENTS) atomic_fetch_add_explicit(&answered, 1, memory_order_relaxed);
     if (!RR_VM_THREAD_EVENTS) rr_usage_see_state(rr_context_ruby().thread, RR_STATE_RUNNING);
     if (on_tick) on_tick();
     rr_weight weight = rr_weights_take(rr_context_ruby().thread, &tick);
+    /* Where a wait ended is worth knowing, even with no time to give it. */
+    if (!RR_VM_THREAD_EVENTS && waking && atomic_exchange(&waking, false)) weight.ns = RR_MAX(weight.ns, 1);
     if (weight.ns <= 0 || rr_vm_thread_is_ours(rb_thread_current())) return;
     rr_whole_stack stack = rr_whole_stack_here(weight.suspended ? NULL : &tick.glimpse);
     RB_GC_GUARD(tick.glimpse.c_entry);
@@ -59,6 +64,17 @@ void rr_samples_see_state(uint32_t thread, rr_thread_state state) {
     if (!atomic_load_explicit(&active, memory_order_relaxed)) return;
     if (state == RR_STATE_EXITED) rr_timer_look_away();
     if (rr_weights_change_state(thread, state)) rr_vm_job_request(&job);
+}
+
+unsigned rr_samples_before_wait(void) {
+    return atomic_load_explicit(&answered, memory_order_relaxed);
+}
+
+/* A request from a Ruby thread goes to that thread, which takes it unless another's turn comes first. */
+void rr_samples_after_wait(unsigned before) {
+    if (!active || rr_samples_before_wait() == before) return;
+    waking = true;
+    rr_vm_job_request(&job);
 }
 
 bool rr_samples_active(void) {

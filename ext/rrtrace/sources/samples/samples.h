@@ -14,6 +14,12 @@ void rr_samples_see_state(uint32_t thread, rr_thread_state state);
 /* Has the sampler's job call `also` each time, which then needs no wake-up of its own. */
 void rr_samples_on_tick(void (*also)(void));
 
+/* For Ruby 3.1, which has no hook on threads' states: around a system call in which the VM blocks a thread.
+ * If another thread answered the timer meanwhile, this one is sampled as it wakes. Safe in a signal handler.
+ */
+unsigned rr_samples_before_wait(void);
+void rr_samples_after_wait(unsigned before);
+
 bool rr_samples_active(void);
 
 /* For a sample that is taken of another thread: its time that no sample stands for yet. False if no count of

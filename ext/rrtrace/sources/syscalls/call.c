@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "capture/emit.h"
+#include "sources/samples/samples.h"
 #include "sources/syscalls/housekeeping.h"
 
 enum { SMALLEST_PAGE = 4096, LOWEST_MAPPING = 64 << 10, ADDRESS_BITS = 48, NUMBERS_SIZE = 128 };
@@ -230,8 +231,12 @@ long rr_syscall_make(const rr_syscall *call, const long *arguments, const void *
     uint32_t epoch = rr_epoch;
     int lane = RR_UNLIKELY(call->result == RR_RESULT_LOOKUP) ? rr_housekeeping_take_lane() : 0;
     bool entered = enter(call, arguments, from_vm);
+    bool waits = !RR_VM_THREAD_EVENTS && entered && from_vm &&
+                 (call->subject == RR_SUBJECT_POLL || call->subject == RR_SUBJECT_TIMED_WAIT);
+    unsigned samples = waits ? rr_samples_before_wait() : 0;
     long returned = call_original(call, arguments);
     if (entered && epoch == rr_epoch) leave(call, returned);
+    if (waits) rr_samples_after_wait(samples);
     if (RR_UNLIKELY(lane)) rr_housekeeping_free_lane(lane);
     return returned;
 }

@@ -1,4 +1,4 @@
-#include "why/sources.h"
+#include "why/line_texts.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -23,7 +23,7 @@ static void read_all(rr_buffer *text, int fd) {
         text->size += (size_t)size;
 }
 
-static void read_from_disk(rr_source_file *file, const char *path) {
+static void read_from_disk(rr_source_copy *file, const char *path) {
     struct stat status;
     int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0) return;
@@ -33,7 +33,7 @@ static void read_from_disk(rr_source_file *file, const char *path) {
 }
 
 /* `object` is "COMMIT:./PATH". */
-static void read_from_git(rr_source_file *file, const char *object) {
+static void read_from_git(rr_source_copy *file, const char *object) {
     int ends[2], status;
     pid_t child;
     posix_spawn_file_actions_t actions;
@@ -51,14 +51,14 @@ static void read_from_git(rr_source_file *file, const char *object) {
     if (!started || waitpid(child, &status, 0) != child || status != 0) file->text.size = 0;
 }
 
-static const rr_source_file *file_for(rr_sources *sources, rr_buffer *key,
-                                      void (*read_it)(rr_source_file *file, const char *key)) {
-    static const rr_source_file none;
+static const rr_source_copy *file_for(rr_line_texts *sources, rr_buffer *key,
+                                      void (*read_it)(rr_source_copy *file, const char *key)) {
+    static const rr_source_copy none;
     uint32_t id;
     if (rr_interner_find(&sources->keys, rr_buffer_bytes(key), &id)) return &sources->files.items[id];
     if (sources->files.count >= MOST_FILES) return &none;
     rr_intern(&sources->keys, rr_buffer_bytes(key));
-    rr_source_file *file = RR_PUSH(sources->files);
+    rr_source_copy *file = RR_PUSH(sources->files);
     read_it(file, rr_buffer_terminated(key));
     return file;
 }
@@ -82,7 +82,7 @@ static bool is_commit(rr_bytes revision) {
     return revision.size >= SHORTEST_COMMIT;
 }
 
-static rr_bytes text_of(rr_sources *sources, const rr_trace *trace, const char *path) {
+static rr_bytes text_of(rr_line_texts *sources, const rr_trace *trace, const char *path) {
     rr_bytes facts = trace->processes.items[0].details, folder = rr_describe_directory(trace), text = {0};
     rr_bytes revision = rr_describe_text(facts, "revision");
     if (folder.size && strlen(path) > folder.size && memcmp(path, folder.data, folder.size) == 0 &&
@@ -93,9 +93,9 @@ static rr_bytes text_of(rr_sources *sources, const rr_trace *trace, const char *
         if (path[0] != '/')
             rr_buffer_printf(&key, "%.*s/", (int)folder.size, folder.size ? (const char *)folder.data : "");
         rr_buffer_string(&key, path);
-        const rr_source_file *file = file_for(sources, &key, read_from_disk);
+        const rr_source_copy *file = file_for(sources, &key, read_from_disk);
         if (file->changed_at < loaded_at(trace)) text = rr_buffer_bytes(&file->text);
-    } else if (is_commit(revision) && path[0] != '/') {
+    } else if (sources->asks_git && is_commit(revision) && path[0] != '/') {
         rr_buffer_printf(&key, "%.*s:./%s", (int)revision.size, revision.data, path);
         text = rr_buffer_bytes(&file_for(sources, &key, read_from_git)->text);
     }
@@ -103,7 +103,7 @@ static rr_bytes text_of(rr_sources *sources, const rr_trace *trace, const char *
     return text;
 }
 
-rr_bytes rr_sources_line(rr_sources *sources, const rr_trace *trace, const char *path, uint32_t line) {
+rr_bytes rr_line_texts_find(rr_line_texts *sources, const rr_trace *trace, const char *path, uint32_t line) {
     static const char MARK[] = "\xEF\xBB\xBF";
     rr_bytes text = line ? text_of(sources, trace, path) : (rr_bytes){0};
     if (!text.size) return text;
@@ -117,7 +117,7 @@ rr_bytes rr_sources_line(rr_sources *sources, const rr_trace *trace, const char 
     return rr_utf8_prefix((rr_bytes){start, (size_t)(end - start)}, LONGEST_LINE);
 }
 
-void rr_sources_free(rr_sources *sources) {
+void rr_line_texts_free(rr_line_texts *sources) {
     for (size_t at = 0; at < sources->files.count; at++) rr_buffer_free(&sources->files.items[at].text);
     free(sources->files.items);
     rr_interner_free(&sources->keys);

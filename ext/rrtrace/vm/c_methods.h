@@ -17,6 +17,25 @@ typedef union {
     VALUE (*of_builtin)(void *context, VALUE self);
 } rr_vm_function;
 
+/* rb_method_definition_t */
+typedef struct {
+    unsigned type : 4;
+    union {
+        struct {
+            rr_vm_function function, invoker;
+            int arity;
+        } c;
+        const rr_vm_code *code;
+        VALUE aliased;
+    } body;
+} rr_vm_definition;
+
+enum { RR_VM_IN_RUBY = 0, RR_VM_IN_C = 1, RR_VM_ALIAS = 6, RR_VM_DEFINITION_FIELD = 2 };
+
+static inline rr_vm_definition *rr_vm_definition_in(VALUE entry) {
+    return ((rr_vm_definition *const *)entry)[RR_VM_DEFINITION_FIELD];
+}
+
 /* Where the function of a method of `module` is kept, or NULL. It is also found behind a prepended module,
  * and if only an alias is left of the method. */
 rr_vm_function *rr_vm_c_method(VALUE module, const char *name, int arity);

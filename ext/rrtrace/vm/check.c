@@ -4,6 +4,7 @@
 #include "vm/check.h"
 
 #include "platform/readable.h"
+#include "vm/c_methods.h"
 #include "vm/call_event.h"
 #include "vm/frames.h"
 
@@ -28,14 +29,19 @@ typedef struct {
     sort sort;
     uint32_t line;      /* 0 in C, and where unwinding has moved it */
     const char *method; /* its own, or that which it is written in */
+    VALUE (*function)(VALUE self);
 } expected;
+
+static VALUE evaluate(VALUE self), yield(VALUE self), in_c(VALUE self);
 
 /* From the top. */
 static const expected FRAMES[] = {
-    {C_METHOD, 0, "fire"},     {CLASS, 2, NULL},          {EVAL, 1, NULL},
-    {C_METHOD, 0, "evaluate"}, {HANDLER, 9, "unwinding"}, {METHOD, 0, "unwinding"},
-    {BLOCK, 4, "plain"},       {C_BLOCK, 0, NULL},        {C_METHOD, 0, "yield"},
-    {C_METHOD, 0, "in_c"},     {METHOD, 4, "plain"},      {METHOD_BLOCK, 1, "method_block"},
+    {C_METHOD, 0, "fire", NULL},     {CLASS, 2, NULL, NULL},
+    {EVAL, 1, NULL, NULL},           {C_METHOD, 0, "evaluate", evaluate},
+    {HANDLER, 9, "unwinding", NULL}, {METHOD, 0, "unwinding", NULL},
+    {BLOCK, 4, "plain", NULL},       {C_BLOCK, 0, NULL, NULL},
+    {C_METHOD, 0, "yield", yield},   {C_METHOD, 0, "in_c", in_c},
+    {METHOD, 4, "plain", NULL},      {METHOD_BLOCK, 1, "method_block", NULL},
 };
 
 static VALUE owner, receiver;
@@ -89,6 +95,16 @@ static bool is_listed(VALUE entry) {
     return false;
 }
 
+static bool definition_holds(const rr_stack_frame *frame, VALUE entry, const expected *wanted) {
+    const rr_vm_definition *definition = rr_vm_definition_in(entry);
+    if (!rr_is_readable(definition, sizeof *definition)) return false;
+    if (wanted->sort == METHOD)
+        return definition->type == RR_VM_IN_RUBY && definition->body.code == frame->code;
+    return !wanted->function ||
+           (definition->type == RR_VM_IN_C && definition->body.c.function.of_none == wanted->function &&
+            definition->body.c.arity == 0);
+}
+
 /* The API lists the entries of all methods but those from define_method, which comes last here. */
 static bool method_holds(const rr_stack_frame *frame, const expected *wanted, bool at_top) {
     const rr_vm_frame *raw = (const rr_vm_frame *)frame;
@@ -96,7 +112,7 @@ static bool method_holds(const rr_stack_frame *frame, const expected *wanted, bo
     VALUE entry = rr_vm_method_entry(raw);
     if (!is_object(entry) || entry != rr_vm_entry_in(rr_vm_frame_entry(raw))) return false;
     if (wanted->sort != METHOD_BLOCK && !is_listed(entry)) return false;
-    return rr_vm_entry_name(entry) == rb_intern(wanted->method) &&
+    return definition_holds(frame, entry, wanted) && rr_vm_entry_name(entry) == rb_intern(wanted->method) &&
            (at_top || (frame->self == receiver && is_object(rr_vm_first_field(entry)) &&
                        rr_vm_entry_module(entry) == owner));
 }

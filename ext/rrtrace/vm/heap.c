@@ -27,6 +27,7 @@ bool rr_vm_allocations_bear_ractors(void) {
 /* The public API allocates as it names a frame, and a GC inside the hook would meet the half-made object. */
 const char *rr_vm_allocations_refusal(void) {
     if (!RR_VM_LAYOUT_KNOWN) return "rrtrace does not know this Ruby's frames";
+    if (!rb_obj_memsize_of) return "this Ruby does not tell an object's size";
     if (NIL_P(rr_vm_gc_stat_key("major_gc_count"))) return "this Ruby runs another GC than its default one";
     return NULL;
 }

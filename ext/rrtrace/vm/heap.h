@@ -7,7 +7,7 @@
 #include "vm/vm.h"
 
 /* libruby exports it for the objspace library. For a wrapped C struct it runs the extension's own code. */
-size_t rb_obj_memsize_of(VALUE object);
+RR_VM_UNDECLARED size_t rb_obj_memsize_of(VALUE object);
 
 /* The key for rb_gc_stat, which with a key allocates nothing. It is nil if this GC has no such figure. */
 VALUE rr_vm_gc_stat_key(const char *name);

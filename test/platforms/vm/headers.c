@@ -1,6 +1,7 @@
 /* Compiles only if ext/rrtrace/vm describes the VM as the VM's own headers do. */
 #include "vm_core.h"
 
+#include "vm/c_methods.h"
 #include "vm/frames.h"
 
 #define SAME(ours, theirs) _Static_assert((size_t)(ours) == (size_t)(theirs), #ours)
@@ -43,6 +44,15 @@ SAME(0xf, IMEMO_MASK);
 SAME(sizeof(VALUE), offsetof(struct vm_svar, cref_or_me));
 SAME(sizeof(VALUE), offsetof(rb_callable_method_entry_t, defined_class));
 SAME(RR_VM_CALLED_ID_FIELD * sizeof(VALUE), offsetof(rb_callable_method_entry_t, called_id));
+
+SAME(RR_VM_DEFINITION_FIELD * sizeof(VALUE), offsetof(rb_callable_method_entry_t, def));
+SAME(RR_VM_IN_RUBY, VM_METHOD_TYPE_ISEQ);
+SAME(RR_VM_IN_C, VM_METHOD_TYPE_CFUNC);
+SAME(RR_VM_ALIAS, VM_METHOD_TYPE_ALIAS);
+SAME_FIELD(rr_vm_definition, body.code, rb_method_definition_t, body.iseq.iseqptr);
+SAME_FIELD(rr_vm_definition, body.aliased, rb_method_definition_t, body.alias.original_me);
+SAME_FIELD(rr_vm_definition, body.c.function, rb_method_definition_t, body.cfunc.func);
+SAME_FIELD(rr_vm_definition, body.c.arity, rb_method_definition_t, body.cfunc.argc);
 
 SAME(-2, VM_ENV_DATA_INDEX_ME_CREF);
 SAME(-1, VM_ENV_DATA_INDEX_SPECVAL);

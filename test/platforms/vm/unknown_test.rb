@@ -47,6 +47,7 @@ class UnknownVmTest < ProbesCase
     "a frame's flags" => ["its frames differ", "layout.h", "FLAG = 0x40", "FLAG = 0x20"],
     "a frame's method" => ["its methods differ", "layout.h", "METHOD_ENTRY = 6", "METHOD_ENTRY = 5"],
     "a method's module" => ["its methods differ", "layout.h", "internal)[1]", "internal)[3]"],
+    "a C method's function" => ["its methods differ", "c_methods.h", "function, invoker;", "invoker, function;"],
     "a block's method" => ["its blocks differ", "frames.h", "environment[-1]", "environment[0]"],
     "the body of code" => ["its compiled code differs", "stack.h", "VALUE flags, wrapper;", "VALUE flags;"],
     "the size of code" => ["its compiled code differs", "stack.h", "int type;\n        unsigned size;", "unsigned size, type;"]
@@ -59,7 +60,7 @@ class UnknownVmTest < ProbesCase
 
   def test_a_newer_ruby_has_probes_samples_and_callers_and_refuses_watches
     believe("vm.h", ">= 40100", ">= 30000")
-    trace = run_fib("engine: :probes, events: %i[calls samples raises]", "Integer('x') rescue sleep 0.05")
+    trace = run_fib("engine: :probes, events: %i[calls samples raises locks loads allocations counters]", "Integer('x') rescue sleep 0.05")
     assert_says "it is newer than this rrtrace", trace
     refute_empty trace.of("sample")
     assert_equal ["ArgumentError"], trace.of("raise").map { |row| row["name"] }

@@ -20,6 +20,7 @@ linters = {
   standard: -> { Jobs.add("standard", "standardrb", "--no-fix") },
   steep: -> { Jobs.add("steep", "steep", "check", "--jobs=1") },
   layers: -> { Jobs.add("layers", RbConfig.ruby, "rakelib/support/layers.rb") },
+  workflow: -> { Jobs.add("actionlint", "#{Rubies::CACHE}/actionlint/bin/actionlint", *Dir[".github/workflows/*.yml"]) },
   format: -> { Jobs.add("clang-format", "clang-format", "--dry-run", "-Werror", *C_FILES) },
   tidy: lambda do
     Rake::Task[:compile].invoke
@@ -34,7 +35,7 @@ linters = {
   end
 }
 
-desc "Run standard, Steep, the check on includes, clang-format and clang-tidy"
+desc "Run standard, Steep, the check on includes, actionlint, clang-format and clang-tidy"
 task(lint: "lint:jobs") { Jobs.run }
 
 task("lint:jobs") { linters.each_value(&:call) }

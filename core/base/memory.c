@@ -44,6 +44,12 @@ void rr_survival_left(void) {
     way_out = NULL;
 }
 
+void rr_out_of_memory(void) {
+    if (way_out) siglongjmp(way_out->place, 1);
+    fputs("rrtrace: out of memory\n", stderr);
+    _Exit(1);
+}
+
 /* In place of what malloc could not give. */
 static void *substitute(size_t size) {
     if (on_no_memory && (!way_out || way_out->reserve_first)) {
@@ -51,9 +57,7 @@ static void *substitute(size_t size) {
         void *block = rr_reserve_take(size);
         if (block) return block;
     }
-    if (way_out) siglongjmp(way_out->place, 1);
-    fprintf(stderr, "rrtrace: out of memory (asked for %zu bytes)\n", size);
-    _Exit(1);
+    rr_out_of_memory();
 }
 
 void *rr_alloc(size_t size) {

@@ -31,6 +31,9 @@ bool rr_survive_no_memory(void (*work)(void *context), void *context);
  */
 bool rr_try_to_grow(void (*work)(void *context), void *context);
 
+/* For a library's own allocation that has failed: leaves the work of those two, or else ends the process. */
+_Noreturn void rr_out_of_memory(void);
+
 /* After the work of those two has been left by another jump, such as a Ruby exception. */
 void rr_survival_left(void);
 

@@ -4,15 +4,17 @@ require_relative "../test_helper"
 
 # Threads, fibers, Ractors and classes that are dead, half made, frozen, or older than the extension.
 class OddObjectsTest < TestCase
+  EVENTS = "Rrtrace::Options::EVENTS - %i[blocks]"
+
   # `before` runs with no rrtrace loaded.
-  def trace_after(before, during, **options)
+  def trace_after(before, during, events: EVENTS, **options)
     result = succeed(ruby(write("program.rb", <<~RUBY), **options))
       Warning[:experimental] = false
       require #{SETTLE}
       def work = nil
       #{before}
       require "rrtrace"
-      Rrtrace.trace(output: "t.rrtrace") do
+      Rrtrace.trace(output: "t.rrtrace", events: #{events}, allocation_interval: 1) do
         #{during}
       end
     RUBY
@@ -77,13 +79,37 @@ class OddObjectsTest < TestCase
   end
 
   def test_the_extension_loads_beside_a_ractor
-    trace = trace_after("other = Ractor.new { Ractor.receive; Rrtrace.mark('other'); 7 }", <<~DURING)
+    trace = trace_after("other = Ractor.new { Ractor.receive; Rrtrace.mark('other'); 7 }", <<~DURING, events: "#{EVENTS} - %i[allocations]")
       Thread.new { Thread.current.name = "helper"; work }.join
       other.send(:go)
       p other.respond_to?(:take) ? other.take : other.value
     DURING
     assert_equal ["7\n", ["helper"], 1], [trace.result.out, workers(trace), trace.named("other").size]
     assert_match(/Calls in Ractors other than the main one/, trace.result.err)
+  end
+
+  def test_locks_whose_holder_is_older_than_the_load_and_dies
+    trace = trace_after(<<~BEFORE, <<~DURING)
+      require "monitor"
+      locks = [Mutex.new, Monitor.new]
+      holder = Thread.new { locks.first.lock; locks.last.synchronize { sleep } }
+      Settle.wait
+    BEFORE
+      waiters = locks.map { |lock| Thread.new { lock.synchronize { work } } }
+      Settle.wait
+      Process.wait(fork { work })
+      holder.kill.join
+      waiters.each(&:join)
+    DURING
+    assert_equal [3, %w[Monitor Mutex]], [trace.named("Object#work").size, trace.of("lock").map { |row| row["name"] }.sort]
+  end
+
+  def test_tracing_starts_in_a_fiber_and_inside_a_tracepoint
+    ["Fiber.new { %s }.resume", "TracePoint.new(:c_call) { %s }.enable { 1.itself }"].each do |place|
+      start = format(place, "require 'rrtrace'; Rrtrace.start(output: 't.rrtrace', events: #{EVENTS})")
+      succeed(ruby("-e", "def work = nil; #{start}; Thread.new { require 'etc'; work }.join; GC.start; sleep 0.01"))
+      assert_equal 1, read("t.rrtrace").named("Object#work").size, place
+    end
   end
 
   def test_half_made_classes_and_exceptions

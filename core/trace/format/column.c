@@ -2,6 +2,8 @@
 
 #include <zstd.h>
 
+#include "base/memory.h"
+
 /* Noise shrinks by entropy coding alone. Looking for repeats in it would take half of zstd's time. */
 static size_t compress(ZSTD_CCtx *compressor, uint8_t *to, rr_bytes plain, bool noisy) {
     enum { LEVEL = 1 };
@@ -33,7 +35,8 @@ rr_bytes rr_column_unpack(rr_packer *packer, rr_column column, rr_cursor *stored
     rr_bytes bytes = rr_cursor_take(stored, column.stored_size);
     if (stored->failed || column.stored_size == column.size) return bytes;
     if (!packer->decompressor) packer->decompressor = ZSTD_createDCtx();
-    if (packer->decompressor && column.size <= RR_MAX_COLUMN) {
+    if (!packer->decompressor) rr_out_of_memory(); /* which must not be taken for damage */
+    if (column.size <= RR_MAX_COLUMN) {
         uint8_t *to = rr_buffer_reserve(room, column.size);
         if (ZSTD_decompressDCtx(packer->decompressor, to, column.size, bytes.data, bytes.size) == column.size)
             return (rr_bytes){to, column.size};

@@ -10,16 +10,28 @@
 #include <string.h>
 #include <sys/stat.h>
 
-void *glibc_malloc(size_t size) __asm__("__libc_malloc");
-void *glibc_calloc(size_t count, size_t size) __asm__("__libc_calloc");
-void *glibc_realloc(void *memory, size_t size) __asm__("__libc_realloc");
+/* Neither libc's dlsym allocates when it finds the symbol. */
+#define REAL(function) ((__typeof__(function) *)real(&known, #function))
+
+static void *real(_Atomic(void *) *known, const char *name) {
+    if (!*known) *known = dlsym(RTLD_NEXT, name);
+    return *known;
+}
+
+static int holds(struct dl_phdr_info *library, size_t size, void *address) {
+    (void)size;
+    if (!strstr(library->dlpi_name, "/rrtrace.so")) return 0;
+    for (const Elf64_Phdr *part = library->dlpi_phdr; part < library->dlpi_phdr + library->dlpi_phnum; part++)
+        if (part->p_type == PT_LOAD &&
+            (uintptr_t)address - library->dlpi_addr - part->p_vaddr < part->p_memsz)
+            return 1;
+    return 0;
+}
 
 static bool fails(void *caller) {
     static atomic_long calls;
-    struct dl_find_object found;
     const char *from = getenv("FAIL_FROM");
-    if (!from || _dl_find_object(caller, &found) != 0 || !strstr(found.dlfo_link_map->l_name, "/rrtrace.so"))
-        return false;
+    if (!from || !dl_iterate_phdr(holds, caller)) return false;
     const char *to = getenv("FAIL_TO");
     long call = ++calls;
     if (call < strtol(from, NULL, 10) || (to && call > strtol(to, NULL, 10))) return false;
@@ -29,13 +41,16 @@ static bool fails(void *caller) {
 }
 
 void *malloc(size_t size) {
-    return fails(__builtin_return_address(0)) ? NULL : glibc_malloc(size);
+    static _Atomic(void *) known;
+    return fails(__builtin_return_address(0)) ? NULL : REAL(malloc)(size);
 }
 
 void *calloc(size_t count, size_t size) {
-    return fails(__builtin_return_address(0)) ? NULL : glibc_calloc(count, size);
+    static _Atomic(void *) known;
+    return fails(__builtin_return_address(0)) ? NULL : REAL(calloc)(count, size);
 }
 
 void *realloc(void *memory, size_t size) {
-    return fails(__builtin_return_address(0)) ? NULL : glibc_realloc(memory, size);
+    static _Atomic(void *) known;
+    return fails(__builtin_return_address(0)) ? NULL : REAL(realloc)(memory, size);
 }

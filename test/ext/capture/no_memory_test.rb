@@ -75,6 +75,10 @@ class NoMemoryTest < TestCase
     assert_stops_and_says "events: %i[calls c_calls blocks gc threads syscalls raises defines], except: ['**/nothing/*']"
   end
 
+  def test_with_samples_locks_loads_and_allocations
+    assert_stops_and_says "events: %i[samples locks loads allocations counters], allocation_interval: 1"
+  end
+
   def test_with_probes = assert_stops_and_says("engine: :probes", "-rrrtrace/probes")
 
   def test_with_targets_and_watches = assert_stops_and_says("target: ['Shop#sell'], watch: ['@sold']")

@@ -23,6 +23,7 @@ task "test:musl" do
   ruby = Rubies::Ruby.new(RUBY_VERSION, "#{MUSL}/bin/ruby")
   copy = "tmp/musl"
   rm_rf Dir["#{copy}/*"] - ["#{copy}/build"]
+  mkdir_p "#{copy}/#{Build.extension_lib(ruby)}"
   `git ls-files -z --cached --others --exclude-standard`.split("\0").select { |file| File.file?(file) }.each do |file|
     FileUtils.mkdir_p(File.dirname("#{copy}/#{file}"))
     FileUtils.cp(file, "#{copy}/#{file}", preserve: true)
@@ -31,9 +32,9 @@ task "test:musl" do
   env = ruby.env.merge(ENV.slice("MAKEFLAGS"), "GEM_PATH" => Gem.path.join(":"), "PKG_CONFIG" => "false",
     "RRTRACE_CFLAGS" => "#{Build::CFLAGS} -isystem #{MUSL}/include -L#{MUSL}/lib")
   {"rrtrace" => "sitearchdir=../../lib", "programs" => "LIBEXEC=../../libexec"}.each do |part, destination|
-    options = {chdir: FileUtils.mkdir_p("#{copy}/build/#{part}").first, unsetenv_others: true}
-    sh env, ruby.path, "../../ext/#{part}/extconf.rb", options unless uptodate?("#{options[:chdir]}/Makefile", [Build.settings])
-    sh env, "make", "install", destination, options
+    options = {chdir: FileUtils.mkdir_p("#{copy}/build/#{part}").first, unsetenv_others: true, exception: true}
+    system(env, ruby.path, "../../ext/#{part}/extconf.rb", **options) unless uptodate?("#{options[:chdir]}/Makefile", [Build.settings])
+    system(env, "make", "install", destination, **options)
   end
   Dir.chdir(copy) do
     add_tests(%w[test/ext/**/*_test.rb test/lib/syscalls/strace_test.rb], ruby: ruby)

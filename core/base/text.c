@@ -77,9 +77,15 @@ void rr_text_terminal(rr_buffer *out, rr_bytes text) {
     escape(out, text, TERMINAL);
 }
 
+/* Ruby's Shift_JIS keeps the backslash and the tilde. So does musl's, but other libraries' only as CP932. */
+#if defined(__linux__) && !defined(__GLIBC__)
+#define SHIFT_JIS "Shift_JIS"
+#else
+#define SHIFT_JIS "CP932"
+#endif
+
 void rr_text_transcode(rr_buffer *out, rr_bytes text, const char *encoding) {
-    /* iconv's Shift_JIS turns the backslash and the tilde into other signs, which Ruby's does not. */
-    iconv_t converter = iconv_open("UTF-8", strcmp(encoding, "Shift_JIS") == 0 ? "CP932" : encoding);
+    iconv_t converter = iconv_open("UTF-8", strcmp(encoding, "Shift_JIS") == 0 ? SHIFT_JIS : encoding);
     if ((intptr_t)converter == -1) {
         rr_text_utf8(out, text);
         return;

@@ -84,7 +84,7 @@ class AllocationsTest < TestCase
       places = $kept.map(&:to_s)
       GC.compact
       print seen.size < 10, $kept.map(&:to_s) != places
-      Thread.new { $kept = $kept.each_slice(4).map(&:first) }.join
+      Thread.new { $kept.select!.with_index { |_, at| at % 4 == 0 } }.join
     RUBY
     assert_equal "truetrue", trace.result.out
     objects = sum(alive(trace), "objects")

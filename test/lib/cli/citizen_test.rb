@@ -164,7 +164,7 @@ class CitizenTest < TestCase
   end
 
   def test_doctor_says_what_works_and_speaks_of_the_package_manager_that_is_here
-    {"dnf" => /sudo dnf install vulkan-loader/, "brew" => /brew install .*molten-vk/}.each do |manager, line|
+    {"dnf" => /sudo dnf install vulkan-loader/, "brew" => /brew install .*molten-vk/, "apk" => /view FILE --renderer browser/}.each do |manager, line|
       File.chmod(0o755, write("#{manager}-bin/#{manager}", ""))
       out = succeed(rrtrace("doctor", env: {"PATH" => path("#{manager}-bin"), "VK_ICD_FILENAMES" => path("none.json")})).out
       assert_match(/yes +recording.*yes +exports.*yes +system calls.*yes +probes.*yes +screenshots.*no +the window +there is no display/m, out)

@@ -5,10 +5,14 @@ module Rrtrace
     module Doctor
       # The commands that get what a machine lacks.
       module Remedies
-        INSTALLERS = {"apt-get" => "sudo apt-get install", "dnf" => "sudo dnf install", "brew" => "brew install"}.freeze
+        INSTALLERS = {"apt-get" => "sudo apt-get install", "dnf" => "sudo dnf install", "apk" => "apk add", "brew" => "brew install"}.freeze
 
         PACKAGES = {
-          build: {"apt-get" => "gcc libc6-dev make ruby-dev zlib1g-dev", "dnf" => "gcc make redhat-rpm-config ruby-devel zlib-devel"},
+          build: {
+            "apt-get" => "gcc libc6-dev make ruby-dev zlib1g-dev",
+            "dnf" => "gcc make redhat-rpm-config ruby-devel zlib-devel",
+            "apk" => "build-base zlib-dev"
+          },
           vulkan: {
             "apt-get" => "libvulkan1 mesa-vulkan-drivers",
             "dnf" => "vulkan-loader mesa-vulkan-drivers",
@@ -30,6 +34,8 @@ module Rrtrace
 
             packages = PACKAGES.fetch(remedy)
             lines = managers.filter_map { |manager| "#{INSTALLERS[manager]} #{packages[manager]}" if packages.key?(manager) }
+            return ["rrtrace view FILE --renderer browser"] if lines.empty? && remedy != :build
+
             lines << "#{bundled ? "bundle" : "gem"} pristine rrtrace" if %i[build window].include?(remedy)
             lines
           end

@@ -20,6 +20,8 @@ typedef struct {
     uint32_t last_charged;
     uint32_t wait; /* the cause of its longest wait since its last sample, or 0 */
     int64_t wait_ns;
+    int64_t told_ns; /* since then, its own GC and stalls: a sample includes them, but they are causes of
+                        their own */
     bool away;
 } subject;
 
@@ -114,6 +116,9 @@ static void charge_until(causes_walk *walk, uint32_t track, int64_t time) {
         subject->last_charged = present_cause(walk, subject, ns);
         rr_cause *cause = &walk->causes->all.items[subject->last_charged];
         cause->ns[subject->side] += ns;
+        if (cause->type >= RR_CAUSE_GC &&
+            walk->activities.threads[subject->thread].activity != RR_ACTIVITY_GVL_WAIT)
+            subject->told_ns += ns;
         if (cause->type < RR_CAUSE_SYSCALL || cause->type > RR_CAUSE_SUSPENDED || ns <= subject->wait_ns)
             continue;
         subject->wait = subject->last_charged;
@@ -136,9 +141,10 @@ static void note_sample(causes_walk *walk, subject *subject, const rr_sample *sa
     uint32_t id = sample->suspended && subject->wait
                       ? subject->wait
                       : cause_in(walk, current_callee(subject), RR_CAUSE_SELF, 0);
-    add_stack(walk, subject, id, sample->stack, sample->end - RR_MAX(sample->start, subject->call->start));
+    int64_t ns = sample->end - RR_MAX(sample->start, subject->call->start) - subject->told_ns;
+    add_stack(walk, subject, id, sample->stack, RR_MAX(ns, 0));
     subject->wait = 0;
-    subject->wait_ns = 0;
+    subject->wait_ns = subject->told_ns = 0;
 }
 
 static void note_beginning(causes_walk *walk, const subject *subject, const rr_span *span) {

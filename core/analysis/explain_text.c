@@ -145,23 +145,21 @@ static void say_hotspot(const explanation_text *writer, const rr_hotspot *hotspo
     rr_buffer_free(&calls);
 }
 
-/* Of the spans on the way down, the innermost that knows its line. */
+/* If the finding is in a span, the line that began those which took most of its time. */
 static void say_beginning(const explanation_text *writer, const rr_cause *cause) {
-    for (bool said = false; cause->depth && !said; cause = &writer->all[cause->parent]) {
-        rr_hotspots lines = rr_causes_begun_at(&writer->explanation->frames, cause);
-        said = lines.count != 0;
-        if (said) {
-            rr_buffer_printf(writer->out, "%*s", 13 + writer->compared, "");
-            if (lines.count > 1)
-                rr_buffer_printf(writer->out, "%s of %s ", rr_text_count(lines.items->count).text,
-                                 rr_text_count(cause->calls[RR_SLOWEST]).text);
-            say(writer, name_of(writer, cause)->text);
-            say(writer, " began at ");
-            say_place(writer, lines.items->line);
-            rr_buffer_byte(writer->out, '\n');
-        }
-        free(lines.items);
+    if (cause->type != RR_CAUSE_CALLEE) cause = &writer->all[cause->parent];
+    rr_hotspots lines = rr_causes_begun_at(&writer->explanation->frames, cause);
+    if (lines.count && lines.items->extra_ns > rr_cause_extra_ns(cause) / 2) {
+        rr_buffer_printf(writer->out, "%*s", 13 + writer->compared, "");
+        if (lines.items->count < cause->calls[RR_SLOWEST])
+            rr_buffer_printf(writer->out, "%s of %s ", rr_text_count(lines.items->count).text,
+                             rr_text_count(cause->calls[RR_SLOWEST]).text);
+        say(writer, name_of(writer, cause)->text);
+        say(writer, " began at ");
+        say_place(writer, lines.items->line);
+        rr_buffer_byte(writer->out, '\n');
     }
+    free(lines.items);
 }
 
 /* The samples under a callee include those of the findings inside it, so only a callee with none has lines.

@@ -36,6 +36,11 @@ class ExplainSamplesTest < SketchCase
     assert_match(/ppoll in App#show\n +~20.0 ms  at app.rb:9, in Kernel#sleep\n.*running in App#show\n +~3.00 ms  at app.rb:7/, explain("show"))
   end
 
+  def test_the_gc_inside_a_sample_is_not_said_twice
+    script { call("App#show", 10) { gc("minor", 40).then { sample(0, "App#show /app/app.rb:7", weight_ns: 50 * MS) } } }
+    assert_match(/40.0 ms  minor GC\n +10.0 ms  running in App#show\n +~10.0 ms  at app.rb:7/, explain("show"))
+  end
+
   def test_a_query_names_the_line_that_began_it
     script do
       span("GET /orders") do

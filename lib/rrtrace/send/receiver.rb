@@ -54,7 +54,7 @@ module Rrtrace
       def setting(name) = ENV[name]&.strip&.then { |value| value unless value.empty? }
 
       def load_exporter
-        gems = ["opentelemetry-sdk", *("opentelemetry-exporter-#{@name}" if keeps?)]
+        gems = ["opentelemetry-sdk", ("opentelemetry-exporter-#{@name}" if keeps?)].compact
         gems.each { |name| require name }
         ::OpenTelemetry.logger = ::Logger.new($stderr, level: ENV.fetch("OTEL_LOG_LEVEL", "fatal"))
         ::OpenTelemetry.error_handler = ->(exception: nil, message: nil) { @complaint = exception&.message || message }

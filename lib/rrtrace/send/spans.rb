@@ -46,7 +46,7 @@ module Rrtrace
         caller = ::OpenTelemetry::Trace::Propagation::TraceContext.text_map_propagator.extract({"traceparent" => @unit.tree.args["traceparent"].to_s})
         root = span(tracer, Conventions.root(@unit), caller, start, ns)
         @unit.tree.each_node(root) do |node, (parent, from, to)|
-          span(tracer, Conventions.child(node), parent, [[node.row["start_ns"], to - node.ns].min, from].max, node.ns)
+          span(tracer, Conventions.child(node), parent, node.row["start_ns"].clamp(from, [to - node.ns, from].max), node.ns)
         end
       end
 

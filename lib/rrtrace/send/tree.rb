@@ -54,7 +54,7 @@ module Rrtrace
         depth = [row["depth"], DEEPEST].min
         node = Node.new(row)
         levels.slice!((depth + 1)..)&.each { |level| level&.each_value { |child| child.join(node.children) } }
-        node.join(levels[depth] ||= {})
+        node.join(levels[depth] ||= {}) # steep:ignore UnannotatedEmptyCollection
       end
 
       # Yields each node that is kept, after its parent, with what the block gave for that parent.

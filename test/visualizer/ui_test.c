@@ -5,7 +5,6 @@
 /* packages: freetype2 fontconfig harfbuzz */
 #include "support/user.h"
 #include "timeline/evict.h"
-#include "ui/bindings.h"
 
 static const made_up_plan ORDINARY = {
     .processes = 2, .threads = 2, .fibers = 2, .events = 150000, .depth = 8, .flush_every = 20000};
@@ -277,29 +276,6 @@ TEST(other_scripts_get_glyphs_of_their_own) {
 
 TEST(random_input_at_any_size_keeps_the_picture_in_bounds) {
     set_up(ORDINARY);
-    size_t bindings = 0;
-    while (rr_bindings[bindings].key || rr_bindings[bindings].help) bindings++;
-    int width = WIDTH, height = HEIGHT;
-    double scale = 1;
-    for (int round = 0; round < 2500; round++) {
-        rr_input input = {.type = (rr_input_type)random_below(RR_INPUT_KEY + 1), .shift = !random_below(4)};
-        input.x = input.type == RR_INPUT_WHEEL ? 0 : (double)random_below((uint64_t)width + 20) - 10;
-        input.y = input.type == RR_INPUT_WHEEL ? (double)random_below(21) - 9
-                                               : (double)random_below((uint64_t)height + 20) - 10;
-        input.key = random_below(8) ? rr_bindings[random_below(bindings)].key : RR_KEY_ENTER;
-        send(input);
-        if (round % 100 == 99) {
-            width = 1 + (int)random_below(random_below(4) ? 1400 : 60);
-            height = 1 + (int)random_below(900);
-            scale = 1 + (double)random_below(3) / 2;
-        }
-        if (round % 3) continue;
-        const rr_draw_list *list = rr_ui_frame(shown, width, height, scale);
-        for (const rr_quad *quad = list->quads.items; quad < list->quads.items + list->quads.count; quad++) {
-            CHECK(quad->x + quad->w <= width && quad->y + quad->h <= height);
-            CHECK(quad->u == RR_QUAD_FLAT ||
-                  (quad->u + quad->w <= RR_ATLAS_SIDE && quad->v + quad->h <= RR_ATLAS_SIDE));
-        }
-    }
+    use_at_random(2500);
     tear_down();
 }

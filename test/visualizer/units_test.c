@@ -160,3 +160,54 @@ TEST(one_trace_lists_its_own_units_and_the_plot_opens_them) {
           llabs(rr_time_at(&shown->view, 0) - 125000 * (int64_t)US) < 5000 * (int64_t)US);
     close_ui();
 }
+
+static void add_random_event(int64_t time, int *depth) {
+    static const char *const stacks[] = {ROW, ROW " Array#each " ROW, "Kernel#sleep",
+                                         "Orders#index@app/orders.rb:6"};
+    static const rr_kind spans[] = {RR_KIND_CALL, RR_KIND_SPAN, RR_KIND_SYSCALL, RR_KIND_GC};
+    static const char *const states[] = {"running", "ready", "suspended"};
+    const char *stack = stacks[random_below(RR_COUNT(stacks))];
+    switch (random_below(9)) {
+    case 0: scene_state(time, states[random_below(RR_COUNT(states))]); break;
+    case 1: scene_sample(time, (int64_t)random_magnitude(40), stack); break;
+    case 2:
+        rr_details_int(scene_details(), "value", (int64_t)random_magnitude(63) * (random_one_in(2) ? 1 : -1));
+        scene_instant(time, RR_KIND_COUNTER, random_one_in(2) ? "rss_bytes" : "depth");
+        break;
+    case 3:
+        rr_details_int(scene_details(), "bytes", (int64_t)random_magnitude(63));
+        rr_details_int(scene_details(), "weight", (int64_t)random_magnitude(63));
+        scene_stack(stack);
+        scene_instant(time, RR_KIND_ALLOCATION, "String");
+        break;
+    case 4:
+    case 5:
+        if (random_one_in(4)) rr_details_text(scene_details(), "unit", rr_bytes_of("job"));
+        if (random_one_in(2)) scene_stack(stack);
+        scene_enter(time, spans[random_below(RR_COUNT(spans))], "Orders#index@app/orders.rb:4");
+        ++*depth;
+        break;
+    default:
+        if (*depth) scene_leave(time);
+        *depth -= *depth > 0;
+    }
+}
+
+TEST(events_in_any_order_and_of_any_size_take_any_input) {
+    for (int round = 0; round < 4; round++) {
+        int depths[3] = {0};
+        int64_t time = 0;
+        scene_begin();
+        for (uint32_t thread = 0; thread < RR_COUNT(depths); thread++) scene_thread(thread + 1, "");
+        for (int event = 0; event < 2000; event++) {
+            size_t thread = random_below(RR_COUNT(depths));
+            scene_use(2 * (uint32_t)thread);
+            add_random_event(time += (int64_t)random_magnitude(round % 2 ? 30 : 8), &depths[thread]);
+            if (random_one_in(60)) scene_end_chunk();
+        }
+        open_ui(scene_open(time));
+        for (const char *key = "tbfffoy1g"; *key; key++) press_key((uint8_t)*key);
+        use_at_random(400);
+        close_ui();
+    }
+}

@@ -152,7 +152,8 @@ static void on_leave(void *context, rr_span *span) {
         b, l, RR_ROW_CALLS + note.shown - 1,
         (rr_bar){
             .start = span->start, .end = span->end, .name = span->name, .flags = flags, .rank = note.rank});
-    if (rr_kind_is_leaf(b->trace->names.items[span->name].kind)) l->leaf_ns += span->end - span->start;
+    if (rr_kind_is_leaf(b->trace->names.items[span->name].kind))
+        l->leaf_ns = RR_MIN(l->leaf_ns + span->end - span->start, RR_MAX_TIME);
     uint32_t row = strip_of(b, span);
     if (rr_row_crosses_lanes(row)) add_event(b, b->lanes.items, row, span, span->end);
 }

@@ -161,7 +161,9 @@ static void act(rr_ui *ui, rr_action action, int64_t number) {
     case RR_DO_WHY: toggle_findings(ui); break;
     case RR_DO_LIGHT_FINDING: rr_units_light(&ui->units, (size_t)number); break;
     case RR_DO_LIST: toggle_list(ui); break;
-    case RR_DO_SORT_UNITS: rr_unit_list_sort(&ui->lasting.list, (rr_unit_order)number); break;
+    case RR_DO_SORT_UNITS:
+        if (ui->listing) rr_unit_list_sort(&ui->lasting.list, (rr_unit_order)number);
+        break;
     case RR_DO_OPEN_UNIT:
         if (ui->listing && rr_unit_list_choose(&ui->lasting.list, (size_t)number)) open_chosen_unit(ui);
         break;

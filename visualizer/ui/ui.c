@@ -120,7 +120,6 @@ static void draw_timeline(rr_ui *ui) {
     rr_lanes_fit(&ui->lanes, &in_view, !ui->view.following && !rr_mouse_dragging(&ui->mouse));
     if (selected && ui->revealed != ui->selection.changes) rr_lanes_reveal(&ui->lanes, selected);
     ui->revealed = ui->selection.changes;
-    rr_lanes_arrange(&ui->lanes);
     rr_draw_canvas(screen, &ui->canvas, selected);
     rr_draw_ruler(screen, &ui->view, &ui->measure, ruler);
     if (ui->units.beside)

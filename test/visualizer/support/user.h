@@ -6,6 +6,7 @@
 
 #include "made_up.h"
 #include "support/check.h"
+#include "ui/bindings.h"
 #include "ui/ui.h"
 #include "ui/whole.h"
 
@@ -119,6 +120,34 @@ static inline const char *drawn_at(uint32_t track, int64_t time, int depth) {
 
 static inline void click(void) {
     drag(shown->screen.x, shown->screen.y, shown->screen.x, shown->screen.y);
+}
+
+/* Any input at any size must keep the picture in bounds. */
+static inline void use_at_random(int rounds) {
+    size_t bindings = 0;
+    while (rr_bindings[bindings].key || rr_bindings[bindings].help) bindings++;
+    int width = WIDTH, height = HEIGHT;
+    double scale = 1;
+    for (int round = 0; round < rounds; round++) {
+        rr_input input = {.type = (rr_input_type)random_below(RR_INPUT_KEY + 1), .shift = !random_below(4)};
+        input.x = input.type == RR_INPUT_WHEEL ? 0 : (double)random_below((uint64_t)width + 20) - 10;
+        input.y = input.type == RR_INPUT_WHEEL ? (double)random_below(21) - 9
+                                               : (double)random_below((uint64_t)height + 20) - 10;
+        input.key = random_below(8) ? rr_bindings[random_below(bindings)].key : RR_KEY_ENTER;
+        send(input);
+        if (round % 100 == 99) {
+            width = 1 + (int)random_below(random_below(4) ? 1400 : 60);
+            height = 1 + (int)random_below(900);
+            scale = 1 + (double)random_below(3) / 2;
+        }
+        if (round % 3) continue;
+        const rr_draw_list *list = rr_ui_frame(shown, width, height, scale);
+        for (const rr_quad *quad = list->quads.items; quad < list->quads.items + list->quads.count; quad++) {
+            CHECK(quad->x + quad->w <= width && quad->y + quad->h <= height);
+            CHECK(quad->u == RR_QUAD_FLAT ||
+                  (quad->u + quad->w <= RR_ATLAS_SIDE && quad->v + quad->h <= RR_ATLAS_SIDE));
+        }
+    }
 }
 
 #endif

@@ -287,6 +287,7 @@ void rr_lanes_reveal(rr_lanes *lanes, const rr_place *place) {
     int margin = RR_MIN(rr_px(lanes->screen, 100), lanes->area.h / 2);
     if (y - rr_header_height(lanes) < lanes->scroll) lanes->scroll = y - margin;
     if (y + margin > lanes->scroll + lanes->area.h) lanes->scroll = y + margin - lanes->area.h;
+    rr_lanes_arrange(lanes);
 }
 
 void rr_describe_lane(rr_buffer *out, const rr_trace *trace, const rr_lane *lane) {

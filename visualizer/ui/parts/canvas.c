@@ -223,7 +223,7 @@ static void draw_finding(rr_screen *screen, rr_canvas *canvas) {
     const rr_finding *lit = canvas->units->lit;
     if (!lit) return;
     rr_rect area = canvas->lanes->area;
-    rr_color veil = rr_color_alpha(screen->theme->canvas, 200);
+    rr_color veil = rr_color_alpha(screen->theme->canvas, 165);
     int done = 0;
     for (size_t i = 0; i < lit->periods.count; i++) {
         int left = rr_column_of(canvas->view, lit->periods.items[i].start);

@@ -179,6 +179,7 @@ void rr_style_prepare(rr_styles *styles, uint32_t name) {
         style->fill = style->cluster = style->library == RR_OWN_CODE ? base : theme->accent;
         style->ink = rr_theme_ink(theme, style->fill);
         style->dashes = theme->canvas;
+        if (is_sampled(style)) style->fill = style->cluster = rr_color_mix(style->fill, theme->canvas, 56);
     } else if (styles->searched.size && !state) {
         style->fill = style->cluster = rr_color_mix(base, theme->canvas,
                                                     is_sampled(style)               ? 226

@@ -179,7 +179,8 @@ static void draw_flame(rr_screen *screen, rr_range_panel *panel, rr_rect area) {
     for (*RR_PUSH(levels) = (flame_level){paths[panel->focus].child, area.x}; levels.count > 0;) {
         flame_level *at = &levels.items[levels.count - 1];
         uint32_t number = at->next;
-        double x = at->x, size = (double)paths[number].total * scale;
+        /* Sums wrap in a forged file. */
+        double x = at->x, size = fmin((double)paths[number].total * scale, area.x + area.w - x);
         if (!number || size < 1) {
             levels.count--;
             continue;

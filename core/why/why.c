@@ -208,6 +208,7 @@ static bool changes_nothing(const analysis *all, const rr_span *span, const rr_l
 static void on_enter(void *context, rr_span *span) {
     analysis *all = context;
     rr_meaning meaning = rr_scene_meaning(&all->scene, span);
+    rr_activities_instant(&all->scene.activities, span); /* the walker may have moved the stack */
     if (meaning == RR_MEANS_STATE) {
         advance(all, span->track, span->start, false);
     } else {

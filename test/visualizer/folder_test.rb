@@ -36,23 +36,25 @@ class FolderTest < TestCase
     assert_equal [1, "rrtrace: none of the 2 files is a trace\n"], [result.code, result.err]
   end
 
-  def test_a_click_opens_a_unit_as_its_own_file_would_and_escape_goes_back
-    saved = Dir.glob("traces/*.rrtrace", base: dir).first
-    succeed(rrtrace("view", saved, "--screenshot", "unit.png", *SIZE))
-    expected = picture("unit.png")
-    viewer = launch(VIEWER, "view", "traces", "--renderer", "vulkan", *SIZE, env: display)
-    shown = window("^rrtrace - traces$")
-    picture_where(shown, "the list") { |seen| seen.own_code?(1, FIRST_UNIT.last) }
-    point(shown, *FIRST_UNIT, "click", 1)
-    window(File.basename(saved))
-    point(shown, 5, 595)
-    picture_where(shown, "the unit") { |seen| seen.greatest_difference(expected) <= 3 }
+  %w[vulkan sdl].each do |renderer|
+    define_method("test_#{renderer}_opens_a_unit_at_a_click_measures_with_shift_and_goes_back") do
+      saved = Dir.glob("traces/*.rrtrace", base: dir).first
+      succeed(rrtrace("view", saved, "--screenshot", "unit.png", *SIZE))
+      expected = picture("unit.png")
+      viewer = launch(VIEWER, "view", "traces", "--renderer", renderer, *SIZE, env: display)
+      shown = window("^rrtrace - traces$")
+      picture_where(shown, "the list") { |seen| seen.own_code?(1, FIRST_UNIT.last) }
+      point(shown, *FIRST_UNIT, "click", 1)
+      window(File.basename(saved))
+      point(shown, 5, 595)
+      picture_where(shown, "the unit") { |seen| seen.greatest_difference(expected) <= 3 }
 
-    point(shown, 200, 500, "windowfocus", "--sync", shown, "keydown", "shift", "mousedown", 1, "mousemove", "--window", shown, 400, 500, "mouseup", 1, "keyup", "shift")
-    picture_where(shown, "the table of the range") { |seen| seen.at(3, 560) != expected.at(3, 560) }
-    press(shown, "Escape", "Escape")
-    window("^rrtrace - traces$")
-    press(shown, "ctrl+q")
-    assert_equal "", succeed(viewer.finish).err
+      point(shown, 200, 500, "windowfocus", "--sync", shown, "keydown", "shift", "mousedown", 1, "mousemove", "--window", shown, 400, 500, "mouseup", 1, "keyup", "shift")
+      picture_where(shown, "the table of the range") { |seen| seen.at(3, 560) != expected.at(3, 560) }
+      press(shown, "Escape", "Escape")
+      window("^rrtrace - traces$")
+      press(shown, "ctrl+q")
+      assert_equal "", succeed(viewer.finish).err
+    end
   end
 end

@@ -199,6 +199,7 @@ TEST(lanes_are_in_order_and_a_deep_one_gets_the_rows_that_others_leave_empty) {
         CHECK(shown->lanes.all.items[i].shown < 28);
     }
     CHECK_TEXT(rr_buffer_terminated(&titles), "main,Thread 4,Thread 5,worker 9,worker 10,");
+    CHECK_EQ((shown->lanes.area.h - shown->lanes.height) / rr_row_height(&shown->lanes), 0);
     rr_buffer_free(&titles);
     for (uint32_t thread = 0; thread < 5; thread++) {
         rr_ui_show_times(shown, (thread * 1000 + 100) * (int64_t)US, (thread * 1000 + 800) * (int64_t)US);

@@ -31,6 +31,7 @@ static void toggle_findings(rr_ui *ui) {
     const rr_place *selected = &ui->selection.place;
     if (ui->units.beside) {
         rr_units_close(&ui->units);
+        ui->revealed = 0; /* the selection's lane has moved */
         return;
     }
     rr_units_find(&ui->units);

@@ -15,10 +15,11 @@ static struct {
     rr_window_options options;
     double desktop_scale;
     char *copy;
+    bool shift; /* as of the event in hand; SDL_GetModState has run ahead to the last one in the queue */
 } sdl;
 
 static void report(rr_input input) {
-    input.shift = SDL_GetModState() & KMOD_SHIFT;
+    input.shift = sdl.shift;
     sdl.options.on_input(&input);
 }
 
@@ -72,6 +73,8 @@ static void report_close(void) {
 }
 
 static void handle(const SDL_Event *event) {
+    if (event->type == SDL_KEYDOWN || event->type == SDL_KEYUP)
+        sdl.shift = event->key.keysym.mod & KMOD_SHIFT;
     switch (event->type) {
     case SDL_QUIT: report_close(); break;
     case SDL_WINDOWEVENT:

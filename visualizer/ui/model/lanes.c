@@ -132,8 +132,9 @@ static bool starts_closed(const rr_lanes *lanes, const rr_lane *lane) {
     }
 }
 
-/* Lays the lanes out with at most `most` rows each, and returns their height. */
-static int64_t stack_lanes(rr_lanes *lanes, uint32_t most) {
+/* Lays the lanes out with at most `most` rows each, and one more for the first `spare` that this cuts.
+ * Returns their height. */
+static int64_t stack_lanes(rr_lanes *lanes, uint32_t most, int64_t spare) {
     int64_t y = 0;
     int header = rr_header_height(lanes), row = rr_row_height(lanes), footer = rr_px(lanes->screen, 16),
         gap = rr_px(lanes->screen, 4);
@@ -153,6 +154,7 @@ static int64_t stack_lanes(rr_lanes *lanes, uint32_t most) {
         uint32_t limit = lane->counters ? MANY_COUNTERS : most;
         if (!lane->closed)
             lane->shown = mode == RR_LANE_FULL || lane->depth <= limit + 1 ? lane->depth : limit;
+        if (!lane->closed && !lane->counters && lane->shown < lane->depth && spare-- > 0) lane->shown++;
         lane->height = header + (int64_t)lane->shown * (lane->counters ? rr_graph_height(lanes) : row);
         if (lane->shown) lane->height += lane->shown < lane->depth ? footer : gap;
         y += lane->height;
@@ -165,21 +167,22 @@ void rr_lanes_arrange(rr_lanes *lanes) {
     lanes->shape = lanes->timeline->shape;
     /* Deep lanes share the screen. One alone has no need to. */
     size_t deep = 0;
-    stack_lanes(lanes, FEWEST_ROWS);
+    stack_lanes(lanes, FEWEST_ROWS, 0);
     for (size_t i = 0; i < lanes->all.count; i++)
         deep += lanes->all.items[i].calls != RR_NO_TRACK && !lanes->all.items[i].closed &&
                 lanes->all.items[i].height;
-    bool fit = deep > 1 && stack_lanes(lanes, FEWEST_ROWS) <= lanes->room;
+    bool fit = deep > 1 && stack_lanes(lanes, FEWEST_ROWS, 0) <= lanes->room;
     uint32_t low = fit ? FEWEST_ROWS : deep > 1 ? ROWS_WHEN_SCROLLING : UINT32_MAX / 2;
     uint32_t high = fit ? (uint32_t)lanes->screen->list.height : low;
     while (low < high) {
         uint32_t middle = (low + high + 1) / 2;
-        if (stack_lanes(lanes, middle) <= lanes->room)
+        if (stack_lanes(lanes, middle, 0) <= lanes->room)
             low = middle;
         else
             high = middle - 1;
     }
-    lanes->height = stack_lanes(lanes, low);
+    lanes->height = stack_lanes(lanes, low, 0);
+    if (fit) lanes->height = stack_lanes(lanes, low, (lanes->room - lanes->height) / rr_row_height(lanes));
     lanes->scroll = RR_MAX(0, RR_MIN(lanes->scroll, lanes->height - lanes->area.h));
 }
 

@@ -2,31 +2,45 @@
 #include "cli/report.h"
 
 #include "analysis/fold.h"
+#include "analysis/loads.h"
 #include "analysis/origin.h"
 #include "cli/list.h"
 #include "cli/merged.h"
 
 enum { SIDE_ROWS = 10 };
 
+/* Names that share a row. */
 typedef struct {
     uint32_t *of_name;
     RR_ARRAY(rr_name) names;
-} gem_list;
+} grouping;
 
-static gem_list find_gems(const rr_trace *trace, const char *glob) {
-    gem_list gems = {.of_name = rr_alloc(trace->names.count * sizeof *gems.of_name)};
+static bool is_load(rr_kind kind) {
+    return kind == RR_KIND_LOAD;
+}
+
+/* By gem, or else by file. */
+static grouping group_names(const rr_trace *trace, bool (*picks)(rr_kind), const char *glob, bool by_gem) {
+    grouping groups = {.of_name = rr_alloc(trace->names.count * sizeof *groups.of_name)};
     rr_interner seen = {0};
     for (size_t at = 0; at < trace->names.count; at++) {
         const rr_name *name = &trace->names.items[at];
-        gems.of_name[at] = RR_STATS_SKIP;
-        if (!rr_kind_is_call(name->kind) || !rr_report_wants(trace, name, glob)) continue;
-        rr_bytes gem = rr_origin_of(name->path).name;
-        gems.of_name[at] = rr_intern(&seen, gem);
-        if (gems.of_name[at] == gems.names.count)
-            *RR_PUSH(gems.names) = (rr_name){.text = rr_copy(gem.data, gem.size), .path = ""};
+        groups.of_name[at] = RR_STATS_SKIP;
+        if (!picks(name->kind) || !rr_report_wants(trace, name, glob)) continue;
+        rr_bytes title = by_gem ? rr_origin_of(name->path).name : rr_bytes_of(name->path);
+        groups.of_name[at] = rr_intern(&seen, title);
+        if (groups.of_name[at] == groups.names.count)
+            *RR_PUSH(groups.names) =
+                (rr_name){.text = rr_copy(title.data, title.size), .path = by_gem ? "" : name->path};
     }
     rr_interner_free(&seen);
-    return gems;
+    return groups;
+}
+
+static void free_grouping(grouping *groups) {
+    for (size_t at = 0; at < groups->names.count; at++) free((void *)groups->names.items[at].text);
+    free(groups->names.items);
+    free(groups->of_name);
 }
 
 static void add_row(rr_report_list *list, const rr_name *name, const rr_name_stats *stats,
@@ -34,6 +48,12 @@ static void add_row(rr_report_list *list, const rr_name *name, const rr_name_sta
     const int64_t ranks[] = {stats->self_ns, stats->total_ns, (int64_t)stats->durations.count,
                              stats->durations.max};
     if (stats->durations.count) *RR_PUSH(list->rows) = (rr_report_row){name, stats, ranks[order]};
+}
+
+static void add_groups(rr_report_list *list, const grouping *groups, const rr_stats *stats,
+                       rr_report_order order) {
+    for (size_t at = 0; at < RR_MIN(groups->names.count, stats->names.count); at++)
+        add_row(list, &groups->names.items[at], &stats->names.items[at], order);
 }
 
 /* `kept` is NULL, or says by name which methods were not folded away. */
@@ -45,6 +65,7 @@ static void choose_rows(rr_report *report, rr_report_order order, const char *gl
         bool users_span = rr_kind_is_work(name->kind) && rr_kind_has(name->kind, RR_TRAIT_USER);
         rr_report_list *other = users_span                      ? &report->spans
                                 : name->kind == RR_KIND_SYSCALL ? &report->syscalls
+                                : name->kind == RR_KIND_LOCK    ? &report->locks
                                 : name->kind == RR_KIND_GC      ? &report->gc
                                                                 : NULL;
         if (other) add_row(other, name, stats, order == RR_BY_SELF ? RR_BY_TOTAL : order);
@@ -125,7 +146,7 @@ static int run(const rr_command *command, char **arguments) {
                         .inputs = &inputs,
                         .by_gem = group != NULL,
                         .fold_gems = fold != NULL};
-    gem_list gems = group ? find_gems(trace, glob) : (gem_list){0};
+    grouping gems = group ? group_names(trace, rr_kind_is_call, glob, true) : (grouping){0};
     rr_profile_collect(&report.profile, reading, gems.of_name);
     bool *kept = fold ? rr_fold_gems(&report.profile.stats, reading, glob) : NULL;
     choose_rows(&report, order, glob, kept);
@@ -133,11 +154,14 @@ static int run(const rr_command *command, char **arguments) {
                              &(rr_report_choice){order, glob, report.by_gem, report.fold_gems,
                                                  .waits_apart = !json, limit,
                                                  json || rows ? limit : SIDE_ROWS});
-    for (size_t at = 0; at < RR_MIN(gems.names.count, report.profile.groups.names.count); at++)
-        add_row(&report.gems, &gems.names.items[at], &report.profile.groups.names.items[at], order);
-    rr_report_list *lists[] = {&report.methods,  &report.gems, &report.spans,
-                               &report.syscalls, &report.gc,   &report.slowest};
-    const size_t limits[] = {limit, limit, side_limit, side_limit, 0};
+    add_groups(&report.gems, &gems, &report.profile.groups, order);
+    grouping files = group_names(trace, is_load, glob, report.by_gem);
+    rr_stats loads = {0};
+    report.loading_ns = rr_loads_collect(&loads, reading, files.of_name);
+    add_groups(&report.loads, &files, &loads, order);
+    rr_report_list *lists[] = {&report.methods, &report.gems,     &report.loads, &report.spans,
+                               &report.locks,   &report.syscalls, &report.gc,    &report.slowest};
+    const size_t limits[] = {limit, limit, side_limit, side_limit, 0, side_limit, 0};
     for (size_t at = 0; at < RR_COUNT(limits); at++) rank(lists[at], limits[at]);
     rank_slowest(&report.slowest, rows ? limit : SIDE_ROWS);
 
@@ -147,9 +171,9 @@ static int run(const rr_command *command, char **arguments) {
 
     rr_buffer_free(&out);
     for (size_t at = 0; at < RR_COUNT(lists); at++) free(lists[at]->rows.items);
-    for (size_t at = 0; at < gems.names.count; at++) free((void *)gems.names.items[at].text);
-    free(gems.names.items);
-    free(gems.of_name);
+    free_grouping(&gems);
+    free_grouping(&files);
+    rr_stats_free(&loads);
     free(kept);
     rr_report_samples_free(&report.samples);
     rr_profile_free(&report.profile);

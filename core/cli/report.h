@@ -22,11 +22,11 @@ typedef struct {
     const rr_trace *trace;
     const rr_inputs *inputs;
     rr_profile profile;
-    rr_report_list methods, gems, spans, syscalls, gc, slowest;
+    rr_report_list methods, gems, loads, spans, locks, syscalls, gc, slowest;
     rr_report_samples samples;
     bool by_gem, fold_gems;
     int64_t self_ns; /* of all methods, listed or not */
-    int64_t stall_ns;
+    int64_t loading_ns, stall_ns;
 } rr_report;
 
 static inline const rr_split *rr_report_split(const rr_report *report, const rr_report_row *row) {

@@ -93,7 +93,9 @@ void rr_report_json(const rr_report *report, rr_buffer *out) {
                      report->samples.lines.shown);
     rr_hotspots_json(json, "sampled_waits", report->trace, report->samples.waits.rows.items,
                      report->samples.waits.shown);
+    write_list(report, "loads", &report->loads, sums, json);
     write_list(report, "spans", &report->spans, timings, json);
+    write_list(report, "locks", &report->locks, timings, json);
     write_list(report, "syscalls", &report->syscalls, timings, json);
     write_list(report, "gc", &report->gc, timings, json);
     write_list(report, "slowest", &report->slowest, slowest_call, json);

@@ -52,7 +52,7 @@ static void add_with_share(rr_table *table, int64_t ns, int64_t whole_ns) {
     rr_table_cell(table, share);
 }
 
-enum { SELF = 1, SPREAD = 2, PLACE = 4 };
+enum { SELF = 1, SPREAD = 2, PLACE = 4, OF_LOADS = 8 };
 
 static void write_list(const rr_report *report, const rr_report_list *list, const char *counted,
                        const char *title, unsigned columns, rr_buffer *out) {
@@ -60,19 +60,24 @@ static void write_list(const rr_report *report, const rr_report_list *list, cons
     rr_table table = {0};
     add_columns(&table, (const char *[]){counted, "total", "self", "self%"}, columns & SELF ? 4 : 2);
     if (columns & SPREAD) add_columns(&table, (const char *[]){"p50", "p99", "max"}, 3);
-    rr_table_column(&table, title, RR_TABLE_TEXT);
+    rr_table_column(&table, title, columns & OF_LOADS ? RR_TABLE_PLACE : RR_TABLE_TEXT);
     if (columns & PLACE) rr_table_column(&table, "defined at", RR_TABLE_PLACE);
     for (const rr_report_row *row = list->rows.items; row < list->rows.items + list->shown; row++) {
         const rr_histogram *durations = &row->stats->durations;
         rr_table_count(&table, durations->count);
         rr_table_duration(&table, row->stats->total_ns);
-        if (columns & SELF) add_with_share(&table, row->stats->self_ns, report->self_ns);
+        if (columns & SELF)
+            add_with_share(&table, row->stats->self_ns,
+                           columns & OF_LOADS ? report->loading_ns : report->self_ns);
         if (columns & SPREAD) {
             rr_table_duration(&table, rr_histogram_percentile(durations, 50));
             rr_table_duration(&table, rr_histogram_percentile(durations, 99));
             rr_table_duration(&table, durations->max);
         }
-        rr_table_cell(&table, row->name->text);
+        if (columns & OF_LOADS && row->name->path[0])
+            rr_table_place(&table, report->trace, row->name);
+        else
+            rr_table_cell(&table, row->name->text);
         if (columns & PLACE) rr_table_place(&table, report->trace, row->name);
     }
     rr_buffer_byte(out, '\n');
@@ -188,7 +193,10 @@ void rr_report_text(const rr_report *report, rr_buffer *out) {
         write_list(report, &report->gems, "calls", "gem", SELF, out);
     else
         write_list(report, &report->methods, "calls", "method", SELF | SPREAD | PLACE, out);
+    write_list(report, &report->loads, "loads", report->by_gem ? "loading the gem" : "loading the file",
+               SELF | OF_LOADS, out);
     write_list(report, &report->spans, "count", "span", SPREAD, out);
+    write_list(report, &report->locks, "waits", "lock", SPREAD, out);
     write_list(report, &report->syscalls, "calls", "system call", SPREAD, out);
     write_list(report, &report->gc, "pauses", "GC", SPREAD, out);
     write_slowest(report, out);

@@ -148,6 +148,7 @@ static VALUE duration(VALUE self, VALUE ns) {
 
 /* A new socket gets a new record, since the watchdog may be reading the old one. */
 static const rr_kept_fd *_Atomic spare_socket;
+static _Atomic pid_t spare_owner; /* a forked child must not answer for its parent */
 
 static void send_all(const rr_kept_fd *client, rr_bytes bytes) {
     enum { PATIENCE_MS = 1000 };
@@ -161,7 +162,7 @@ static void send_all(const rr_kept_fd *client, rr_bytes bytes) {
 
 /* An accept would hold one of the program's descriptor numbers for a moment, even if nobody has come. */
 static void answer_if_asked(void) {
-    int listener = rr_kept_fd_get(spare_socket);
+    int listener = spare_owner == getpid() ? rr_kept_fd_get(spare_socket) : -1;
     if (listener < 0 || poll(&(struct pollfd){listener, POLLIN, 0}, 1, 0) != 1) return;
     int fd = rr_channel_accept_anybody(listener);
     if (fd < 0) return;
@@ -179,6 +180,7 @@ static void answer_if_asked(void) {
 
 static VALUE answer_stacks_on(VALUE self, VALUE socket) {
     spare_socket = rr_copy(rr_socket_fd(socket), sizeof(rr_kept_fd));
+    spare_owner = getpid();
     rr_watchdog_add(answer_if_asked);
     return self;
 }

@@ -39,7 +39,7 @@ module Rrtrace
         text, pools = fetch
         answer = JSON.parse(text.force_encoding(Encoding::UTF_8))
         waits = Waits.new(answer["threads"], pools)
-        result = {threads: waits.threads, deadlocks: waits.deadlocks, note: NOTES[answer["look"]]}
+        result = {threads: waits.threads, deadlocks: waits.deadlocks, note: note(answer)}
         $stdout.binmode.write(json ? "#{JSON.generate(result)}\n" : Text.new(result, all:).to_s)
         0
       ensure
@@ -47,6 +47,11 @@ module Rrtrace
       end
 
       private
+
+      # If no thread has the GVL, the listener has ended, and nothing is amiss with the program.
+      def note(answer)
+        NOTES[answer["look"]] if answer["threads"].empty? || answer["threads"].any? { |thread| thread["state"] == "running" }
+      end
 
       def fetch
         @remote.greet(LISTENER_SECONDS)

@@ -40,6 +40,17 @@ class LoadsTest < TestCase
     assert_empty trace.calls
   end
 
+  def test_a_report_gives_each_file_and_gem_its_own_time
+    write("gems/slow-1.0/lib/slow.rb", "sleep 0.1")
+    write("outer.rb", "Rrtrace.span('between') { require_relative 'gems/slow-1.0/lib/slow' }")
+    trace = trace("require_relative 'outer'", "--events", "loads")
+    inner, outer = trace.of("load").map { |row| row["duration_ns"] }
+    by_file, by_gem = [[], %w[--by gem]].map { |flags| JSON.parse(succeed(execute(CORE, "report", trace.file, "--json", "--sort", "total", *flags)).out)["loads"] }
+    assert_equal [[path("outer.rb"), outer, outer - inner], [path("gems/slow-1.0/lib/slow.rb"), inner, inner]], by_file.map { |row| row.values_at("name", "total_ns", "self_ns") }
+    assert_equal [["(application)", outer - inner], ["slow", inner]], by_gem.map { |row| row.values_at("name", "self_ns") }
+    assert_match(%r{loading the file\n.*slow/lib/slow.rb\n}m, succeed(execute(CORE, "report", trace.file)).out)
+  end
+
   def test_the_spans_are_the_features_that_ruby_loaded
     trace = trace(<<~RUBY, "--events", "loads")
       before = $LOADED_FEATURES.dup

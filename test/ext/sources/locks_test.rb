@@ -38,6 +38,7 @@ class LocksTest < TestCase
     holders = trace.of("thread").select { |row| row["thread_name"] == "holder" }.map { |row| row["thread"] }.uniq
     assert_equal holders.map { |number| ["holder", number] }, waits.map { |row| row.values_at("held_by", "holder") }
     waits.each { |row| assert_includes row["holder_stack"].map { |frame| frame["name"] }, "Object#hold" }
+    assert_equal({"Mutex" => 3, "Monitor" => 2}, trace.report["locks"].to_h { |row| row.values_at("name", "calls") })
     assert_equal [0, 0], trace.of("mark").map { |row| row["depth"] }
   end
 

@@ -239,7 +239,7 @@ static void leave_span(analysis *all, const rr_span *span) {
     rr_meaning meaning = rr_scene_meaning(&all->scene, span);
     const rr_layer *layer = rr_scene_top(&all->scene, span->track);
     open_unit *open = open_on(all, span->track);
-    if (!span->depth || !changes_nothing(all, span, layer, layer - 1)) {
+    if (all->scene.layers[span->track].count < 2 || !changes_nothing(all, span, layer, layer - 1)) {
         advance(all, span->track, span->end, runs_ruby(meaning) && !(span->flags & RR_SPAN_OPEN));
         if (open) rr_account_advance(&open->account, span->end, open->account.thread, true);
         if (open) rr_account_leave(&open->account, span);

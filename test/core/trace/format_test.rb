@@ -11,7 +11,7 @@ class FormatTest < TestCase
   def version_of(file) = File.binread(file, 4, 16).unpack1("V")
 
   def test_there_is_a_fixture_of_every_version_up_to_the_one_now_written
-    assert_equal (1..version_of(trace("").file)).to_a, FIXTURES.map { |file| version_of(file) }.sort
+    assert_equal (1..version_of(trace("Rrtrace.span(:with_a_stack) {}", "--events", "samples").file)).to_a, FIXTURES.map { |file| version_of(file) }.sort
   end
 
   def test_each_fixture_gives_the_records_that_it_gave_when_it_was_saved

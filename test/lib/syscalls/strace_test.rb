@@ -81,6 +81,8 @@ class StraceTest < TestCase
     RUBY
     succeed(execute("strace", "-o", "strace.txt", "-y", "-s", "4", RUBY, "-I", LIB, "-rrrtrace", "program.rb", env: env))
     lines = between_markers(File.readlines(path("strace.txt"))) { |line| line[/"(BEGIN|END)"/, 1] }
+    # musl's open sets the flag again, for old kernels.
+    lines = lines.reject.with_index { |line, at| line.include?("F_SETFD") && lines[at - 1].match?(/\Aopen\(.*O_CLOEXEC/) }
     expected = lines.grep_v(HOUSEKEEPING).filter_map { |line| LINE.match(line) }.reject { |call| UNSEEN.match?(call[:name]) }
     rows = between_markers(read("t.rrtrace").of("syscall")) { |row| row["path"] }
 

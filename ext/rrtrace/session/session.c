@@ -43,7 +43,7 @@ static void tell_of_unknown_vm(void) {
     static bool said;
     rr_add_note("unknown_vm",
                 "Only the public API of this Ruby is used, since %s. Tracing costs more, samples "
-                "are less exact, and variables cannot be watched.",
+                "are less exact, and some events cannot be seen.",
                 rr_vm_unknown);
     if (!said)
         rr_say("only the public API of this Ruby is used, since %s: tracing costs more", rr_vm_unknown);

@@ -25,9 +25,11 @@ class UnknownVmTest < ProbesCase
       "-o", write("lib/rrtrace/native/#{RUBY_VERSION[/\d+\.\d+/]}/rrtrace.so", "")))
   end
 
+  def with_gem(source) = execute(RbConfig.ruby, "-Ilib", "-rrrtrace", "-e", source)
+
   def run_fib(options, after = "")
     write("fib.rb", "def fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2)\n")
-    result = succeed(execute(RbConfig.ruby, "-Ilib", "-rrrtrace", "-e", <<~RUBY))
+    result = succeed(with_gem(<<~RUBY))
       Rrtrace.trace(output: "t.rrtrace", #{options}) { require "./fib"; p fib(10); #{after} }
     RUBY
     read("t.rrtrace", result).tap { |trace| assert_equal ["55\n", 177], [result.out, trace.stats("Object#fib")["calls"]] }
@@ -58,14 +60,16 @@ class UnknownVmTest < ProbesCase
     end
   end
 
-  def test_a_newer_ruby_has_probes_samples_and_callers_and_refuses_watches
+  def test_a_newer_ruby_has_probes_samples_raises_and_the_production_mode
     believe("vm.h", ">= 40100", ">= 30000")
-    trace = run_fib("engine: :probes, events: %i[calls samples raises locks loads allocations counters]", "Integer('x') rescue sleep 0.05")
+    trace = run_fib("engine: :probes, events: %i[calls samples raises locks loads counters]", "Integer('x') rescue sleep 0.05")
     assert_says "it is newer than this rrtrace", trace
     refute_empty trace.of("sample")
     assert_equal ["ArgumentError"], trace.of("raise").map { |row| row["name"] }
-    watch = execute(RbConfig.ruby, "-Ilib", "-rrrtrace", "-e", "Rrtrace.start(mode: :flight, watch: '@a')")
-    assert_match(/cannot watch variables/, watch.err)
+    assert_match(/cannot watch variables/, with_gem("Rrtrace.start(mode: :flight, watch: '@a')").err)
+    assert_match(/allocations cannot be recorded/, with_gem("Rrtrace.start(mode: :flight, events: %i[allocations])").err)
+    succeed(with_gem("Rrtrace.always_on(only: '*', slower_than: 0, dir: 'saves'); Rrtrace.capture { sleep 0.05 }"))
+    refute_empty read(Dir.glob("saves/*.rrtrace", base: dir).fetch(0)).of("sample")
   end
 
   def test_probes_become_calls_where_only_builtins_differ

@@ -4,7 +4,7 @@ require "test_helper"
 require "support/rails_case"
 
 class RailsBootTest < RailsCase
-  SAY = 'puts "traced: #{Rrtrace.started?}, #{Rrtrace.capture { "captured" }}"'
+  SAY = 'puts format("traced: %s, %s", Rrtrace.started?, Rrtrace.capture { "captured" })'
 
   def setup = install("8.1")
 
@@ -40,6 +40,7 @@ class RailsBootTest < RailsCase
     RUBY
     succeed(start(EXE, "-o", "t.rrtrace", "--events", "loads,samples", "boot.rb").finish)
     assert_equal ["cache.warm_up"], read("t.rrtrace").matching("initializer.railties").map { |row| row["args"]["name"] }
+    assert_includes succeed(execute(CORE, "why", "t.rrtrace")).out, "cache.warm_up"
   end
 
   def test_a_traced_boot_has_a_span_for_each_initializer

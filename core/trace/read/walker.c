@@ -110,10 +110,10 @@ static void drop_old_args(rr_walker *walker, rr_span *span, rr_bytes more) {
 /* A span outlives the chunk that its details came in. */
 static void add_details(rr_walker *walker, rr_span *span, rr_bytes more) {
     if (more.size == 0) return;
-    drop_old_args(walker, span, more);
+    if (span->details.data) drop_old_args(walker, span, more);
     walker->open_details += more.size;
     uint8_t *all = rr_alloc(span->details.size + more.size);
-    if (span->details.size) memcpy(all, span->details.data, span->details.size);
+    if (span->details.data) memcpy(all, span->details.data, span->details.size);
     memcpy(all + span->details.size, more.data, more.size);
     free((void *)span->details.data);
     span->details = (rr_bytes){all, span->details.size + more.size};

@@ -39,6 +39,17 @@ class SaverTest < TestCase
     TEXT
   end
 
+  def test_streams_are_left_out_only_when_asked
+    api(<<~RUBY)
+      #{start}
+      replies = {socket: [101, {}, []], cable: [-1, {}, []], events: [200, {"Content-Type" => "text/event-stream; charset=utf-8"}, []], page: [200, {}, []]}
+      replies.to_a.product([[], :streams]) do |(name, reply), ignore|
+        Rrtrace::Rack.new(proc { reply }, ignore:).call({"HTTP_UPGRADE" => "websocket", "rrtrace.group" => "case_\#{name}"})
+      end
+    RUBY
+    assert_equal %w[cable events page page socket], Dir.children(path("tmp/traces")).map { |name| name[/case_(\w+)/, 1] }.sort
+  end
+
   def test_only_the_right_secret_saves_on_demand_and_it_does_so_past_the_rate_limit
     api(<<~RUBY, env: BUNDLE)
       #{start("saves_per_minute: 0")}

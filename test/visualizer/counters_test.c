@@ -89,7 +89,7 @@ static void check_view(const int *values, rr_query query) {
          from + cell <= query.to; from += cell) {
         float low = INFINITY, high = -INFINITY, true_low = low, true_high = high, last = 0, true_last = 0;
         for (; bar < end && bar->start < from + cell; bar++) {
-            CHECK(bar->value == (float)values[bar->start / (STEP * US)]);
+            CHECK_EQ(bar->value, values[bar->start / (STEP * US)]);
             if (bar->start < from) continue;
             low = fminf(low, last = bar->value);
             high = fmaxf(high, last);

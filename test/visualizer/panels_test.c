@@ -163,6 +163,7 @@ TEST(a_raise_is_found_once_and_says_where_it_was_rescued) {
     exception_event(100, RR_KIND_RAISE, "KeyError@app/cart.rb:7", 4242);
     exception_event(200, RR_KIND_RESCUE, "IOError@app/other.rb:1", 99);
     scene_end_chunk();
+    rr_details_text(scene_details(), "method", rr_bytes_of("Job#run"));
     exception_event(300, RR_KIND_RESCUE, "KeyError@app/job.rb:12", 4242);
     exception_event(500, RR_KIND_RAISE, "KeyError@app/cart.rb:8", 4242);
     scene_leave(1000);
@@ -171,7 +172,7 @@ TEST(a_raise_is_found_once_and_says_where_it_was_rescued) {
     type("/KeyError");
     press_key(RR_KEY_ENTER);
     CHECK_EQ(shown->find.search->count, 2);
-    CHECK_TEXT(details_of_selection(&text), "Rescued\tat app/job.rb:12\n");
+    CHECK_TEXT(details_of_selection(&text), "Rescued\tin Job#run, at app/job.rb:12\n");
     press_key('n');
     CHECK_TEXT(details_of_selection(&text), "Rescued\tby no rescue clause that was seen\n");
     rr_buffer_free(&text);

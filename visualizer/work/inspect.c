@@ -38,8 +38,8 @@ static void follow_raise(rr_inspection *in, const rr_span *instant, rr_kind kind
         in->seeks_rescue = false;
         in->rescued = kind == RR_KIND_RESCUE;
         in->rescue = instant->name;
-        if (rr_details_find(instant->details, "method", RR_DETAIL_NAME, &method))
-            in->rescuer = (uint32_t)method.number + 1;
+        if (rr_details_find(instant->details, "method", RR_DETAIL_TEXT, &method) && method.bytes.size)
+            rr_buffer_append(&in->rescuer, method.bytes.data, method.bytes.size);
     }
 }
 
@@ -92,6 +92,7 @@ static void release(rr_task *task) {
     free(in->callers.items);
     free(in->frames.items);
     rr_buffer_free(&in->details);
+    rr_buffer_free(&in->rescuer);
 }
 
 rr_inspection *rr_inspect_start(const rr_trace *trace, const rr_place *place, rr_wake wake) {

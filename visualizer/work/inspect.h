@@ -18,8 +18,8 @@ typedef struct {
 
     /* Of a raise. */
     bool rescued;
-    uint32_t rescue;  /* its name */
-    uint32_t rescuer; /* the name of the method that it was in, plus one */
+    uint32_t rescue;   /* its name */
+    rr_buffer rescuer; /* the method that it was in, if that is known */
 
     bool finishing; /* private from here */
     bool seeks_rescue;

@@ -96,7 +96,8 @@ static void describe_rescue(rr_buffer *out, const rr_trace *trace, const rr_insp
         return;
     }
     rr_buffer where = {0};
-    if (raise->rescuer) rr_buffer_printf(&where, "in %s, ", trace->names.items[raise->rescuer - 1].text);
+    if (raise->rescuer.size)
+        rr_buffer_printf(&where, "in %.*s, ", (int)raise->rescuer.size, raise->rescuer.data);
     rr_buffer_string(&where, "at ");
     rr_describe_short_place(&where, trace, &trace->names.items[raise->rescue]);
     rr_text_terminal(out, rr_buffer_bytes(&where));

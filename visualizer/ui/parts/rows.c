@@ -99,12 +99,14 @@ typedef struct {
     rr_color color;
     uint32_t name;
     bool one_name;
+    rr_color dashes;
 } cluster;
 
 RR_INLINE void draw_cluster(rr_screen *screen, rr_rows *rows, const cluster *c, rr_rect rect) {
     rect.x = c->left;
     rect.w = c->right - c->left;
     rr_draw_rect(&screen->list, rect, c->color);
+    if (RR_UNLIKELY(c->dashes) && rect.w >= NARROW) rr_draw_dashes(screen, rect, c->dashes);
     if (RR_LIKELY(rect.w < 90) || !c->one_name || rect.w < rr_px(screen, 90) || rect.h < rr_px(screen, 12))
         return;
     rr_color ink = rr_color_alpha(rr_style_of(rows->styles, c->name)->ink, 190);
@@ -129,7 +131,7 @@ static void draw_bars(rr_screen *screen, rr_rows *rows, rr_rect rect) {
         if (e.narrow && e.right <= c.right && !style->matches) continue;
         draw_cluster(screen, rows, &c, inner);
         if (e.narrow) {
-            c = (cluster){e.left, e.right, style->cluster, bar->name, true};
+            c = (cluster){e.left, e.right, style->cluster, bar->name, true, style->dashes};
             continue;
         }
         c = (cluster){.left = e.right - 1, .right = e.right - 1};

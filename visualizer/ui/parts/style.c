@@ -188,6 +188,7 @@ void rr_style_prepare(rr_styles *styles, uint32_t name) {
         style->dashes = rr_color_mix(base, theme->canvas, 150);
         style->ink = rr_color_mix(theme->muted, style->fill, 50);
     }
+    if (!is_sampled(style)) style->dashes = 0;
 }
 
 void rr_draw_label(rr_screen *screen, rr_styles *styles, rr_rect rect, uint32_t name, rr_color color) {
@@ -204,17 +205,18 @@ void rr_draw_label(rr_screen *screen, rr_styles *styles, rr_rect rect, uint32_t 
                         false);
 }
 
+void rr_draw_dashes(rr_screen *screen, rr_rect bar, rr_color color) {
+    int foot = RR_MIN(rr_px(screen, 2), bar.h / 3);
+    rr_font_hatch(screen->font, &screen->list, (rr_rect){bar.x, bar.y + bar.h - foot, bar.w, foot}, color);
+}
+
 void rr_draw_bar(rr_screen *screen, rr_styles *styles, rr_rect rect, uint32_t name) {
     const rr_style *style = rr_style_of(styles, name);
     rr_color ink = style->ink;
     rr_draw_rect(&screen->list, rect, style->fill);
     if (rr_kinds[style->kind].fill == RR_FILL_HATCHED)
         rr_font_hatch(screen->font, &screen->list, rect, rr_color_alpha(screen->theme->canvas, 110));
-    if (is_sampled(style)) {
-        int foot = RR_MIN(rr_px(screen, 2), rect.h / 3);
-        rr_font_hatch(screen->font, &screen->list, (rr_rect){rect.x, rect.y + rect.h - foot, rect.w, foot},
-                      style->dashes);
-    }
+    if (style->dashes) rr_draw_dashes(screen, rect, style->dashes);
     if (is_hollow(style) && rect.w > 4 && rect.h > 6 && !style->matches) {
         int rim = rr_px(screen, 1);
         rr_fill(screen, (rr_rect){rect.x + rim, rect.y + rim, rect.w - 2 * rim, rect.h - 2 * rim},

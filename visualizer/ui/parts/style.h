@@ -13,7 +13,7 @@ enum { RR_OWN_CODE, RR_NO_LIBRARY, RR_FIRST_LIBRARY };
 typedef struct {
     rr_color fill, ink;
     rr_color cluster; /* where spans are too narrow to tell apart */
-    rr_color dashes;  /* along the foot of a sampled frame */
+    rr_color dashes;  /* along the foot of a sampled frame, and 0 for any other */
     uint32_t library;
     uint32_t label_at, label_size;    /* in rr_styles.labels */
     uint32_t form_at[RR_LABEL_FORMS]; /* from `label_at`; a template's last comes after the label */
@@ -53,6 +53,7 @@ static inline const rr_style *rr_style_of(rr_styles *styles, uint32_t name) {
 }
 
 rr_color rr_library_color(const rr_styles *styles, uint32_t library);
+void rr_draw_dashes(rr_screen *screen, rr_rect bar, rr_color color);
 /* A bar with as much of its name as fits. */
 void rr_draw_bar(rr_screen *screen, rr_styles *styles, rr_rect rect, uint32_t name);
 void rr_draw_label(rr_screen *screen, rr_styles *styles, rr_rect rect, uint32_t name, rr_color color);

@@ -44,6 +44,7 @@ group :lint do
 end
 
 group :bench do
+  gem "memory_profiler"
   gem "ruby-prof"
   gem "stackprof"
 end

@@ -42,6 +42,13 @@ static VALUE start_hooks(VALUE self, VALUE c_calls, VALUE timed) {
     return self;
 }
 
+static VALUE start_allocation_hook(VALUE self) {
+    hook = (rb_event_hook_func_t)(void (*)(void))do_nothing;
+    rb_add_event_hook2(hook, RUBY_INTERNAL_EVENT_NEWOBJ, Qnil,
+                       RUBY_EVENT_HOOK_FLAG_SAFE | RUBY_EVENT_HOOK_FLAG_RAW_ARG);
+    return self;
+}
+
 static VALUE stop_hooks(VALUE self) {
     rb_remove_event_hook(hook);
     return self;
@@ -86,6 +93,7 @@ static VALUE events_logged(VALUE self) {
 RUBY_FUNC_EXPORTED void Init_baselines(void) {
     VALUE module = rb_define_module("Baselines");
     rb_define_singleton_method(module, "start_hooks", start_hooks, 2);
+    rb_define_singleton_method(module, "start_allocation_hook", start_allocation_hook, 0);
     rb_define_singleton_method(module, "stop_hooks", stop_hooks, 0);
     rb_define_singleton_method(module, "tracepoint", new_tracepoint, 1);
     rb_define_singleton_method(module, "events_logged", events_logged, 0);

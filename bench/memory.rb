@@ -39,7 +39,7 @@ module Memory
       rows = results.map { |key, result| [*key, *result.values_at("objects", "lines"), result["different"].size] }
       Bench.table("Counts by line, with both tools recording one run", ["Ruby", "program", "objects", "lines", "lines that differ"], rows)
       different = results.flat_map { |key, result| result["different"].map { |row| [*key, *row] } }
-      Bench.table("Lines that differ", %w[Ruby program line memory_profiler rrtrace], different.first(30)) if different.any?
+      Bench.table("Lines that differ", %w[Ruby program line memory_profiler rrtrace], different) if different.any?
       Bench.target("lines whose count differs from memory_profiler's", different.size, at_most: 0)
     end
 

@@ -12,11 +12,11 @@ class Subject
       @server = Production::Server.new(program)
       @server.boot("untraced", nil)
     else
-      @script = program
+      @script = RubyVM::InstructionSequence.compile_file(program)
     end
     $LOAD_PATH << File.join(ENV.fetch("MEMORY_PROFILER"), "lib")
     %w[json memory_profiler rrtrace].each { |name| require name }
-    work(QUICK ? 1 : 40) if @server
+    work(QUICK ? 1 : 40)
   end
 
   def run(parts) = File.write("results.json", JSON.generate(parts.to_h { |part| [part, forked { send(part) }] }))
@@ -24,7 +24,7 @@ class Subject
   private
 
   def work(passes)
-    return load(@script) if @script
+    return @script.eval if @script
     statuses = @server.turn(passes)[:statuses]
     abort "the pages answered #{statuses}" unless statuses.keys == [200]
   end
@@ -49,6 +49,7 @@ class Subject
   end
 
   # Two runs never allocate quite alike, so both tools watch one. The profiler's own objects stay out of the trace.
+  # All files are loaded by now: what the compiler makes, memory_profiler puts on line 0 and rrtrace on the `require`.
   def counts
     profiler = MemoryProfiler::Reporter.new(top: 1_000_000)
     ours = recorded(1) { watched(profiler) { work(1) } }
@@ -74,8 +75,8 @@ class Subject
   def record_and_report(passes)
     Rrtrace.trace(output: "all.rrtrace", events: [:allocations], allocation_interval: 1) do
       work(passes)
-      collector = Dir["/proc/[0-9]*/cmdline"].find { |file| collector?(file) } or abort "the collector was not found"
-      @others = bytes("VmHWM", File.dirname(collector))
+      collector = Dir["/proc/[0-9]*"].find { |process| collector?(process) } or abort "the collector was not found"
+      @others = bytes("VmHWM", collector)
     end
     IO.popen([ENV.fetch("BENCH_CORE"), "memory", "all.rrtrace", "--unfold", "--json"]) do |report|
       report.wait_readable # it has done its work, and has more to print than a pipe holds
@@ -84,8 +85,8 @@ class Subject
     end
   end
 
-  def collector?(file)
-    File.binread(file).include?(File.expand_path("all.rrtrace"))
+  def collector?(process)
+    File.identical?("#{process}/exe", ENV.fetch("BENCH_CORE")) && File.binread("#{process}/environ").include?(ENV.fetch("BENCH_VALUES"))
   rescue SystemCallError
     false
   end

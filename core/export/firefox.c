@@ -5,6 +5,7 @@
 
 #include "analysis/describe.h"
 #include "base/text.h"
+#include "export/firefox_counters.h"
 #include "export/format.h"
 #include "export/spool.h"
 
@@ -52,6 +53,7 @@ typedef struct {
     rr_map row_of_track, stacks;
     rr_interner paths;
     rr_buffer text;
+    rr_firefox_counters counters;
 } firefox;
 
 /* The states of a thread are markers on the row of its first fiber. */
@@ -162,7 +164,12 @@ static void leave(rr_job *job, rr_slice *slice) {
 }
 
 static void instant(rr_job *job, rr_slice *slice) {
-    add_marker(job, slice, PHASE_INSTANT);
+    rr_detail value;
+    if (rr_job_counter_value(job, slice, &value))
+        rr_firefox_counters_add(&((firefox *)job->state)->counters, job, slice, &value,
+                                row_of(job, slice->track));
+    else
+        add_marker(job, slice, PHASE_INSTANT);
 }
 
 /* `keys` ends with NULL. */
@@ -419,6 +426,7 @@ static void end(rr_job *job) {
     write_meta(job);
     write_empty_arrays(json, (const char *[]){"libs", "pages", NULL});
     write_shared(job);
+    rr_firefox_counters_finish(&firefox->counters, job);
     rr_json_new_line(json);
     rr_json_array(json, "threads");
     bool *seen = rr_alloc(job->trace->processes.count);

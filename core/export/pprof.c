@@ -1,7 +1,9 @@
 /* pprof's profile.proto. Each sample holds the calls and the own time of one stack, or what was sampled of
  * it, and labels that say where it ran. Protobuf lets the entries of different lists alternate, so each is
  * written as it comes up. */
+#include "analysis/allocation.h"
 #include "analysis/describe.h"
+#include "analysis/objects.h"
 #include "base/text.h"
 #include "export/call_tree.h"
 #include "export/format.h"
@@ -18,7 +20,8 @@ enum {
     PROFILE_DURATION = 10,
     PROFILE_PERIOD_TYPE = 11,
     PROFILE_PERIOD = 12,
-    PROFILE_COMMENT = 13
+    PROFILE_COMMENT = 13,
+    PROFILE_DEFAULT_TYPE = 14
 };
 enum { TYPE_NAME = 1, TYPE_UNIT = 2 };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUE = 2, SAMPLE_LABEL = 3 };
@@ -34,11 +37,13 @@ enum { LOCATION_ID = 1, LOCATION_MAPPING = 2, LOCATION_LINE = 4 };
 enum { LINE_FUNCTION = 1, LINE_NUMBER = 2 };
 enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_LINE = 5 };
 
+enum { TIME_TYPES = 2, SAMPLED_TYPES = 3, ALLOCATED_TYPES = 2, IN_USE_TYPES = 2 };
 enum { MOST_REMEMBERED_BYTES = 4 << 20 };
 
 typedef struct {
     rr_call_tree tree;
     rr_requests requests;
+    bool has_objects;
     rr_interner strings; /* the newest of the table, which may hold a string twice */
     uint64_t forgotten_strings;
     rr_buffer text, labels;
@@ -108,6 +113,10 @@ static void make_labels(rr_job *job, const rr_tree_origin *origin) {
         add_label_from(job, request_keys[at], origin->args);
 }
 
+static void add_zeros(rr_buffer *out, unsigned count) {
+    while (count--) rr_proto_number(out, SAMPLE_VALUE, 0);
+}
+
 static void write_sample(rr_job *job, const rr_tree_stack *sample) {
     rr_buffer *out = &job->out.bytes, *labels = &((pprof *)job->state)->labels;
     make_labels(job, sample->origin);
@@ -123,8 +132,57 @@ static void write_sample(rr_job *job, const rr_tree_stack *sample) {
         rr_proto_number(out, SAMPLE_VALUE, (uint64_t)sample->sampled.running.ns);
         rr_proto_number(out, SAMPLE_VALUE, (uint64_t)whole.ns);
     }
+    if (((pprof *)job->state)->has_objects) add_zeros(out, ALLOCATED_TYPES + IN_USE_TYPES);
     rr_buffer_append(out, labels->data, labels->size);
     rr_proto_close(out, message);
+}
+
+static void write_site(rr_job *job, const rr_object_site *site, bool in_use) {
+    pprof *pprof = job->state;
+    const rr_process *process = &job->trace->processes.items[site->process];
+    pprof->labels.size = 0;
+    add_label_from(job, "host", process->details);
+    add_label(job, "pid", &(rr_detail){.type = RR_DETAIL_INT, .number = process->pid});
+    add_pair(job, &pprof->labels, SAMPLE_LABEL, "class", rr_bytes_of(rr_job_name(job, site->name)->text));
+
+    rr_buffer *out = &job->out.bytes;
+    size_t message = rr_proto_open(out, PROFILE_SAMPLE), locations = rr_proto_open(out, SAMPLE_LOCATIONS);
+    if (!site->stack) rr_buffer_varint(out, rr_job_frame(job, site->name) + 1);
+    const rr_stack_entry *top = rr_trace_stack(job->trace, site->stack);
+    for (size_t depth = 0; top && depth < RR_TREE_DEPTH;
+         top = rr_trace_stack(job->trace, top->caller), depth++)
+        rr_buffer_varint(out, rr_job_frame(job, top->name) + 1);
+    rr_proto_close(out, locations);
+    add_zeros(out, TIME_TYPES + (job->has_samples ? SAMPLED_TYPES : 0) + (in_use ? ALLOCATED_TYPES : 0));
+    rr_proto_number(out, SAMPLE_VALUE, site->objects);
+    rr_proto_number(out, SAMPLE_VALUE, site->bytes);
+    if (!in_use) add_zeros(out, IN_USE_TYPES);
+    rr_buffer_append(out, pprof->labels.data, pprof->labels.size);
+    rr_proto_close(out, message);
+    rr_output_pass(&job->out);
+}
+
+/* Objects outlive their threads and requests, so these are of whole processes. */
+static void write_objects(rr_job *job) {
+    rr_objects objects = rr_objects_read(job->reading, job->from, job->to);
+    for (size_t at = 0; at < objects.made.count; at++) write_site(job, &objects.made.items[at], false);
+    for (size_t process = 0; process < job->trace->processes.count; process++) {
+        const rr_object_census *census = rr_last_census(&objects, process);
+        for (size_t at = 0; census && at < census->sites.count; at++)
+            write_site(job, &census->sites.items[at], true);
+    }
+    rr_objects_free(&objects);
+}
+
+/* The names of Go's heap profiles. Without a default, pprof shows the last type. */
+static void add_object_types(rr_job *job) {
+    rr_buffer *out = &job->out.bytes;
+    add_pair(job, out, PROFILE_SAMPLE_TYPE, "alloc_objects", rr_bytes_of("count"));
+    add_pair(job, out, PROFILE_SAMPLE_TYPE, "alloc_space", rr_bytes_of("bytes"));
+    add_pair(job, out, PROFILE_SAMPLE_TYPE, "inuse_objects", rr_bytes_of("count"));
+    add_pair(job, out, PROFILE_SAMPLE_TYPE, "inuse_space", rr_bytes_of("bytes"));
+    uint64_t shown = string_id(job, rr_bytes_of(job->has_samples ? "sampled_wall" : "alloc_space"));
+    rr_proto_number(out, PROFILE_DEFAULT_TYPE, shown);
 }
 
 /* With no system name, pprof takes the name as final. Otherwise it strips what looks like C++ from it. */
@@ -175,6 +233,8 @@ static void begin(rr_job *job) {
         add_pair(job, out, PROFILE_SAMPLE_TYPE, "sampled_running", rr_bytes_of("nanoseconds"));
         add_pair(job, out, PROFILE_SAMPLE_TYPE, "sampled_wall", rr_bytes_of("nanoseconds"));
     }
+    pprof->has_objects = rr_has_allocations(job->trace);
+    if (pprof->has_objects) add_object_types(job);
     add_pair(job, out, PROFILE_PERIOD_TYPE, "wall", rr_bytes_of("nanoseconds"));
     rr_proto_number(out, PROFILE_PERIOD, 1);
     rr_proto_number(out, PROFILE_TIME, (uint64_t)job->trace->wall_origin + (uint64_t)job->from);
@@ -198,6 +258,7 @@ static void add_comment(rr_job *job, rr_bytes text) {
 static void end(rr_job *job) {
     pprof *pprof = job->state;
     rr_call_tree_finish(&pprof->tree, job);
+    if (pprof->has_objects) write_objects(job);
     for (size_t at = 0; at < job->frames.count; at++) write_frame(job, at + 1, job->frames.items[at]);
     for (size_t at = 0; at < job->trace->notes.count; at++)
         add_comment(job, rr_bytes_of(job->trace->notes.items[at].text));

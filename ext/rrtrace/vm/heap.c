@@ -24,30 +24,18 @@ bool rr_vm_allocations_bear_ractors(void) {
     }
 }
 
-/* The public API allocates as it names a frame, and a GC inside the hook would meet the half-made object. */
-const char *rr_vm_allocations_refusal(void) {
-    if (!RR_VM_LAYOUT_KNOWN) return "rrtrace does not know this Ruby's frames";
-    if (!rb_obj_memsize_of) return "this Ruby does not tell an object's size";
-    if (NIL_P(rr_vm_gc_stat_key("major_gc_count"))) return "this Ruby runs another GC than its default one";
-    return NULL;
-}
-
 static ID marked;
 static VALUE always_alive;
 
 /* libruby exports both for ObjectSpace.dump. */
-#if RUBY_API_VERSION_CODE >= 40100
-bool rr_vm_is_marked(VALUE object) {
-    (void)object;
-    return false;
-}
-#elif RUBY_API_VERSION_CODE >= 40000
+#if RUBY_API_VERSION_CODE >= 40000
 typedef struct {
     ID name;
     VALUE value;
 } gc_fact;
 
-const gc_fact *rb_gc_object_metadata(VALUE object);
+RR_VM_UNDECLARED const gc_fact *rb_gc_object_metadata(VALUE object);
+#define TELLS_MARKS (rb_gc_object_metadata != NULL)
 
 bool rr_vm_is_marked(VALUE object) {
     const gc_fact *fact = rb_gc_object_metadata(object);
@@ -55,7 +43,8 @@ bool rr_vm_is_marked(VALUE object) {
     return fact->name;
 }
 #else
-size_t rb_obj_gc_flags(VALUE object, ID *flags, size_t most);
+RR_VM_UNDECLARED size_t rb_obj_gc_flags(VALUE object, ID *flags, size_t most);
+#define TELLS_MARKS (rb_obj_gc_flags != NULL)
 
 bool rr_vm_is_marked(VALUE object) {
     ID flags[8];
@@ -78,4 +67,13 @@ void rr_vm_marks_prepare(void) {
     rb_gc_register_mark_object(always_alive);
     if (RUBY_API_VERSION_CODE >= 40000) rb_obj_id(always_alive);
     rr_vm_marks_read(); /* its first call allocates */
+}
+
+/* The public API allocates as it names a frame, and a GC inside the hook would meet the half-made object. */
+const char *rr_vm_allocations_refusal(void) {
+    if (!RR_VM_LAYOUT_KNOWN) return "rrtrace does not know this Ruby's frames";
+    if (NIL_P(rr_vm_gc_stat_key("major_gc_count"))) return "this Ruby runs another GC than its default one";
+    return TELLS_MARKS && rb_obj_memsize_of && rb_objspace_internal_object_p
+               ? NULL
+               : "this Ruby does not export what its objspace library uses";
 }

@@ -9,6 +9,9 @@
 /* libruby exports it for the objspace library. For a wrapped C struct it runs the extension's own code. */
 RR_VM_UNDECLARED size_t rb_obj_memsize_of(VALUE object);
 
+/* Likewise. True of what ObjectSpace.each_object passes over, such as an object without a class. */
+RR_VM_UNDECLARED int rb_objspace_internal_object_p(VALUE object);
+
 /* The key for rb_gc_stat, which with a key allocates nothing. It is nil if this GC has no such figure. */
 VALUE rr_vm_gc_stat_key(const char *name);
 

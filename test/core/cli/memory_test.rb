@@ -1,8 +1,11 @@
 # frozen_string_literal: true
 
 require "test_helper"
+require_relative "../export/readers"
 
 class MemoryTest < TestCase
+  include Readers
+
   def record(source, interval: 1, file: "t.rrtrace")
     succeed(rrtrace("--events", "allocations", "--allocation-interval", interval.to_s, "-o", file, write("program.rb", source)))
   end
@@ -77,6 +80,18 @@ class MemoryTest < TestCase
     report = json
     assert_equal ["0", [[6, 7]], [[2, 50]]], [result.out, *%w[allocated retained].map { |key| rows(report[key].select { |row| row["class"] == "Object" }, "line", "objects") }]
     assert_includes text, "no GC was run for this count"
+  end
+
+  def test_pprof_reads_the_same_figures_and_timelines_leave_allocations_out
+    trace("def make = Object.new\n$kept = Array.new(30) { make }\n12.times { make }", "--events", "calls,allocations", "--allocation-interval", "1")
+    samples = pprof(export("t.rrtrace", "t.pprof"))
+    types = %w[alloc_objects alloc_space inuse_objects inuse_space]
+    kept = samples.select { |sample| sample.labels["class"] == "Object" && sample.lines.values_at(-1) == [2] }
+    assert_equal [30, 1200, 30, 1200], types.map { |type| kept.sum { |sample| sample.values[type] } }
+    assert_equal json.values_at("allocated", "retained").product(%w[objects bytes]).map { |list, key| list.sum { |row| row[key] } },
+      types.map { |type| samples.sum { |sample| sample.values[type] } }
+    assert_equal 42, samples.select { |sample| sample.stack.first == "Object#make" }.sum(&:calls)
+    assert_equal %w[__metadata thread call], JSON.parse(File.read(path(export("t.rrtrace", "t.json"))))["traceEvents"].filter_map { |event| event["cat"] }.uniq
   end
 
   def test_a_trace_without_allocations_says_how_to_get_them

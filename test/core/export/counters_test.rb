@@ -4,7 +4,7 @@ require_relative "../../test_helper"
 require_relative "../../support/sketch"
 require_relative "readers"
 
-# Values over time, in `dump` and as Perfetto's trace processor reads the exports.
+# Values over time, in `dump` and as their real readers take the exports.
 class CountersTest < SketchCase
   include Readers
 
@@ -28,6 +28,14 @@ class CountersTest < SketchCase
     assert_equal [["heap", 0, 10], ["load", 2 * MS, 0.25], ["load", 3 * MS, "NaN"], ["heap", 5 * MS, -3]],
       rows.map { |row| row.values_at("name", "start_ns", "value") }
     assert_equal [%w[kind name pid thread start_ns value]], rows.map(&:keys).uniq
+  end
+
+  def test_the_firefox_profiler_has_a_graph_for_each
+    script { [7000, 9000, 8000].each { |bytes| counter("rss_bytes", bytes) && counter("load", bytes / 1e4) && call("work", 10) } }
+    firefox(export("t.rrtrace", "t.firefox.json")) do |ask|
+      assert_equal [["rss_bytes", "bytes", [7000, 9000, 8000]], ["load", "", [0.7, 0.9, 0.8]]],
+        ask.call("counter", "list")["counters"].map { |counter| [*counter.values_at("label", "unit"), counter["graph"].map { |value| value.round(3) }.uniq] }.sort.reverse
+    end
   end
 
   {"t.pftrace" => "", "t.json" => " value"}.each do |file, suffix|

@@ -115,7 +115,7 @@ static void catch_up(void) {
 }
 
 void rr_followed_add(VALUE object, uint32_t name, rr_bytes stack) {
-    uint64_t bytes = RBASIC_CLASS(object) ? rb_obj_memsize_of(object) : 0;
+    uint64_t bytes = rb_objspace_internal_object_p(object) ? 0 : rb_obj_memsize_of(object);
     if (bytes) rr_emit_allocation(name, bytes, weight, stack);
     if (!following) return;
     if (rb_gc_count() != markings_seen) catch_up();
@@ -158,7 +158,7 @@ static void take_census(bool after_major_gc) {
     catch_up();
     rr_census census = {.weight = weight, .after_major_gc = after_major_gc};
     for (size_t at = 0; at < objects.count; at++) {
-        if (!RBASIC_CLASS(objects.items[at].object)) continue;
+        if (rb_objspace_internal_object_p(objects.items[at].object)) continue;
         uint64_t bytes = measure(&objects.items[at]);
         const followed *entry = &objects.items[at];
         if (at < survivor_count) rr_census_add(&census, entry->name, entry->stack, entry->number, bytes);

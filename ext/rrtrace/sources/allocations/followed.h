@@ -18,8 +18,8 @@ void rr_followed_stop(void);
 /* Goes on as if it had just started. */
 void rr_followed_forget(void);
 
-/* Records an allocation, and follows the object. It must be whole, which it is not yet in the hook. One
- * without a class is the VM's own, and is recorded only if it is later found to have one. */
+/* Records an allocation, and follows the object. It must be whole, which it is not yet in the hook. One that
+ * is the VM's own is recorded only if it is later found to be the program's. */
 void rr_followed_add(VALUE object, uint32_t name, rr_bytes stack);
 
 /* Records what the GC has shown since the last call: objects that had grown before they died, and after a

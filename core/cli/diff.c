@@ -150,6 +150,7 @@ static int run(const rr_command *command, char **arguments) {
     open_sides(&diff, arguments);
     for (int side = RR_OLD; side <= RR_NEW; side++)
         rr_changes_add(&diff.changes, side, diff.readings[side], glob);
+    diff.objects = rr_object_changes_of(diff.readings, diff.units.units, glob);
     rank_methods(&diff, order, least);
     diff.shown = limit ? RR_MIN(diff.rows.count, limit) : diff.rows.count;
     if (diff.checking) check(&diff, arguments, glob, least);
@@ -169,6 +170,7 @@ static int run(const rr_command *command, char **arguments) {
     rr_buffer_free(&out);
     rr_buffer_free(&diff.failures);
     free(diff.rows.items);
+    free(diff.objects.rows.items);
     rr_changes_free(&diff.changes);
     rr_unit_changes_free(&diff.units);
     for (int side = RR_OLD; side <= RR_NEW; side++) {

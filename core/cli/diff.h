@@ -4,6 +4,7 @@
 
 #include "analysis/changes.h"
 #include "base/text.h"
+#include "cli/diff_objects.h"
 #include "cli/diff_units.h"
 #include "cli/inputs.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     rr_inputs inputs[2];
     rr_reading *readings[2];
     rr_unit_changes units; /* only if either side is a folder */
+    rr_object_changes objects;
     size_t limit;
     rr_changes changes;
     RR_ARRAY(rr_diff_row) rows; /* the methods that changed */

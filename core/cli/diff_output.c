@@ -101,6 +101,7 @@ void rr_diff_text(const rr_diff *diff, rr_buffer *out) {
                  ? "\nExact calls, as means over all groups, so a different mix of groups moves them too:\n"
                  : "\n");
     if (diff->shown) write_table(diff, out);
+    rr_object_changes_text(&diff->objects, diff->limit, out);
     if (diff->checking && diff->failures.size == 0)
         rr_buffer_printf(out, "\nThe check passed: no call count grew by more than %g%%.\n", diff->percent);
 }
@@ -120,6 +121,7 @@ void rr_diff_json(const rr_diff *diff, rr_buffer *out) {
     }
     if (diff->checking) rr_json_bool(json, "passed", diff->failures.size == 0);
     if (rr_diff_of_folders(diff)) rr_unit_changes_json(&diff->units, diff->limit, json);
+    rr_object_changes_json(&diff->objects, diff->limit, json);
     rr_json_array(json, "methods");
     for (size_t at = 0; at < diff->shown; at++) {
         const rr_diff_row *row = &diff->rows.items[at];

@@ -44,6 +44,12 @@ static void add_expected_details(rr_details *details, rr_writer *writer) {
     if (random_one_in(3))
         rr_details_add(details, &(rr_detail){.type = RR_DETAIL_TRUE, .label = rr_bytes_of("suspended")});
     if (random_one_in(3)) rr_details_int(details, "value", (int64_t)random_magnitude(64));
+    if (random_one_in(2)) {
+        static const char *const figures[] = {"weight", "bytes", "objects", "oldest", "newest", "recorded"};
+        rr_details_int(details, "sites", (int64_t)random_below(3));
+        for (size_t at = 0; at < RR_COUNT(figures); at++)
+            rr_details_int(details, figures[at], (int64_t)random_magnitude(random_one_in(10) ? 64 : 8));
+    }
     if (random_one_in(3)) rr_details_text(details, "unit", rr_bytes_of("request"));
 }
 

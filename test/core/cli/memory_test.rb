@@ -94,6 +94,15 @@ class MemoryTest < TestCase
     assert_equal %w[__metadata thread call], JSON.parse(File.read(path(export("t.rrtrace", "t.json"))))["traceEvents"].filter_map { |event| event["cat"] }.uniq
   end
 
+  def test_diff_matches_by_class_and_method_though_lines_move
+    record("def same = Object.new\ndef more = Object.new\n9.times { same }\n10.times { more }", file: "old.rrtrace")
+    record("\ndef same = Object.new\ndef more = Object.new\n9.times { same }\n500.times { more }")
+    diff = ->(*flags) { succeed(execute(CORE, "diff", "old.rrtrace", "t.rrtrace", *flags)).out }
+    changes = JSON.parse(diff.call("--json"))["allocations"].select { |row| row["class"] == "Object" }
+    assert_equal [["Object#more", 3, 10, 500, 400, 20_000]], rows(changes, "method", "line", "old_objects", "new_objects", "old_bytes", "new_bytes")
+    assert_match(/^ +10 +500 +\+19.6 kB  Object +Object#more +program.rb:3$/, diff.call)
+  end
+
   def test_a_trace_without_allocations_says_how_to_get_them
     trace("")
     result = execute(CORE, "memory", "t.rrtrace")

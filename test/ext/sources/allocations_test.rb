@@ -40,7 +40,7 @@ class AllocationsTest < TestCase
         text = "a#{rand}b"
         text.scan(/\d/).map(&:to_sym)
         options(1, 2.0**2000, a: Point.new(1r, 2i)) { }
-        [1, 2, 3].permutation.to_a
+        [1, 2, 3].permutation.to_a.extend(Comparable).clone
         format("%05d", 10**30)
         (raise IOError rescue $!.backtrace)
         {a: [

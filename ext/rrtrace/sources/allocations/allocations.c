@@ -36,11 +36,11 @@ static uint64_t next_gap(void) {
     return 1 + (uint64_t)(log(uniform) / log1p(-1.0 / interval));
 }
 
-/* A String, an Array or a Hash may be made without a class, and be given one when it is ready. */
+/* These four may be made without a class, and be given one when it is ready. */
 static bool may_be_the_programs(VALUE object) {
     enum ruby_value_type type = RB_BUILTIN_TYPE(object);
     if (type == T_IMEMO || type == T_ICLASS) return false;
-    return RBASIC_CLASS(object) || type == T_STRING || type == T_ARRAY || type == T_HASH;
+    return RBASIC_CLASS(object) || type == T_STRING || type == T_ARRAY || type == T_HASH || type == T_CLASS;
 }
 
 /* The class's name, at the path and line of `place`. No frame has a class as its key in the cache. */
@@ -49,7 +49,8 @@ static uint32_t name_of(VALUE object, uint32_t place) {
     VALUE class = RBASIC_CLASS(object)          ? rb_obj_class(object)
                   : RB_TYPE_P(object, T_STRING) ? rb_cString
                   : RB_TYPE_P(object, T_ARRAY)  ? rb_cArray
-                                                : rb_cHash;
+                  : RB_TYPE_P(object, T_HASH)   ? rb_cHash
+                                                : rb_cClass;
     const rr_method *cached = rr_frame_cache_find(class, place);
     if (cached) return cached->name;
     label.size = 0;

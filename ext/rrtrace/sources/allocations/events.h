@@ -1,4 +1,4 @@
-/* Writes the events about objects: see docs/file-format.md. `name` is an allocation's, and `stack` the value
+/* Writes the events about objects: see wire/kind.h. `name` is an allocation's, and `stack` the value
  * of an RR_DETAIL_STACK. They need the main Ractor's GVL, and allocate no object once the running fiber has
  * its context. */
 #ifndef RR_SOURCES_ALLOCATIONS_EVENTS_H

@@ -3,6 +3,9 @@
 require_relative "../test_helper"
 
 class HangsTest < TestCase
+  # Probes would need a gem on some Rubies.
+  WITHOUT_PROBES = "engine: :hooks, events: %i[samples threads syscalls locks loads]"
+
   # Each of two threads holds one lock and wants the other's.
   DEADLOCK = <<~RUBY
     require "monitor"
@@ -48,13 +51,13 @@ class HangsTest < TestCase
     assert_equal [["block in Object#take", 3], ["Object#take", 3]], own_frames(ann).first(2)
     assert_equal [["<main>", 10]], own_frames(main)
     text = succeed(rrtrace("stacks", program.pid.to_s)).out
-    assert_match(/\ADeadlock:\n  ann waits for Monitor 0x\h+, held by bob/, text)
+    assert_match(/\ADeadlock:\n  ann is waiting for Monitor 0x\h+, held by bob/, text)
     refute_includes text, "\e"
   end
 
   def test_a_save_has_the_stack_of_each_thread_and_how_long_it_has_waited
     api(<<~RUBY)
-      #{DEADLOCK}Rrtrace.always_on(listen: false)
+      #{DEADLOCK}Rrtrace.always_on(#{WITHOUT_PROBES}, listen: false)
       sleep 0.6
       Rrtrace.save("first.rrtrace")
       Rrtrace.save("second.rrtrace")
@@ -67,6 +70,16 @@ class HangsTest < TestCase
       assert_operator samples.last["waiting_ns"], :>, 3e8
       assert_in_delta samples.last["waiting_ns"], samples.sum { |row| row["weight_ns"] }, 3e8
     end
+  end
+
+  def test_without_samples_a_save_has_them_only_for_other_threads
+    api(<<~RUBY)
+      Rrtrace.start(mode: :flight)
+      Rrtrace.save("alone.rrtrace")
+      Thread.new { sleep }.then { |thread| Thread.pass until thread.stop? }
+      Rrtrace.save("both.rrtrace")
+    RUBY
+    assert_equal [[], [[2, "Kernel#sleep"]]], %w[alone both].map { |name| read("#{name}.rrtrace").of("sample").map { |row| row.values_at("thread", "name") } }
   end
 
   def test_an_attach_starts_with_the_stack_of_each_thread
@@ -83,7 +96,7 @@ class HangsTest < TestCase
     [true, false].each do |listen|
       FileUtils.rm_rf([path("saved"), path("ready")])
       start(<<~RUBY)
-        Rrtrace.always_on(dir: "saved", slower_than: 0.1, overdue_after: 0.9, listen: #{listen})
+        Rrtrace.always_on(#{WITHOUT_PROBES}, dir: "saved", slower_than: 0.1, overdue_after: 0.9, listen: #{listen})
         def stuck = IO.pipe.then { |reader, writer| File.write("ready", Thread.list.size); reader.read }
         Process.wait(fork { Rrtrace.capture(name: "import") { stuck } })
       RUBY
@@ -100,7 +113,7 @@ class HangsTest < TestCase
   def test_a_c_call_that_keeps_the_gvl_is_named_by_stacks_and_in_a_save
     build_holder
     program = start(<<~RUBY)
-      #{HOLD}Rrtrace.always_on(dir: "saved", slower_than: 0.1, overdue_after: 0.5)
+      #{HOLD}Rrtrace.always_on(#{WITHOUT_PROBES}, dir: "saved", slower_than: 0.1, overdue_after: 0.5)
       Thread.new { sleep }.then { |thread| Thread.pass until thread.stop? }
       Rrtrace.capture { Report.new.build }
     RUBY

@@ -39,7 +39,7 @@ class HangsWithGemsTest < TestCase
     main = wait_until("the wait") { JSON.parse(succeed(rrtrace("stacks", program.pid.to_s, "--json")).out)["threads"].find { |thread| thread["held_by"] } }
     assert_equal ["main", "a connection of the pool primary", "ann, bob"], main.values_at("name", "waiting_for", "held_by")
     text = succeed(rrtrace("stacks", program.pid.to_s)).out
-    assert_match(/^ann, bob: waits for the end of a sleep/, text)
+    assert_match(/^ann, bob: waiting .*for the end of a sleep/, text)
     assert_match(/^  \(\d+ frames of gems and of Ruby\)$/, text)
     refute_match(/frames of gems/, succeed(rrtrace("stacks", program.pid.to_s, "--all")).out)
   end

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "analysis/origin.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -94,6 +95,9 @@ static void write_threads(rr_look look, void *out) {
     rr_json json = {.out = out};
     rr_json_object(&json, NULL);
     rr_json_word(&json, "look", looks[look]);
+    char *directory = getcwd(NULL, 0);
+    rr_json_string(&json, "directory", directory ? directory : "");
+    free(directory);
     rr_json_array(&json, "threads");
     for (VALUE thread = look == RR_LOOK_BLIND ? Qnil : rr_vm_next_thread(Qnil); !NIL_P(thread);
          thread = rr_vm_next_thread(thread))
@@ -139,6 +143,19 @@ static VALUE printable(VALUE self, VALUE string) {
     rr_buffer text = {0};
     rr_text_terminal(&text, (rr_bytes){(const uint8_t *)RSTRING_PTR(string), (size_t)RSTRING_LEN(string)});
     return taken_from(&text);
+}
+
+static VALUE short_path(VALUE self, VALUE path, VALUE directory) {
+    (void)self;
+    rr_bytes folder = rr_bytes_of(StringValueCStr(directory));
+    rr_buffer text = {0};
+    rr_origin_short_path(&text, StringValueCStr(path), folder);
+    return taken_from(&text);
+}
+
+static VALUE is_application(VALUE self, VALUE path) {
+    (void)self;
+    return rr_origin_of(StringValueCStr(path)).kind == RR_ORIGIN_APPLICATION ? Qtrue : Qfalse;
 }
 
 static VALUE duration(VALUE self, VALUE ns) {
@@ -190,6 +207,8 @@ void rr_define_stacks(VALUE native) {
     rb_define_singleton_method(native, "thread_number", thread_number, 1);
     rb_define_singleton_method(native, "receivers", receivers, 1);
     rb_define_singleton_method(native, "printable", printable, 1);
+    rb_define_singleton_method(native, "short_path", short_path, 2);
+    rb_define_singleton_method(native, "application?", is_application, 1);
     rb_define_singleton_method(native, "duration", duration, 1);
     rb_define_singleton_method(native, "answer_stacks_on", answer_stacks_on, 1);
 }

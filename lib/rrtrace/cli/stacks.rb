@@ -40,7 +40,7 @@ module Rrtrace
         answer = JSON.parse(text.force_encoding(Encoding::UTF_8))
         waits = Waits.new(answer["threads"], pools)
         result = {threads: waits.threads, deadlocks: waits.deadlocks, note: note(answer)}
-        $stdout.binmode.write(json ? "#{JSON.generate(result)}\n" : Text.new(result, all:).to_s)
+        $stdout.binmode.write(json ? "#{JSON.generate(result)}\n" : Text.new(result, answer["directory"], all:).to_s)
         0
       ensure
         @remote.close

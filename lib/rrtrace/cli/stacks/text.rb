@@ -7,16 +7,17 @@ module Rrtrace
       # request, which is mostly gems, is cut down to its top and the program's own frames.
       class Text
         TOP_FRAMES = 6
-        LIBRARY = %r{/gems/|/lib/ruby/|\A<internal:}
 
-        def initialize(result, all:)
+        def initialize(result, directory, all:)
           @result = result
+          @directory = directory
           @threads = result[:threads].to_h { |thread| [thread[:thread], thread] }
           @all = all
         end
 
         def to_s
           alike = @threads.values.group_by { |thread| thread.values_at(:state, :waiting_for, :held_by, :stack) }.values
+          alike = alike.partition { |threads| telling?(threads.first) }.flatten(1)
           paragraphs = [*@result[:note]&.then { |note| [[note]] }, *@result[:deadlocks].map { |cycle| deadlock(cycle) },
             *alike.map { |threads| [heading(threads), *frames(threads.first[:stack])] }]
           paragraphs.map { |lines| lines.map { |line| "#{Native.printable(line)}\n" }.join }.join("\n")
@@ -24,19 +25,22 @@ module Rrtrace
 
         private
 
+        # The rest are mostly the idle threads of a server and of its pools.
+        def telling?(thread) = thread[:held_by] || thread[:state] == "running" || thread[:stack].any? { |frame| own?(frame) && frame["name"] != "<main>" }
+
         def deadlock(cycle)
-          ["Deadlock:", *@threads.values_at(*cycle).map { |thread| "  #{thread[:name]} #{doing(thread)}" }]
+          ["Deadlock:", *@threads.values_at(*cycle).map { |thread| "  #{thread[:name]} is #{doing(thread)}" }]
         end
 
         def heading(threads)
           times = threads.filter_map { |thread| thread[:for_ns] }.minmax.compact.map { |ns| Native.duration(ns) }.uniq
-          "#{threads.map { |thread| thread[:name] }.join(", ")}: #{doing(threads.first)}#{" (#{times.join(" to ")})" if times.any?}"
+          "#{threads.map { |thread| thread[:name] }.join(", ")}: #{doing(threads.first, times.any? ? " #{times.join(" to ")}" : "")}"
         end
 
-        def doing(thread)
-          return "holds the GVL" if thread[:state] == "running"
+        def doing(thread, time = "")
+          return "holding the GVL#{" for#{time}" unless time.empty?}" if thread[:state] == "running"
 
-          "waits#{" for #{thread[:waiting_for]}" if thread[:waiting_for]}#{", held by #{thread[:held_by]}" if thread[:held_by]}"
+          "waiting#{time}#{" for #{thread[:waiting_for]}" if thread[:waiting_for]}#{", held by #{thread[:held_by]}" if thread[:held_by]}"
         end
 
         def frames(stack)
@@ -45,9 +49,9 @@ module Rrtrace
           end
         end
 
-        def own?(frame) = !frame["path"].nil? && !LIBRARY.match?(frame["path"])
+        def own?(frame) = !frame["path"].nil? && Native.application?(frame["path"])
 
-        def line(frame) = frame["path"] ? "  #{frame["name"]}  #{frame["path"]}:#{frame["line"]}" : "  #{frame["name"]}"
+        def line(frame) = frame["path"] ? "  #{frame["name"]}  #{Native.short_path(frame["path"], @directory)}:#{frame["line"]}" : "  #{frame["name"]}"
       end
     end
   end

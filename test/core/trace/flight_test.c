@@ -186,7 +186,9 @@ TEST(thinned_samples_keep_their_sum_and_their_shares_even_in_a_regular_pattern) 
           weights.by_frame['a'] + weights.by_frame['b'] == 100000 * RR_MS);
     CHECK(llabs(weights.by_frame['b'] - 25000 * RR_MS) < 5000 * RR_MS);
     CHECK(strstr(note_of(trace, "wrapped"), "fewer samples, which stand for all"));
-    finish(producer, trace);
+    /* An audit would print six million frames. */
+    rr_trace_close(trace);
+    rr_trace_close(producer_finish(producer));
 }
 
 TEST(no_sample_weighs_more_than_the_period_before_it) {

@@ -13,7 +13,9 @@ end
 # For sources that a test or a benchmark builds for itself.
 def tidy_default_flags
   headers = RbConfig::CONFIG.values_at("rubyhdrdir", "rubyarchhdrdir").map { |dir| "-isystem#{dir}" }
-  %w[-std=gnu11 -D_GNU_SOURCE -Iroot/core -Iroot/visualizer] + headers
+  sources = Gem::Specification.find_by_name("datadog-ruby_core_source").gem_dir
+  vm_headers = "-idirafter#{sources}/lib/datadog/ruby_core_source/ruby-#{Rubies.current.series}.0-p0"
+  %w[-std=gnu11 -D_GNU_SOURCE -Iroot/core -Iroot/ext/rrtrace -Iroot/visualizer] + headers + [vm_headers]
 end
 
 linters = {

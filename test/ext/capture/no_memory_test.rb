@@ -8,7 +8,7 @@ class NoMemoryTest < TestCase
   # STRIDE=1 tries every call.
   STRIDE = Integer(ENV.fetch("STRIDE", 89))
 
-  WORK = <<~'RUBY'
+  WORK = <<~RUBY
     class Shop
       def sell(count) = @sold = count
       def deep(depth) = depth.zero? ? raise(IOError, "deep") : deep(depth - 1)
@@ -92,7 +92,7 @@ class NoMemoryTest < TestCase
   def test_a_capture_is_saved_or_says_why_not
     each_failure("Rrtrace.capture(slower_than: 0, dir: 'saves') { work }") do |said, folder|
       saves = Dir[path("#{folder}/saves/{.[^.],}*")]
-      assert_equal said.match?(/cannot save .*allocate memory/) ? 0 : 1, saves.size, "#{folder}: #{said}"
+      assert_equal said.match?(/cannot save .* memory$/) ? 0 : 1, saves.size, "#{folder}: #{said}"
       saves.each { |save| assert_equal said == STOPPED, read(save.delete_prefix("#{dir}/")).notes.any?(/ran out of memory/), folder }
     end
   end

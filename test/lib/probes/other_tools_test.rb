@@ -70,7 +70,7 @@ class ProbesWithOtherToolsTest < ProbesCase
   # With Bootsnap loaded first, require-hooks builds on it. Otherwise it has a load_iseq of its own.
   {alone: [], after_bootsnap: %w[-r./snap], before_bootsnap: %w[-r./hooks -r./snap]}.each do |name, earlier|
     define_method(:"test_require_hooks_#{name}") do
-      write("snap.rb", "require 'bootsnap'\nBootsnap.setup(cache_dir: 'snap', load_path_cache: false)\n")
+      write("snap.rb", "require 'bootsnap'\nBootsnap.setup(cache_dir: File.expand_path('snap'), load_path_cache: false)\n")
       write("hooks.rb", <<~RUBY)
         require "require-hooks/setup"
         RequireHooks.source_transform(patterns: ["*/changed.rb"]) { |path, _| File.read(path).sub("disk", "changed") }

@@ -33,7 +33,7 @@ class StraceTest < TestCase
       File.delete("two", "three")
       Dir.rmdir("a folder")
     RUBY
-    assert_empty [open_call, *%w[read write close pread64 pwrite64 flock fsync readlink]] - names
+    assert_empty [open_call, "read", "write", "close", "pread64", "pwrite64", "flock", "fsync", "readlink"] - names
   end
 
   def test_sockets_pipes_and_waits

@@ -1,8 +1,7 @@
 /* Compiles only if ext/rrtrace/vm describes the VM as the VM's own headers do. */
-#include "vm_core.h"
-
 #include "vm/c_methods.h"
 #include "vm/frames.h"
+#include "vm_core.h"
 
 #define SAME(ours, theirs) _Static_assert((size_t)(ours) == (size_t)(theirs), #ours)
 #define SAME_FIELD(ours, our_field, theirs, their_field)                                                     \

@@ -26,9 +26,9 @@ static void make_room_for_samples(rr_job *job) {
     job->with_twins = *trace;
     job->with_twins.tracks.count = 2 * count;
     job->with_twins.tracks.items = rr_alloc(2 * count * sizeof(rr_track));
-    for (size_t at = 0; at < 2 * count; at++) {
-        job->with_twins.tracks.items[at] = trace->tracks.items[at % count];
-        job->with_twins.tracks.items[at].states &= at < count;
+    for (size_t at = 0; at < count; at++) {
+        job->with_twins.tracks.items[at] = job->with_twins.tracks.items[count + at] = trace->tracks.items[at];
+        job->with_twins.tracks.items[count + at].states = false;
     }
     job->trace = &job->with_twins;
 }

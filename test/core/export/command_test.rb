@@ -97,7 +97,7 @@ class ExportCommandTest < TestCase
       def handle = [201, {}, []]
       app = Rrtrace::Rack.new(->(_) { handle }, slower_than: 0, dir: "traces")
       env = {"REQUEST_METHOD" => "POST", "PATH_INFO" => "/orders", "HTTP_X_REQUEST_ID" => ARGV[0], "HTTP_TRACEPARENT" => ARGV[1]}
-      app.call(env).last.close
+      app.call(env)
     RUBY
     parent = "00-#{"a" * 32}-#{"b" * 16}-01"
     %w[one two].each { |id| succeed(ruby(write("app.rb", source), id, parent)) }

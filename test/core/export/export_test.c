@@ -44,7 +44,8 @@ static void count_span(void *context, rr_span *span) {
 
 static void count_instant(void *context, rr_span *span) {
     reference *reference = context;
-    if (reference->job->trace->names.items[span->name].kind == RR_KIND_SAMPLE) return;
+    rr_kind kind = reference->job->trace->names.items[span->name].kind;
+    if (kind == RR_KIND_SAMPLE || rr_kind_has(kind, RR_TRAIT_SUMMED)) return;
     reference->totals.instants += span->start >= reference->job->from && span->start <= reference->job->to;
 }
 

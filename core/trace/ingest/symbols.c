@@ -47,13 +47,29 @@ static rr_bytes translate_frames(rr_symbols *symbols, rr_bytes frames, uint8_t *
     return (rr_bytes){room, (size_t)(to - room)};
 }
 
+/* How many bytes of whole frames it shares with the last stack. */
+static size_t shared_start(const rr_symbols *symbols, rr_bytes frames) {
+    size_t size = 0, most = RR_MIN(frames.size, symbols->last_frames.size);
+    while (size < most && frames.data[size] == symbols->last_frames.data[size]) size++;
+    while (size && frames.data[size - 1] >= 0x80) size--;
+    return size;
+}
+
+/* Looking a frame up misses the processor's caches, and most of a stack is as it was the last time. */
 static rr_bytes translate_stack(rr_symbols *symbols, rr_bytes frames, uint8_t *room) {
-    uint32_t stack = 0;
+    size_t done = shared_start(symbols, frames);
+    RR_RESERVE(symbols->last_stacks, frames.size + 1);
+    rr_stack_so_far *after = symbols->last_stacks.items, so_far = after[done];
     rr_cursor cursor = rr_cursor_over(frames);
-    for (int count = 0; count < RR_MAX_STACK_FRAMES && rr_cursor_more(&cursor); count++)
-        stack = rr_writer_stack(symbols->writer, stack,
-                                rr_symbols_name(symbols, rr_cursor_below(&cursor, UINT32_MAX)));
-    return (rr_bytes){room, (size_t)(rr_varint_put(room, stack) - room)};
+    rr_cursor_take(&cursor, done);
+    while (so_far.depth < RR_MAX_STACK_FRAMES && rr_cursor_more(&cursor)) {
+        uint32_t name = rr_symbols_name(symbols, rr_cursor_below(&cursor, UINT32_MAX));
+        so_far = (rr_stack_so_far){rr_writer_stack(symbols->writer, so_far.stack, name), so_far.depth + 1};
+        if (!cursor.failed) after[done = (size_t)(cursor.at - frames.data)] = so_far;
+    }
+    symbols->last_frames.size = 0;
+    rr_buffer_append(&symbols->last_frames, frames.data, done);
+    return (rr_bytes){room, (size_t)(rr_varint_put(room, so_far.stack) - room)};
 }
 
 uint32_t rr_symbols_translate(rr_symbols *symbols, uint32_t id, rr_bytes *details) {
@@ -88,4 +104,6 @@ void rr_symbols_free(rr_symbols *symbols) {
     free(symbols->defined.items);
     rr_buffer_free(&symbols->fields);
     free(symbols->room);
+    rr_buffer_free(&symbols->last_frames);
+    free(symbols->last_stacks.items);
 }

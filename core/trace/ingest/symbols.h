@@ -12,12 +12,18 @@ typedef struct {
 } rr_definition;
 
 typedef struct {
+    uint32_t stack, depth;
+} rr_stack_so_far;
+
+typedef struct {
     rr_writer *writer;
     RR_ARRAY(uint32_t) known;        /* by the process's id: the file's id plus one, or 0 until first use */
     RR_ARRAY(rr_definition) defined; /* by the process's id: where its fields are */
     rr_buffer fields;
     rr_bytes lasting; /* if set, all definitions lie in it, and are not copied to `fields` */
     uint8_t *room;
+    rr_buffer last_frames;
+    RR_ARRAY(rr_stack_so_far) last_stacks; /* by where a frame ends in those */
 } rr_symbols;
 
 void rr_symbols_define(rr_symbols *symbols, uint32_t id, rr_bytes fields);

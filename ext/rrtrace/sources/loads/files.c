@@ -12,9 +12,9 @@
 #include "vm/frames.h"
 
 #ifdef __APPLE__
-#define LIBRARY ".bundle"
+static const char LIBRARY[] = ".bundle";
 #else
-#define LIBRARY ".so"
+static const char LIBRARY[] = ".so";
 #endif
 
 /* Keys are a folder's hash, alone once it has been listed, and mixed with that of each entry's stem. */

@@ -2,6 +2,7 @@
 
 # Plants each cause in Solidus's pages, under puma with other visitors, in the production mode, and scores what
 # `rrtrace why` finds first. Then it times `why` on a large folder. KEEP=DIR keeps the saved requests.
+# SECONDS is how long each plant lasts: on a busy machine, a page or a GC can outlast the usual half second.
 require_relative "support/bench"
 require_relative "support/solidus"
 require_relative "why/shop"
@@ -18,11 +19,14 @@ def planted_place(kind)
   end
 end
 
-# The other visitors and the GC do hold up a healthy request. Any other cause, or more than was measured, is invented.
+# A healthy page does run code, wait for the other visitors, and meet the GC. Any other cause is invented, and so is
+# more of these than the server measured.
 def invented?(finding, measured)
+  seconds = finding["ns"] / 1e9 - 0.005
   case finding["kind"]
-  when "gvl" then finding["ns"] > (measured["waited"] + 0.005) * 1e9
-  when "gc" then measured["collections"].zero? && finding["ns"] > (measured["waited"] + 0.005) * 1e9
+  when "cpu" then seconds > measured["running"]
+  when "gvl" then seconds > measured["waited"]
+  when "gc" then seconds > measured["gc"] + measured["waited"]
   else true
   end
 end
@@ -56,7 +60,7 @@ Bench.table("Planted causes", ["cause", "planted", "first finding has its kind a
 healthy = units.fetch("healthy")
 named = healthy.to_h { |unit| [unit, unit["findings"].select { |finding| finding["stands_out"] }] }
 invented = healthy.select { |unit| named[unit].any? { |finding| invented?(finding, measured.fetch(unit["group"])) } }
-Bench.table("Healthy requests", ["requests", "no cause named", "GVL or GC, as the server measured too", "invented"],
+Bench.table("Healthy requests", ["requests", "no cause named", "CPU, GVL or GC, within what the server measured", "invented"],
   [[healthy.size, healthy.count { |unit| named[unit].empty? }, healthy.count { |unit| named[unit].any? } - invented.size, invented.size]])
 (wrong + invented).each { |unit| warn "#{unit["group"]}, #{File.basename(unit["file"])}: #{unit["sentence"]}" }
 

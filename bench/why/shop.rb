@@ -7,12 +7,13 @@ module Why
   # Runs server.rb, a slow service for it to call, and the visitors that keep it under load.
   class Shop
     PAGES = Production::APPS["solidus"].pages
+    SECONDS = Float(ENV.fetch("SECONDS", 0.5))
     VISITORS = 2
     # Each visitor waits this many times as long as its last page took. A server with no time to spare would make
     # the wait for the GVL the true first cause of every request.
     PATIENCE = 4
     LIBRARY = <<~RUBY
-      done = Time.now + 0.5
+      done = Time.now + #{SECONDS}
       Class.new { 100.times { |column| class_eval("def column_\#{column} = \#{column}") } } while Time.now < done
     RUBY
 
@@ -29,7 +30,7 @@ module Why
       File.write(Bench.path("spreadsheet.rb"), LIBRARY)
       input, @input = IO.pipe
       @output, output = IO.pipe
-      env = Bench::Solidus.gems.merge("SLOW_PORT" => serve_slowly.to_s, "SLOW_LIBRARY" => Bench.path("spreadsheet.rb"))
+      env = Bench::Solidus.gems.merge("SECONDS" => SECONDS.to_s, "SLOW_PORT" => serve_slowly.to_s, "SLOW_LIBRARY" => Bench.path("spreadsheet.rb"))
       @run = Bench.ruby(File.join(__dir__, "server.rb"), on: Bench::Solidus.ruby, yjit: true, env:, in: input, out: output).start("server")
       [input, output].each(&:close)
       @port = Integer(@output.gets || @run.finish)
@@ -72,7 +73,7 @@ module Why
       Thread.new do
         while (client = server.accept)
           client.gets("\r\n\r\n")
-          sleep 0.5
+          sleep SECONDS
           client.write("HTTP/1.1 204 No Content\r\n\r\n")
           client.close
         end

@@ -4,7 +4,7 @@
 #include "why/unit.h"
 
 /* A shorter wait may lie between two ticks of the sampler, and then has no sample of its own. */
-enum { LONG_WAIT_NS = 3000000, MOST_HELD = 64 };
+enum { LONG_WAIT_NS = 3000000, LONGEST_VOTE_NS = 1000000000, MOST_HELD = 64 };
 
 static uint32_t track_of(const rr_account *account) {
     return account->track != RR_NOBODY ? account->track
@@ -423,7 +423,7 @@ void rr_account_sample(rr_account *account, uint32_t thread, const rr_sample *sa
     place_waits(account, &position, sample);
     rr_layer *owner = rr_scene_owner(scene, track_of(account));
     if (owner && owner->meaning == RR_MEANS_INITIALIZER && !sample->suspended)
-        vote(owner, position.own, sample->end - sample->start);
+        vote(owner, position.own, RR_MIN(sample->end - sample->start, LONGEST_VOTE_NS));
 }
 
 void rr_account_allocation(rr_account *account, uint32_t site, uint64_t weight) {

@@ -205,7 +205,7 @@ void rr_findings_fold(rr_findings *findings, int64_t least_ns, size_t most) {
 /* A few samples can fall on one line by chance, and time in gems with no line says nothing to act on. */
 bool rr_finding_stands_out(const rr_finding *finding, int64_t duration_ns) {
     double share = (double)finding->ns / (double)RR_MAX(duration_ns, 1);
-    if (finding->rest || share < 0.3) return false;
+    if (finding->rest || share < (finding->spread ? 0.5 : 0.3)) return false;
     if (finding->reason == RR_REASON_CPU)
         return finding->ns >= 20 * MS && (finding->path[0] || (finding->subject[0] && share >= 0.6));
     return finding->ns >= 10 * MS || (finding->reason == RR_REASON_REPEATED_QUERY && share >= 0.6);
@@ -247,5 +247,4 @@ void rr_findings_conclude(rr_buffer *out, const rr_findings *findings, int64_t d
         rr_buffer_string(out, ", and no one cause stands out");
         add_totals(out, findings, duration_ns);
     }
-    rr_buffer_byte(out, '.');
 }

@@ -99,7 +99,7 @@ void rr_findings_fold(rr_findings *findings, int64_t least_ns, size_t most);
 /* Whether it is a cause that the sentence of a unit of this length names. */
 bool rr_finding_stands_out(const rr_finding *finding, int64_t duration_ns);
 
-/* Appends the end of a sentence, from the colon on. */
+/* Appends what a sentence says of them, from the colon on and with no full stop. */
 void rr_findings_conclude(rr_buffer *out, const rr_findings *findings, int64_t duration_ns);
 
 #endif

@@ -3,7 +3,7 @@
 #include "analysis/describe.h"
 #include "analysis/origin.h"
 #include "analysis/sample.h"
-#include "why/position.h"
+#include "why/scene.h"
 
 enum { ROWS_SHOWN = 40, MOST_ROWS = 1 << 12, MOST_BOXES = 1 << 16, DEEPEST = 40 };
 
@@ -83,7 +83,9 @@ static void add_sample(outlining *job, rr_unit_outline *outline, const rr_sample
     uint32_t top = job->frames.items[0];
     if (!rr_own_code_has_name(job->own, top))
         place.box = box_under(outline, place.box, rr_vocabulary_name(job->words, top + 1), false);
-    outline->boxes.items[place.box].ns += sample->end - RR_MAX(sample->start, outline->unit->start);
+    int64_t start = RR_MAX(sample->start, RR_MAX(outline->sampled_until, outline->unit->start));
+    outline->boxes.items[place.box].ns += RR_MAX(sample->end - start, 0);
+    outline->sampled_until = RR_MAX(sample->end, start);
 }
 
 static void on_instant(void *context, rr_span *span) {
@@ -168,7 +170,7 @@ static void add_to_row(outlining *job, rr_unit_outline *outline, const rr_span *
     }
     rr_waterfall_row *row = &outline->rows.items[number - 1];
     row->count++;
-    row->ns += span->end - span->start;
+    row->ns = RR_MIN(row->ns + span->end - span->start, rr_why_duration(outline->unit));
     for (size_t at = column_at(outline->unit, span->start); at <= column_at(outline->unit, span->end); at++)
         row->covered[at / 8] |= 1 << at % 8;
 }
@@ -215,7 +217,7 @@ void rr_outlines_collect(rr_unit_outline *outlines, size_t count, rr_reading *re
                      .count = count};
     for (size_t at = 0; at < count; at++) {
         *RR_PUSH(outlines[at].boxes) = (rr_flame_box){0};
-        outlines[at].sampled = rr_has_samples(job.trace);
+        outlines[at].sampled = rr_is_sampled_throughout(job.trace);
     }
     rr_reading_walk(reading, &(rr_visitor){.enter = on_enter, .leave = on_leave, .instant = on_instant},
                     &job);

@@ -32,7 +32,8 @@ typedef struct {
     size_t rows_left_out;            /* the shortest */
     RR_ARRAY(rr_flame_box) boxes;    /* the first is the unit, and a child comes after its parent */
     bool sampled;
-    rr_map rows_by_label, boxes_by_key; /* private */
+    int64_t sampled_until; /* the rest is private */
+    rr_map rows_by_label, boxes_by_key;
 } rr_unit_outline;
 
 /* Walks the trace once for them all. Start `words` with {.trace = ...}. */

@@ -39,12 +39,16 @@ static void ignore_wait(void *context, const rr_thread_activity *thread, rr_span
     (void)context, (void)thread, (void)top, (void)ns, (void)gc_ns;
 }
 
-bool rr_scene_recorded(const rr_scene *scene, const char *event) {
-    for (size_t at = 0; at < scene->trace->processes.count; at++) {
-        rr_bytes events = rr_describe_text(scene->trace->processes.items[at].details, "events");
+bool rr_was_recording(const rr_trace *trace, const char *event) {
+    for (size_t at = 0; at < trace->processes.count; at++) {
+        rr_bytes events = rr_describe_text(trace->processes.items[at].details, "events");
         if (events.size && memmem(events.data, events.size, event, strlen(event))) return true;
     }
     return false;
+}
+
+bool rr_is_sampled_throughout(const rr_trace *trace) {
+    return rr_has_samples(trace) && rr_was_recording(trace, "samples");
 }
 
 void rr_scene_init(rr_scene *scene, const rr_trace *trace, const char *own_glob) {
@@ -56,9 +60,8 @@ void rr_scene_init(rr_scene *scene, const rr_trace *trace, const char *own_glob)
                         .layers = rr_alloc(trace->tracks.count * sizeof *scene->layers)};
     rr_positions_init(&scene->positions, trace, own_glob);
     rr_activities_init(&scene->activities, trace, ignore_wait, NULL);
-    /* A save or an attach samples the other threads even if nothing else is sampled. */
-    scene->sampled = rr_has_samples(trace) && rr_scene_recorded(scene, "samples");
-    scene->sees_syscalls = rr_scene_recorded(scene, "syscalls");
+    scene->sampled = rr_is_sampled_throughout(trace);
+    scene->sees_syscalls = rr_was_recording(trace, "syscalls");
     for (size_t at = 0; at < trace->names.count; at++)
         scene->meanings[at] = (uint8_t)meaning_of(&trace->names.items[at]);
     for (size_t at = 0; at < trace->processes.count; at++) scene->processes[at].runner = RR_NOBODY;
@@ -77,8 +80,13 @@ void rr_scene_free(rr_scene *scene) {
     rr_vocabulary_free(&scene->words);
 }
 
+static const rr_layer empty;
+
+const rr_layer *rr_scene_below_top(const rr_scene *scene, uint32_t track) {
+    return scene->layers[track].count > 1 ? rr_scene_top(scene, track) - 1 : &empty;
+}
+
 const rr_layer *rr_scene_top(const rr_scene *scene, uint32_t track) {
-    static const rr_layer empty;
     if (track == RR_NOBODY || scene->layers[track].count == 0) return &empty;
     return &scene->layers[track].items[scene->layers[track].count - 1];
 }

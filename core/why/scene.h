@@ -81,7 +81,9 @@ static inline rr_meaning rr_scene_meaning(const rr_scene *scene, const rr_span *
 /* The layer of a track's innermost span, or an empty one. `track` may be RR_NOBODY. */
 const rr_layer *rr_scene_top(const rr_scene *scene, uint32_t track);
 
-/* The owner of that layer, or NULL. */
+const rr_layer *rr_scene_below_top(const rr_scene *scene, uint32_t track);
+
+/* The owner of the top layer, or NULL. */
 rr_layer *rr_scene_owner(const rr_scene *scene, uint32_t track);
 
 /* The layer that a span will have, for rr_scene_enter. */
@@ -105,6 +107,9 @@ uint32_t rr_scene_prefixed(rr_scene *scene, const char *prefix, rr_bytes text);
 const char *rr_scene_loaded_file(const rr_scene *scene, const rr_span *span);
 
 /* Whether any process was recording this item of --events. */
-bool rr_scene_recorded(const rr_scene *scene, const char *event);
+bool rr_was_recording(const rr_trace *trace, const char *event);
+
+/* A save or an attach samples the other threads once, even if nothing else is sampled. */
+bool rr_is_sampled_throughout(const rr_trace *trace);
 
 #endif

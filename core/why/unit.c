@@ -68,6 +68,15 @@ void rr_why_unit_name(rr_why_unit *unit, const char *name, rr_bytes details, rr_
     rr_buffer_free(&route);
 }
 
+bool rr_why_unit_was_starved(const rr_why_unit *unit) {
+    enum { LEAST_NS = 30000000 };
+    int64_t running_ns = 0;
+    for (size_t at = 0; at < unit->findings.count; at++)
+        if (unit->findings.items[at].reason == RR_REASON_CPU) running_ns += unit->findings.items[at].ns;
+    return running_ns >= RR_MAX(LEAST_NS, rr_why_duration(unit) / 2) && unit->cpu_ns > 0 &&
+           unit->cpu_ns < running_ns / 3 * 2;
+}
+
 void rr_why_unit_conclude(rr_why_unit *unit) {
     bool by_action = strcmp(unit->kind, "request") == 0 && strchr(unit->group, '#');
     const char *verb = unit->flags & RR_SPAN_OPEN ? "was still running after"
@@ -77,6 +86,7 @@ void rr_why_unit_conclude(rr_why_unit *unit) {
     rr_buffer_printf(&out, "%s %s %s", by_action ? unit->group : unit->name, verb,
                      rr_text_duration(rr_why_duration(unit)).text);
     rr_findings_conclude(&out, &unit->findings, rr_why_duration(unit));
+    rr_buffer_string(&out, rr_why_unit_was_starved(unit) ? ", on a busy machine." : ".");
     rr_buffer_terminated(&out);
     unit->sentence = (char *)out.data;
 }

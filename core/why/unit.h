@@ -36,6 +36,9 @@ rr_bytes rr_why_argument(rr_bytes details, const char *label);
 /* Sets the name and the group. `action` is "Controller#action" if the trace showed one, or empty. */
 void rr_why_unit_name(rr_why_unit *unit, const char *name, rr_bytes details, rr_bytes action);
 
+/* Whether it mostly ran, and a third or more of that was really a wait for a processor. */
+bool rr_why_unit_was_starved(const rr_why_unit *unit);
+
 /* Sets the sentence, from the findings. */
 void rr_why_unit_conclude(rr_why_unit *unit);
 

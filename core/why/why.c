@@ -149,7 +149,7 @@ static void enter_unit(analysis *all, const rr_span *span) {
     track->unit_depth = span->depth + 1;
     set_unit_of_thread(all, span->track, span->name + 1);
     if (track->unit && is_body_of(names[span->name].text, names[track->unit->name].text)) {
-        track->unit->ended = false;
+        track->unit->ended = track->unit->account.paused = false;
         *RR_PUSH(all->active) = track->unit;
         rr_account_advance(&track->unit->account, span->start, thread_of(all, span->track), true);
         return;
@@ -239,7 +239,7 @@ static void leave_span(analysis *all, const rr_span *span) {
     rr_meaning meaning = rr_scene_meaning(&all->scene, span);
     const rr_layer *layer = rr_scene_top(&all->scene, span->track);
     open_unit *open = open_on(all, span->track);
-    if (all->scene.layers[span->track].count < 2 || !changes_nothing(all, span, layer, layer - 1)) {
+    if (!changes_nothing(all, span, layer, rr_scene_below_top(&all->scene, span->track))) {
         advance(all, span->track, span->end, runs_ruby(meaning) && !(span->flags & RR_SPAN_OPEN));
         if (open) rr_account_advance(&open->account, span->end, open->account.thread, true);
         if (open) rr_account_leave(&open->account, span);

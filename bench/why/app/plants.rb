@@ -4,7 +4,7 @@ require "net/http"
 
 # Each public method makes a request slow in one way. A comment with its name marks the line that `why` must give.
 class Plants
-  SECONDS = 0.5
+  SECONDS = Float(ENV.fetch("SECONDS"))
   PRICES = Mutex.new
 
   # A second database, with one connection.

@@ -14,7 +14,7 @@ class WhyPageTest < SketchCase
   end
 
   def save(file, group, ms)
-    script("saved/#{file}.rrtrace") do
+    script("saved/#{file}.rrtrace", events: "samples") do
       span(group, unit: "job") do
         sample(ms, "Import#run /app/import.rb:2", "Import##{MARKUP} /app/<b>.rb:7")
         2.times { span("sql.active_record", ms, stack: stack("Import#run /app/import.rb:3"), args: {sql: MARKUP}) && sample(ms / 2, "Import#run /app/import.rb:4") }

@@ -172,6 +172,7 @@ class WhySketchTest < SketchCase
   def test_a_busy_machine_is_said
     script(events: EVENTS) { span("Import", unit: "job", cpu_ns: 60 * MS) { sample(100, ACTION) } }
 
+    assert_match(/:3, on a busy machine\.\z/, unit["sentence"])
     assert_match(/\AThe machine was busy/, unit["notes"].join)
   end
 

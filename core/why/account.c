@@ -179,6 +179,7 @@ static bool owner_takes(const rr_account *account, const rr_layer *owner, int64_
     if (!blocked || (owner->meaning != RR_MEANS_LOAD && owner->meaning != RR_MEANS_INITIALIZER)) return true;
     const rr_span *top = account->scene->activities.tops[track_of(account)];
     rr_role role = top ? account->scene->activities.roles[top->name] : RR_ROLE_PLAIN;
+    if (role == RR_ROLE_SYSCALL && rr_scene_is_at_file(account->scene, account->thread)) return true;
     return role != RR_ROLE_POLL && role != RR_ROLE_CONDITION && !account->waiting &&
            time - account->since < LONG_WAIT_NS;
 }

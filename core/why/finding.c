@@ -91,10 +91,14 @@ static void add_wording(rr_buffer *out, const rr_finding *finding, size_t width)
     }
 }
 
-static void add_place(rr_buffer *out, const rr_finding *finding) {
+static bool is_placed_in_subject(const rr_finding *finding) {
     size_t size = strlen(finding->subject);
+    return size && strncmp(finding->subject, finding->place, size) == 0 && strchr(":", finding->place[size]);
+}
+
+static void add_place(rr_buffer *out, const rr_finding *finding) {
     if (!finding->place[0]) return;
-    if (size && strncmp(finding->subject, finding->place, size) == 0 && strchr(":", finding->place[size])) {
+    if (is_placed_in_subject(finding)) {
         if (finding->line) rr_buffer_printf(out, ", mostly at line %" PRIu32, finding->line);
         return;
     }
@@ -238,6 +242,32 @@ static void add_totals(rr_buffer *out, const rr_findings *findings, int64_t dura
     }
 }
 
+/* A gem's load has a line of the user's too, but that only requires it. */
+static bool is_own_doing(const rr_finding *finding) {
+    return finding->place[0] && (finding->reason != RR_REASON_LOAD || is_placed_in_subject(finding));
+}
+
+/* A boot is always made of many things, and its largest are worth naming even so. */
+static void add_largest(rr_buffer *out, const rr_findings *findings, int64_t duration_ns) {
+    bool first = true;
+    for (size_t at = 0; at < findings->count && findings->items[at].ns > duration_ns / 20; at++) {
+        const rr_finding *finding = &findings->items[at];
+        if (finding->rest || finding->reason == RR_REASON_GC || !(first || is_own_doing(finding))) continue;
+        add_part(out, first ? "; the largest part is " : "; and in your own code, ", finding);
+        if (is_own_doing(finding)) return;
+        first = false;
+    }
+}
+
+static bool is_mostly_loading(const rr_findings *findings, int64_t duration_ns) {
+    int64_t ns = 0;
+    for (size_t at = 0; at < findings->count; at++)
+        if (findings->items[at].reason == RR_REASON_LOAD ||
+            findings->items[at].reason == RR_REASON_INITIALIZER)
+            ns += findings->items[at].ns;
+    return ns > duration_ns / 2;
+}
+
 void rr_findings_conclude(rr_buffer *out, const rr_findings *findings, int64_t duration_ns) {
     size_t said = 0;
     for (size_t at = 0; at < findings->count && said < 2; at++)
@@ -246,5 +276,6 @@ void rr_findings_conclude(rr_buffer *out, const rr_findings *findings, int64_t d
     if (!said) {
         rr_buffer_string(out, ", and no one cause stands out");
         add_totals(out, findings, duration_ns);
+        if (is_mostly_loading(findings, duration_ns)) add_largest(out, findings, duration_ns);
     }
 }

@@ -192,12 +192,19 @@ static uint32_t host_for(rr_scene *scene, uint32_t thread, int64_t now) {
     return host;
 }
 
+static const char ON_FILE[] = "on ";
+
+bool rr_scene_is_at_file(const rr_scene *scene, uint32_t thread) {
+    return strncmp(rr_vocabulary_string(&scene->words, scene->threads[thread].subject), ON_FILE,
+                   strlen(ON_FILE)) == 0;
+}
+
 static void enter_syscall(rr_scene *scene, const rr_span *span, uint32_t thread) {
     uint32_t process = scene->trace->threads.items[thread].process, subject = 0;
     rr_bytes path = rr_describe_text(span->details, "path"), host = rr_describe_text(span->details, "host");
     rr_detail fd;
     if (path.size) {
-        subject = rr_scene_prefixed(scene, "on ", path);
+        subject = rr_scene_prefixed(scene, ON_FILE, path);
     } else if (host.size) {
         subject = rr_scene_prefixed(scene, "to look up ", host);
     } else if (rr_details_find(span->details, "fd", RR_DETAIL_INT, &fd)) {

@@ -103,6 +103,9 @@ uint32_t rr_scene_origin(rr_scene *scene, const char *path);
 
 uint32_t rr_scene_prefixed(rr_scene *scene, const char *prefix, rr_bytes text);
 
+/* Whether the system call that a thread is in is about a file. */
+bool rr_scene_is_at_file(const rr_scene *scene, uint32_t thread);
+
 /* The file that a `load` span is for. */
 const char *rr_scene_loaded_file(const rr_scene *scene, const rr_span *span);
 

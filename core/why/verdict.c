@@ -7,7 +7,8 @@
 enum {
     FEWEST_REPEATS = 5,
     SLOW_QUERY_NS = 10000000,
-    MOST_OVERHEAD_NS = 3000000, /* that Active Record spends around one query, other than on many rows */
+    MOST_OVERHEAD_NS =
+        3000000, /* around one repeat, where the line's other queries may have caused the rest */
 };
 
 static bool is_most(int64_t part, int64_t whole) {
@@ -84,7 +85,8 @@ static void judge_queries(rr_ledger *ledger) {
         if (entry->reason == RR_REASON_QUERIES) entry->reason = reason_for_query(entry);
         if (entry->reason != RR_REASON_REPEATED_QUERY) continue;
         uint64_t each = rr_map_get(&overhead, entry->site) / rr_map_get(&queries, entry->site);
-        uint64_t ns = RR_MIN(each, MOST_OVERHEAD_NS) * entry->count;
+        bool alone = entry->count >= rr_map_get(&queries, entry->site);
+        uint64_t ns = (alone ? each : RR_MIN(each, MOST_OVERHEAD_NS)) * entry->count;
         entry->ns += (int64_t)ns;
         rr_map_set(&taken, entry->site, rr_map_get(&taken, entry->site) + ns);
     }

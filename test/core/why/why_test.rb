@@ -147,6 +147,17 @@ class WhySketchTest < SketchCase
     assert_equal ["load", 100], findings.last
   end
 
+  def test_a_boot_of_many_parts_still_names_the_largest_and_the_users_own
+    script(events: "#{EVENTS},loads", command: "boot.rb") do
+      require_at = ["<main> /app/boot.rb:1", "Kernel#require"]
+      {"a" => 250, "b" => 240, "c" => 230, "d" => 180}.each { |gem, ms| sample(ms, *require_at, "<top (required)> /gems/#{gem}-1.0.0/lib/#{gem}.rb:1") }
+      sample(100, *require_at, "<top (required)> /app/config/initializers/zip.rb:2")
+    end
+
+    assert_equal "boot.rb took 1.00 s, and no one cause stands out: 1.00 s loading code; the largest part is 250 ms loading the gem a, " \
+      "from boot.rb:1; and in your own code, 100 ms loading config/initializers/zip.rb, mostly at line 2.", unit["sentence"]
+  end
+
   def test_an_older_save_is_known_by_its_spans
     sketch(events: "calls,gc,threads,syscalls", mode: "flight") do
       thread("one") do
@@ -208,19 +219,19 @@ class WhySketchTest < SketchCase
     result = succeed(execute(CORE, "why", "saved"))
 
     assert_equal <<~TEXT, result.out.gsub(/^ /, "")
-        count   median    worst  what, why, and the file of the slowest
-            4  40.0 ms   160 ms  OrdersController#index
-                                 in 3 of 4, about 90.0 ms in 30 repeats of #{USERS}, from app/views/orders/_row.html.erb:4
-                                 saved/50.rrtrace
-            1  1.00 ms  1.00 ms  Health\\u001B[2J
-                                 no one cause stands out
-                                 saved/up.rrtrace
+       count   median    worst  what, why, and the file of the slowest
+           4  40.0 ms   160 ms  OrdersController#index
+                                in 3 of 4, about 90.0 ms in 30 repeats of #{USERS}, from app/views/orders/_row.html.erb:4
+                                saved/50.rrtrace
+           1  1.00 ms  1.00 ms  Health\\u001B[2J
+                                no one cause stands out
+                                saved/up.rrtrace
 
-          time share    count  the lines that cost most
-        270 ms   87%        3  app/views/orders/_row.html.erb:4
-                                 up to 150 ms, mostly in 50 repeats of #{USERS}
-       40.0 ms   13%        4  app/controllers/orders_controller.rb:3
-                                 up to 10.0 ms, mostly running OrdersController#index
+         time share    count  the lines that cost most
+       270 ms   87%        3  app/views/orders/_row.html.erb:4
+                                up to 150 ms, mostly in 50 repeats of #{USERS}
+      40.0 ms   13%        4  app/controllers/orders_controller.rb:3
+                                up to 10.0 ms, mostly running OrdersController#index
     TEXT
     assert_match(%r{\Arrtrace: skipped: .*saved/notes.txt.*\n\z}, result.err)
     group = json("why", "saved")["groups"].first

@@ -16,17 +16,17 @@ ActiveSupport.on_load(:action_controller_base) do
   before_action { request.headers["X-Plant"]&.then { |plant| Plants.new(self).public_send(plant) } }
 end
 
-# The kernel counts the time for which this thread had a processor, and that for which it waited for one.
-clocks = lambda do
-  [Process.clock_gettime(Process::CLOCK_MONOTONIC), Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID),
-    File.read("/proc/thread-self/schedstat").split[1].to_i / 1e9, GC.total_time / 1e9]
-end
+clocks = -> { [Process.clock_gettime(Process::CLOCK_MONOTONIC), Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID), GC.total_time / 1e9] }
+# The time for which this thread has waited for a processor. Reading it gives up the GVL, so that is timed too.
+queued = -> { File.read("/proc/thread-self/schedstat").split[1].to_i / 1e9 }
 measured = lambda do |env|
   env["rrtrace.group"] = env["HTTP_X_GROUP"]
   before = clocks.call
+  queued_before = queued.call
   status, headers, body = Rails.application.call(env)
-  wall, cpu, queued, gc = clocks.call.zip(before).map { |after, earlier| after - earlier }
-  [status, headers.merge("x-measured" => JSON.generate({running: cpu + queued, waited: wall - cpu, gc:})), body]
+  starved = queued.call - queued_before
+  wall, cpu, gc = clocks.call.zip(before).map { |after, earlier| after - earlier }
+  [status, headers.merge("x-measured" => JSON.generate({running: cpu + starved, waited: wall - cpu, gc:})), body]
 end
 
 warming = Rrtrace::Rack.new(measured, slower_than: 1e9)

@@ -21,9 +21,12 @@ class OddObjectsTest < TestCase
     read("t.rrtrace", result)
   end
 
+  # A sample can have the same name.
+  def calls_of(trace, name = "Object#work") = trace.of("call").select { |row| row["name"] == name }
+
   def workers(trace)
     names = trace.of("thread").to_h { |row| [row.values_at("pid", "thread"), row["thread_name"]] }
-    trace.named("Object#work").map { |row| names[row.values_at("pid", "thread")] }
+    calls_of(trace).map { |row| names[row.values_at("pid", "thread")] }
   end
 
   def test_a_thread_that_ended_before_the_load_is_named
@@ -53,7 +56,7 @@ class OddObjectsTest < TestCase
       end
     BEFORE
     assert_equal [*"0".."39"], workers(trace)
-    assert_equal 40, trace.named("Object#work").uniq { |row| row["thread"] }.size
+    assert_equal 40, calls_of(trace).uniq { |row| row["thread"] }.size
   end
 
   def test_old_threads_and_fibers_run_though_frozen_and_moved
@@ -64,7 +67,7 @@ class OddObjectsTest < TestCase
       Settle.wait
       old.last.freeze
     BEFORE
-    assert_equal 4, trace.named("Object#work").uniq { |row| row["thread"] }.size
+    assert_equal 4, calls_of(trace).uniq { |row| row["thread"] }.size
     assert_empty %w[a b main] - workers(trace)
   end
 
@@ -101,14 +104,14 @@ class OddObjectsTest < TestCase
       holder.kill.join
       waiters.each(&:join)
     DURING
-    assert_equal [3, %w[Monitor Mutex]], [trace.named("Object#work").size, trace.of("lock").map { |row| row["name"] }.sort]
+    assert_equal [3, %w[Monitor Mutex]], [calls_of(trace).size, trace.of("lock").map { |row| row["name"] }.sort]
   end
 
   def test_tracing_starts_in_a_fiber_and_inside_a_tracepoint
     ["Fiber.new { %s }.resume", "TracePoint.new(:c_call) { %s }.enable { 1.itself }"].each do |place|
       start = format(place, "require 'rrtrace'; Rrtrace.start(output: 't.rrtrace', events: #{EVENTS})")
       succeed(ruby("-e", "def work = nil; #{start}; Thread.new { require 'etc'; work }.join; GC.start; sleep 0.01"))
-      assert_equal 1, read("t.rrtrace").named("Object#work").size, place
+      assert_equal 1, calls_of(read("t.rrtrace")).size, place
     end
   end
 
@@ -120,7 +123,7 @@ class OddObjectsTest < TestCase
       end
       half.act rescue p $!.class
     DURING
-    assert_equal ["IOError\n", 4, 1], [trace.result.out, trace.named("seen").size, trace.named("(anonymous class).act").size]
+    assert_equal ["IOError\n", 4, 1], [trace.result.out, trace.named("seen").size, calls_of(trace, "(anonymous class).act").size]
   end
 
   FROZEN_WRITES = <<~RUBY

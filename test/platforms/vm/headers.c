@@ -1,6 +1,8 @@
 /* Compiles only if ext/rrtrace/vm describes the VM as the VM's own headers do. */
 #include "vm/c_methods.h"
 #include "vm/frames.h"
+
+#define rb_get_coverages declared_by_both
 #include "vm_core.h"
 
 #define SAME(ours, theirs) _Static_assert((size_t)(ours) == (size_t)(theirs), #ours)

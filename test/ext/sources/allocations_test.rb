@@ -60,13 +60,10 @@ class AllocationsTest < TestCase
 
   def test_a_loop_cannot_run_in_step_with_the_interval
     weights = sum(own(recorded(<<~RUBY, interval: 100).of("allocation")), "weight")
-      100_000.times do
-        Object.new
-        [[], [], []]
-      end
+      100_000.times { Object.new && [[], [], []] }
     RUBY
-    assert_in_delta 100_000, weights[["Object", 2]], 20_000
-    assert_in_delta 400_000, weights[["Array", 3]], 40_000
+    assert_in_delta 100_000, weights[["Object", 1]], 20_000
+    assert_in_delta 400_000, weights[["Array", 1]], 40_000
   end
 
   def test_objects_are_followed_through_compaction_and_none_is_kept_alive

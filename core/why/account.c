@@ -148,6 +148,15 @@ static void settle_all(rr_account *account) {
     account->debts.count = 0;
 }
 
+static rr_debt *debt_for(rr_account *account, rr_reason reason, uint32_t thread) {
+    for (size_t at = 0; at < account->debts.count; at++)
+        if (account->debts.items[at].reason == reason && account->debts.items[at].thread == thread)
+            return &account->debts.items[at];
+    rr_debt *debt = RR_PUSH(account->debts);
+    *debt = (rr_debt){reason, .thread = thread};
+    return debt;
+}
+
 /* `thread` is the one that ran, or RR_NOBODY. */
 static void add_debt(rr_account *account, int64_t time, rr_reason reason, uint32_t thread) {
     rr_scene *scene = account->scene;
@@ -155,9 +164,7 @@ static void add_debt(rr_account *account, int64_t time, rr_reason reason, uint32
     const rr_layer *layer = rr_scene_top(scene, own     ? track_of(account)
                                                 : known ? scene->activities.threads[thread].track
                                                         : RR_NOBODY);
-    rr_debt *debt = account->debts.items, *end = debt ? debt + account->debts.count : NULL;
-    while (debt != end && (debt->reason != reason || debt->thread != thread)) debt++;
-    if (debt == end) *(debt = RR_PUSH(account->debts)) = (rr_debt){reason, .thread = thread};
+    rr_debt *debt = debt_for(account, reason, thread);
     if (known && !own) debt->subject = rr_scene_mention(scene, thread);
     debt->site = known && !own && scene->sampled ? scene->threads[thread].sampled_site : layer->site;
     debt->ns += time - account->since;
@@ -376,7 +383,7 @@ static void place_waits(rr_account *account, const rr_position *position, const 
     size_t kept = 0;
     for (size_t at = 0; at < account->waits.count; at++) {
         rr_wait *wait = &account->waits.items[at];
-        bool placed = wait == sampled || (sampled && is_short(wait) && wait->call == call);
+        bool placed = sampled && (wait == sampled || (is_short(wait) && wait->call == call));
         wait->fresh = false;
         if (placed) {
             wait->position = *position;

@@ -50,11 +50,14 @@ const char *rr_reason_kind(rr_reason reason) {
 }
 
 void rr_why_periods_add(rr_why_periods *periods, rr_why_period period) {
-    rr_why_period *last = periods->count ? &periods->items[periods->count - 1] : NULL;
-    if (last && period.start >= last->start && period.start <= last->end)
-        last->end = RR_MAX(last->end, period.end);
-    else if (periods->count < RR_WHY_MOST_PERIODS)
-        *RR_PUSH(*periods) = period;
+    if (periods->count) {
+        rr_why_period *last = &periods->items[periods->count - 1];
+        if (period.start >= last->start && period.start <= last->end) {
+            last->end = RR_MAX(last->end, period.end);
+            return;
+        }
+    }
+    if (periods->count < RR_WHY_MOST_PERIODS) *RR_PUSH(*periods) = period;
 }
 
 void rr_why_periods_add_all(rr_why_periods *periods, const rr_why_periods *more) {

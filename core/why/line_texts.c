@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "platform/clock.h"
 
-extern char **environ;
+extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc's headers have it */
 
 enum { LARGEST_FILE = 1 << 20, LONGEST_LINE = 200, SHORTEST_COMMIT = 7, MOST_FILES = 4096 };
 

@@ -53,7 +53,7 @@ static rr_ledger by_line(const rr_ledger *ledger, rr_vocabulary *words) {
         rr_buffer_varint(&line, (uint64_t)name.line * 2 + (name.kind == RR_KIND_FRAME));
         if (name.kind != RR_KIND_FRAME) rr_buffer_string(&line, name.text);
         uint32_t id = rr_intern(&lines, rr_buffer_bytes(&line));
-        if (id == sites.count) *RR_PUSH(sites) = site;
+        if (!*RR_AT(sites, id)) sites.items[id] = site;
         bool named = !wraps || entry->reason != RR_REASON_CPU;
         add_to(&merged, entry->reason, named ? entry->subject : 0, sites.items[id], entry);
     }
@@ -275,7 +275,7 @@ rr_findings rr_verdict_lines(const rr_findings *findings) {
         const rr_finding *finding = &findings->items[at];
         if (!finding->place[0]) continue;
         uint32_t id = rr_intern(&places, rr_bytes_of(finding->place));
-        if (id == lines.count)
+        if (id >= lines.count)
             *RR_PUSH(lines) = rr_finding_copy(finding);
         else
             lines.items[id].ns += finding->ns;

@@ -31,7 +31,8 @@ module Rrtrace
       Warnings.count = 0
       Warning.extend(Warnings)
       $VERBOSE = nil
-      (Warning.respond_to?(:categories) ? Warning.categories : %i[deprecated experimental]).each { |category| Warning[category] = true }
+      categories = Warning.respond_to?(:categories) ? Warning.categories : %i[deprecated experimental] #: Array[untyped]
+      categories.each { |category| Warning[category] = true }
 
       ISeq = RubyVM::InstructionSequence
 

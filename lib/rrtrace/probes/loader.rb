@@ -31,7 +31,8 @@ module Rrtrace
             Probes.complain("#{switch} is on, so files load without probes and their calls are not traced.")
             return Probes.list(path, "#{switch} is on")
           end
-          code, warns = Native.untraced { Cache.fetch(path, label, options) }
+          fetched = Native.untraced { Cache.fetch(path, label, options) }
+          code, warns = fetched
           # Under -w, the compiler also notes which methods use a block, to hold back warnings about their namesakes.
           yield if code && block_given? && ($VERBOSE || (warns && !$VERBOSE.nil?))
           code

@@ -10,6 +10,8 @@ class UnknownVmTest < ProbesCase
   KEPT = BuildSettings.sources("ext/rrtrace/**/*.c") + BuildSettings.core_sources - REBUILT.map { |name| "ext/rrtrace/vm/#{name}.c" }
   OBJECTS = KEPT.map { |source| "#{ROOT}/tmp/#{RUBY_PLATFORM}/rrtrace/#{RUBY_VERSION}/#{BuildSettings.object(source)}" }
 
+  BUSY = "1_000_000.times {}"
+
   def believe(header, right, wrong)
     source = File.read("#{ROOT}/ext/rrtrace/vm/#{header}")
     assert_includes source, right
@@ -34,6 +36,8 @@ class UnknownVmTest < ProbesCase
     RUBY
     read("t.rrtrace", result).tap { |trace| assert_equal ["55\n", 177], [result.out, trace.stats("Object#fib")["calls"]] }
   end
+
+  def sampled(&record) = undisturbed(record) { |trace| trace.of("sample").any? }
 
   def assert_says(reason, trace)
     assert_equal "rrtrace: only the public API of this Ruby is used, since #{reason}: tracing costs more\n", trace.result.err
@@ -62,14 +66,16 @@ class UnknownVmTest < ProbesCase
 
   def test_a_newer_ruby_has_probes_samples_raises_and_the_production_mode
     believe("vm.h", ">= 40100", ">= 30000")
-    trace = run_fib("engine: :probes, events: %i[calls samples raises locks loads counters]", "Integer('x') rescue sleep 0.05")
+    trace = sampled { run_fib("engine: :probes, events: %i[calls samples raises locks loads counters]", "Integer('x') rescue #{BUSY}") }
     assert_says "it is newer than this rrtrace", trace
-    refute_empty trace.of("sample")
     assert_equal ["ArgumentError"], trace.of("raise").map { |row| row["name"] }
     assert_match(/cannot watch variables/, with_gem("Rrtrace.start(mode: :flight, watch: '@a')").err)
     assert_match(/allocations cannot be recorded/, with_gem("Rrtrace.start(mode: :flight, events: %i[allocations])").err)
-    succeed(with_gem("Rrtrace.always_on(only: '*', slower_than: 0, dir: 'saves'); Rrtrace.capture { sleep 0.05 }"))
-    refute_empty read(Dir.glob("saves/*.rrtrace", base: dir).fetch(0)).of("sample")
+    sampled do
+      FileUtils.rm_rf(path("saves"))
+      succeed(with_gem("Rrtrace.always_on(only: '*', slower_than: 0, dir: 'saves'); Rrtrace.capture { #{BUSY} }"))
+      read(Dir.glob("saves/*.rrtrace", base: dir).fetch(0))
+    end
   end
 
   def test_probes_become_calls_where_only_builtins_differ

@@ -1,13 +1,23 @@
 #include "cli/inputs.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <sys/stat.h>
 
 #include "trace/read/open.h"
 
+/* The production mode makes its folder at the first save, so that folder is often read too early. */
+static const char *advice_on_empty(const char *folder) {
+    return strstr(folder, "tmp/traces") && !strstr(folder, ".rrtrace")
+               ? "; nothing is saved there until a request or job takes `slower_than` (0.5 s by default)"
+               : "";
+}
+
 static _Noreturn void fail_to_read(const char *path) {
+    int failure = errno;
     rr_error error;
-    rr_fail_errno(&error, "cannot read %s", path);
+    rr_fail(&error, "cannot read %s: %s%s", path, strerror(failure),
+            failure == ENOENT ? advice_on_empty(path) : "");
     rr_command_fail(&error);
 }
 
@@ -53,7 +63,8 @@ rr_inputs rr_inputs_find(char *const *operands) {
     }
     rr_interner_free(&seen);
     if (inputs.paths.count) return inputs;
-    rr_say("there are no files in %s%s", operands[0], operands[1] ? " or the other folders" : "");
+    rr_say("there are no files in %s%s", operands[0],
+           operands[1] ? " or the other folders" : advice_on_empty(operands[0]));
     exit(RR_EXIT_FAILURE);
 }
 

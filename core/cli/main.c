@@ -1,16 +1,13 @@
 /* rrtrace-core: everything that reads or records a trace without a window. */
 #include <signal.h>
-#include <stdio.h>
 
 #include "cli/command.h"
 
 static rr_command *commands;
 
 void rr_command_register(rr_command *command) {
-    rr_command **link = &commands;
-    while (*link && strcmp((*link)->name, command->name) < 0) link = &(*link)->next;
-    command->next = *link;
-    *link = command;
+    command->next = commands;
+    commands = command;
 }
 
 int main(int argc, char **argv) {
@@ -18,12 +15,6 @@ int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); /* a file that cannot grow is an error to report */
     for (const rr_command *command = commands; command && argc > 1; command = command->next)
         if (strcmp(command->name, argv[1]) == 0) return command->run(command, argv + 2);
-    if (argc > 1) {
-        rr_say("unknown command %s", argv[1]);
-        return RR_EXIT_USAGE;
-    }
-    /* With no command, it lists them all for `rrtrace --help`. */
-    for (const rr_command *command = commands; command; command = command->next)
-        if (command->summary) printf("%s %s\n", command->name, command->summary);
-    return RR_EXIT_OK;
+    rr_say("unknown command %s (see `rrtrace --help`)", argc > 1 ? argv[1] : "");
+    return RR_EXIT_USAGE;
 }

@@ -71,14 +71,16 @@ module Rrtrace
       end
 
       def usage
-        $stderr.write(Help.overview)
+        $stderr.write(Help::OVERVIEW)
         2
       end
 
       def help(command)
-        raise UsageError, "unknown command #{command}#{suggestion(command, COMMANDS)}" if command && !COMMANDS.include?(command)
+        return dispatch([command, "--help"].compact) if command.nil? || COMMANDS.include?(command)
+        raise UsageError, "unknown command #{command}#{suggestion(command, [*COMMANDS, "options"])} (see `rrtrace --help`)" unless command == "options"
 
-        dispatch([command, "--help"].compact)
+        print Help.for(command)
+        0
       end
 
       def version

@@ -35,7 +35,7 @@ module Rrtrace
         names = [*NAMES, "--help", "--version"].grep(/\A--/).map { |name| name.delete_prefix("--") }
         near = CLI.suggestion(flag.scrub.sub(/\A-+/, ""), names, prefix: "--")
         near ||= "; Ruby's own go after `rrtrace -- ruby`" if OF_RUBY.match?(flag.b)
-        raise UsageError, "unknown option #{flag}#{near} (see `rrtrace --help`)"
+        raise UsageError, "unknown option #{flag}#{near} (see `rrtrace help options`)"
       end
       private_class_method :refuse
     end

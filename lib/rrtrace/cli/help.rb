@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "../programs"
-
 module Rrtrace
   module CLI
     # The help of the commands that are written in Ruby. The others print their own.
@@ -25,11 +23,49 @@ module Rrtrace
           --listen HOST:PORT      where a browser reaches the window; default: loopback
       TEXT
 
+      # It must fit a terminal of 80 by 24, with the next prompt.
+      OVERVIEW = <<~TEXT
+        Usage: rrtrace [-o FILE] SCRIPT [ARGS...]       trace into a window, or FILE
+               rrtrace [-o FILE] -- COMMAND [ARGS...]   the same for a command's Rubies
+
+        Why was it slow?                        rrtrace why FILE|DIR
+        What happened, on a timeline?           rrtrace view FILE|DIR
+        Which methods took the time?            rrtrace report FILE|DIR
+        Why was one call of a method slow?      rrtrace explain FILE 'Order#total'
+        What changed between two runs?          rrtrace diff OLD NEW
+        What allocates, and what leaks?         rrtrace memory FILE
+        What is that process stuck on?          rrtrace stacks PID
+        Can I trace a server that is running?   rrtrace attach PID [-o FILE]
+        Who swallowed that exception?           rrtrace raises FILE
+        Who calls this method?                  rrtrace callers FILE 'Order#total'
+        Where was this method defined?          rrtrace defines FILE 'Order#total'
+        Who set this variable?                  rrtrace assigns FILE
+        Can I open it in another tool?          rrtrace export FILE -o OUT.pftrace
+        Can I have the events as JSON?          rrtrace dump FILE|DIR
+        Can I send it to OpenTelemetry?         rrtrace send DIR
+        What works on this machine?             rrtrace doctor
+
+        To save slow Rails requests in tmp/traces:
+          gem "rrtrace", require: "rrtrace/rails"
+        More: rrtrace help options (what to record), rrtrace help COMMAND, --version
+      TEXT
+
       PAGES = {
+        "options" => <<~TEXT,
+          Usage: rrtrace [options] SCRIPT [ARGS...]       trace a Ruby script
+                 rrtrace [options] -- COMMAND [ARGS...]   trace a command that starts Ruby
+
+          #{TRACE_OPTIONS}
+          Examples:
+            rrtrace -o specs.rrtrace --only 'app/**' -- bundle exec rspec
+            rrtrace -o leak.rrtrace --events allocations app.rb
+            rrtrace ./report          # a script that is named like a command
+        TEXT
         "attach" => <<~TEXT,
           Usage: rrtrace attach PID [options]
 
-          Trace a running process that has called Rrtrace.listen. Ctrl-C leaves it.
+          Trace a running process that is in the production mode, or has called
+          Rrtrace.listen. Ctrl-C leaves it.
 
           #{TRACE_OPTIONS}
           Examples:
@@ -40,8 +76,9 @@ module Rrtrace
         "stacks" => <<~TEXT,
           Usage: rrtrace stacks PID [options]
 
-          Show what each thread of a process that has called Rrtrace.listen is doing now:
-          its stack, what it waits for, for how long, and who holds that.
+          Show what each thread of a process is doing now: its stack, what it waits for,
+          for how long, and who holds that. The process must be in the production mode, or
+          have called Rrtrace.listen.
 
           Options:
             --all    also list the frames of gems deep in a stack
@@ -77,38 +114,8 @@ module Rrtrace
         TEXT
       }.freeze
 
-      def self.for(command) = PAGES.fetch(command.to_s) { overview }
-
-      def self.overview = <<~TEXT
-        Usage: rrtrace [options] SCRIPT [ARGS...]       trace a Ruby script
-               rrtrace [options] -- COMMAND [ARGS...]   trace a command that starts Ruby
-               rrtrace --help | --version
-
-        #{TRACE_OPTIONS}
-        Commands, each with a --help of its own:
-          attach    trace a running process that has called Rrtrace.listen
-          stacks    what each thread of such a process is doing now
-          view      open a trace in a window, or save a picture of it
-        #{core_commands}\
-          send      send a folder's saved requests to OpenTelemetry
-          doctor    what works on this machine, and how to get the rest
-
-        Examples:
-          rrtrace app.rb
-          rrtrace -o specs.rrtrace --only '**/app/**' -- bundle exec rspec
-          rrtrace report specs.rrtrace
-          rrtrace explain specs.rrtrace 'Order#total'
-          rrtrace ./report          # a script that is named like a command
-      TEXT
-
-      def self.core_commands
-        listing = File.executable?(Programs::CORE) ? IO.popen([Programs::CORE], &:read) : ""
-        summaries = listing.lines(chomp: true).map { |line| line.partition(" ") }.to_h { |name, _, summary| [name, summary] }
-        summaries.slice(*CORE_COMMANDS).map do |name, summary|
-          "  #{name.ljust(10)}#{summary.scan(/\S.{0,67}(?= |\z)/).join("\n#{" " * 12}")}\n"
-        end.join
-      end
-      private_class_method :core_commands
+      # Help that is asked for among the tracing flags is about those.
+      def self.for(word) = PAGES.fetch(word.to_s) { HELP_FLAGS.include?(word) ? OVERVIEW : PAGES.fetch("options") }
     end
   end
 end

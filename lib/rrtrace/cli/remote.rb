@@ -15,6 +15,8 @@ module Rrtrace
       RETRIES = 10
       RETRY_SECONDS = 0.05
 
+      NOT_LISTENING = "it has not called Rrtrace.listen; restart it with that call, Rrtrace.always_on or `require \"rrtrace/rails\"`"
+
       def self.pid_from(word, usage)
         raise UsageError, "#{word} is not a process id (#{usage})" unless word.b.match?(/\A[1-9]\d{0,8}\z/)
 
@@ -69,7 +71,7 @@ module Rrtrace
       def connect(address)
         close
         @socket = UNIXSocket.new(address)
-        [Process.euid, 0].include?(@socket.getpeereid.first) || refuse("it belongs to another user")
+        [Process.euid, 0].include?(@socket.getpeereid.first) || refuse(Listener::Line::OTHER_USER)
       rescue Errno::ECONNREFUSED, Errno::ENOENT
         false
       end
@@ -78,11 +80,11 @@ module Rrtrace
 
       def why_not_listening
         Process.kill(0, @pid)
-        "it has not called Rrtrace.listen"
+        NOT_LISTENING
       rescue Errno::ESRCH
         "there is no such process"
       rescue Errno::EPERM
-        "it belongs to another user"
+        Listener::Line::OTHER_USER
       end
 
       def reply(message)

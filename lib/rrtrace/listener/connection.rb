@@ -20,7 +20,7 @@ module Rrtrace
       end
 
       def serve
-        return Line.say(@socket, :refused, "it belongs to another user") unless @socket.peer_uid == Process.euid
+        return Line.say(@socket, :refused, Line::OTHER_USER) unless @socket.peer_uid == Process.euid
         Line.say(@socket, :ok, Session.flight?, $PROGRAM_NAME.dup)
         while (request = next_request)
           Line.say(@socket, *answer(request))
@@ -87,7 +87,7 @@ module Rrtrace
 
         options = Options.new(events: [:allocations], **given)
         refused = given.except(:events, :allocation_interval).keys.first || (:events unless options.events == [:allocations])
-        raise Error, "its flight recorder decides what is traced, so --#{refused} cannot apply" if refused
+        raise Error, "its flight recorder decides what is traced, so --#{refused} cannot apply; only `--events allocations` can be added" if refused
 
         @allocation_interval = options.allocation_interval unless given.keys == [:events] && Session.options&.events&.include?(:allocations)
         nil

@@ -8,6 +8,7 @@ module Rrtrace
     # take turns.
     module Line
       ABSTRACT = RUBY_PLATFORM.include?("linux")
+      OTHER_USER = "it belongs to another user; run the command as that user, as with `sudo -u USER`"
       LONGEST = 1 << 20
       LONGEST_REPLY = 256 << 20
 

@@ -15,21 +15,30 @@ class CitizenTest < TestCase
 
   def test_every_command_is_listed_and_has_help_with_examples
     overview = succeed(rrtrace("--help")).out
-    assert_equal Rrtrace::CLI::COMMANDS.sort, overview[/^Commands.*?\n\n/m].scan(/^  (\w+)/).flatten.sort
+    assert_equal Rrtrace::CLI::COMMANDS.sort, overview.scan(/\? +rrtrace (\w+)/).flatten.sort
     Rrtrace::CLI::COMMANDS.each do |command|
       assert_match(/\AUsage: rrtrace #{command}\b.*^Examples:\n  rrtrace #{command}\b/m, succeed(rrtrace(command, "--help")).out)
     end
-    assert_empty overview.lines(chomp: true).reject { |line| line.size <= 80 }
+  end
+
+  def test_the_help_fits_one_screen
+    [%w[--help], %w[help options]].each do |words|
+      lines = succeed(rrtrace(*words)).out.lines(chomp: true)
+      assert_operator lines.size, :<=, 24
+      assert_empty lines.reject { |line| line.size <= 80 }
+    end
   end
 
   def test_the_help_names_every_tracing_flag
-    flags = succeed(rrtrace("-h")).out[/^Options:.*?\n\n/m].scan(/(?<= )--?[a-z]+/)
+    assert_includes succeed(rrtrace("-h")).out, "rrtrace help options"
+    flags = succeed(rrtrace("help", "options")).out[/^Options:.*?\n\n/m].scan(/(?<= )--?[a-z]+/)
     assert_equal Rrtrace::CLI::Flags::NAMES.sort, flags.sort
   end
 
   def test_other_ways_to_ask_for_help
     overview = rrtrace("--help").out
-    [%w[help], %w[-o t.rrtrace --help]].each { |words| assert_equal overview, succeed(rrtrace(*words)).out }
+    assert_equal overview, succeed(rrtrace("help")).out
+    assert_equal rrtrace("help", "options").out, succeed(rrtrace("-o", "t.rrtrace", "--help")).out
     assert_equal rrtrace("report", "-h").out, succeed(rrtrace("help", "report")).out
     assert_equal [2, "", overview], rrtrace.then { |bare| [bare.code, bare.out, bare.err] }
   end
@@ -190,6 +199,6 @@ class CitizenTest < TestCase
       assert_equal [1, 1], [result.code, result.err.lines.size], result.err
       assert_match(/rrtrace doctor/, result.err)
     end
-    assert_match(/Examples/, succeed(execute(RUBY, "exe/rrtrace", "--help")).out)
+    assert_match(/rrtrace doctor/, succeed(execute(RUBY, "exe/rrtrace", "--help")).out)
   end
 end

@@ -25,6 +25,16 @@ class ManualTest < TestCase
     assert_empty(mentions.reject { |_, page| File.exist?(File.join(ROOT, page)) })
   end
 
+  def test_the_reference_lists_the_environment_variables_that_the_code_reads
+    code = Dir.glob("{core,exe,ext,lib,visualizer}/**/*.{c,h,rb}", base: ROOT).map { |source| File.binread(File.join(ROOT, source)) }.join
+    read = code.scan(/(?:getenv\(|ENV\[|ENV\.fetch\(|given\[)"([A-Z_]+)"/).flatten + code.scan(/"(RRTRACE_[A-Z_]+)"/).flatten +
+      code.scan(/(?:REVISIONS|SERVICES)\[\] = \{(.*?)\}/m).join.scan(/"(\w+)"/).flatten
+    listed = prose("docs/reference.md")[/^## Environment variables.*?^## /m].scan(/^\| (`.*?) \|/).join.scan(/`([A-Z_]+)`/).flatten
+
+    assert_empty read.uniq - listed - %w[PATH RUBYLIB RUBYOPT]
+    assert_empty(listed.reject { |name| code.include?(name) })
+  end
+
   private
 
   def prose(page) = File.read(File.join(ROOT, page), encoding: "UTF-8").gsub(/^```.*?^```/m, "")

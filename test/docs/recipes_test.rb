@@ -2,7 +2,7 @@
 
 require "test_helper"
 
-# Runs each recipe of docs/recipes.md. In the output shown there, "..." stands for any text.
+# Runs each recipe of docs/recipes.md. What a command prints must start with what is shown, but for its times.
 class RecipesTest < TestCase
   PAGE = File.read(File.join(ROOT, "docs/recipes.md"), encoding: "UTF-8")
   RECIPES = PAGE.split(/^## /).filter_map { |section| section[/^```console\n(.*?)^```/m, 1]&.then { |session| [section.lines.first, session] } }
@@ -18,9 +18,15 @@ class RecipesTest < TestCase
       File.symlink(File.join(ROOT, "examples"), path("examples"))
       env = {"PATH" => "#{File.dirname(EXE)}:#{BASE_ENV["PATH"]}", "RUBYLIB" => LIB}
       session.scan(/^\$ (.*)\n((?:[^$].*\n)*)/) do |command, shown|
-        pattern = shown.split(/(^\.\.\.\n|\.\.\.)/).map { |part| {"...\n" => "(?:.*\n)*", "..." => ".*"}.fetch(part) { Regexp.escape(part) } }
-        assert_match(/\A#{pattern.join}\z/, succeed(execute("sh", "-c", command, env: env)).out.force_encoding("UTF-8"))
+        printed = succeed(execute("sh", "-c", "exec 2>&1; #{command}", env: env)).out.force_encoding("UTF-8")
+        printed = printed.lines.first(shown.lines.size).join unless shown.empty?
+        assert_equal timeless(shown), timeless(printed.gsub(File.realpath(dir), "/srv/shop"))
       end
     end
   end
+
+  private
+
+  # The shares of time have no sign, and a folded stack ends in nanoseconds.
+  def timeless(text) = text.gsub(/[+-]?[\d.]+ (?:ns|µs|ms|s)\b|(?<= )[\d.]+%(?=  )|(?<=;Cart#price )\d+/, "TIME").gsub(/^ +/, "").squeeze(" ")
 end

@@ -25,10 +25,17 @@ void rr_caveats_span(rr_caveats *caveats, const rr_trace *trace, const rr_span *
     caveats->clipped += (span->flags & RR_SPAN_CLIPPED) != 0;
 }
 
-rr_interner rr_caveats_notes(const rr_trace *trace) {
+static bool is_about_probes(const rr_note *note) {
+    return strcmp(note->code, "probes_limits") == 0 || strcmp(note->code, "file_unprobed") == 0;
+}
+
+/* Each once: forked workers tend to say the same thing. */
+static rr_interner notes_of(const rr_caveats *caveats, const rr_trace *trace) {
     rr_interner notes = {0};
-    for (size_t at = 0; at < trace->notes.count; at++)
-        rr_intern(&notes, rr_bytes_of(trace->notes.items[at].text));
+    for (size_t at = 0; at < trace->notes.count; at++) {
+        const rr_note *note = &trace->notes.items[at];
+        if (!caveats->calls_ignored || !is_about_probes(note)) rr_intern(&notes, rr_bytes_of(note->text));
+    }
     return notes;
 }
 
@@ -53,7 +60,7 @@ void rr_caveats_text(const rr_caveats *caveats, const rr_trace *trace, const cha
     say_partial(out, prefix, caveats->open, "still open when last seen, and timed up to there");
     say_partial(out, prefix, caveats->cut, "cut: no return was recorded, so the end is an estimate");
     say_partial(out, prefix, caveats->clipped, "begun before the trace or a gap in it, and timed from there");
-    rr_interner notes = rr_caveats_notes(trace);
+    rr_interner notes = notes_of(caveats, trace);
     for (uint32_t at = 0; at < notes.ends.count; at++) {
         rr_buffer_string(out, prefix);
         rr_text_terminal(out, rr_interned(&notes, at));
@@ -63,7 +70,7 @@ void rr_caveats_text(const rr_caveats *caveats, const rr_trace *trace, const cha
 }
 
 void rr_caveats_json(const rr_caveats *caveats, const rr_trace *trace, rr_json *json) {
-    rr_interner notes = rr_caveats_notes(trace);
+    rr_interner notes = notes_of(caveats, trace);
     rr_json_array(json, "notes");
     for (uint32_t at = 0; at < notes.ends.count; at++) rr_json_text(json, NULL, rr_interned(&notes, at));
     rr_json_end_array(json);

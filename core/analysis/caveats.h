@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     RR_ARRAY(rr_gaps) gaps;
     uint64_t open, cut, clipped; /* calls and users' spans */
+    bool calls_ignored;          /* the figures do not come from calls, so notes on probes are left out */
     rr_map gaps_by_name;         /* private */
 } rr_caveats;
 
@@ -24,9 +25,6 @@ void rr_caveats_instant(rr_caveats *caveats, const rr_trace *trace, const rr_spa
 
 /* Takes a span that has ended. Only those with flags matter. */
 void rr_caveats_span(rr_caveats *caveats, const rr_trace *trace, const rr_span *span);
-
-/* The trace's notes, each once: forked workers tend to say the same thing. The caller frees the result. */
-rr_interner rr_caveats_notes(const rr_trace *trace);
 
 /* A line for each caveat, starting with `prefix` and safe for a terminal. */
 void rr_caveats_text(const rr_caveats *caveats, const rr_trace *trace, const char *prefix, rr_buffer *out);

@@ -82,6 +82,7 @@ rr_objects rr_objects_read(rr_reading *reading, int64_t from, int64_t to) {
     size_t count = reading->trace->processes.count;
     rr_objects objects = {reading->trace, .processes = rr_alloc(count * sizeof *objects.processes),
                           .from = from, .to = to, .places = rr_alloc(count * sizeof *objects.places)};
+    objects.caveats.calls_ignored = true;
     rr_reading_walk(reading, &(rr_visitor){.instant = on_instant}, &objects);
     for (size_t at = 0; at < count; at++) {
         drop_unfinished(&objects.processes[at]);

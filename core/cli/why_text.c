@@ -103,6 +103,9 @@ static size_t shown_of(size_t count, size_t most) {
 static void add_lines(rr_buffer *out, const rr_why_overview *overview, size_t most) {
     size_t count = overview->lines.all.count, shown = shown_of(count, most);
     if (!count) return;
+    /* Lines whose share would read 0% only bury the others. */
+    while (most && shown > 1 && overview->lines.all.items[shown - 1].sum.ns < overview->total_ns / 200)
+        shown--;
     rr_buffer_byte(out, '\n');
     rr_styled(out, RR_STYLE_BOLD, "    time share    count  the lines that cost most");
     rr_buffer_byte(out, '\n');

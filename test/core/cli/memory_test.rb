@@ -82,6 +82,13 @@ class MemoryTest < TestCase
     assert_includes text, "no GC was run for this count"
   end
 
+  def test_what_probes_cannot_see_is_no_caveat_on_objects
+    trace("Object.new", "--engine", "probes", "--events", "calls,allocations")
+
+    assert_includes succeed(execute(CORE, "report", "t.rrtrace")).out, "Probes cannot see"
+    refute_includes text, "Probes cannot see"
+  end
+
   def test_pprof_reads_the_same_figures_and_timelines_leave_allocations_out
     trace("def make = Object.new\n$kept = Array.new(30) { make }\n12.times { make }", "--events", "calls,allocations", "--allocation-interval", "1")
     samples = pprof(export("t.rrtrace", "t.pprof"))

@@ -240,6 +240,14 @@ class WhySketchTest < SketchCase
     assert_equal %w[160 100], text("why", "saved", "--unit", "#index", "--limit", "2").scan(/index took (\d+) ms/).flatten
   end
 
+  def test_lines_with_no_share_to_speak_of_are_listed_only_on_request
+    n_plus_one("saved/many.rrtrace", 1000)
+    request("saved/quick.rrtrace") { sample(1, ACTION) }
+    listed = ->(*flags) { text("why", "saved", *flags)[/the lines that cost most.*/m].scan(/ (\d+)% /).flatten }
+
+    assert_equal [%w[100], %w[100 0]], [listed.call, listed.call("--limit", "0")]
+  end
+
   def test_refusals
     request { work(1) }
     before = File.binread(path("t.rrtrace"))

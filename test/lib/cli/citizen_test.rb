@@ -61,6 +61,16 @@ class CitizenTest < TestCase
     assert_misuse(/`rrtrace view t.rrtrace`/, "t.rrtrace")
   end
 
+  def test_reading_the_saves_too_early_says_when_there_will_be_some
+    missing = rrtrace("why", "tmp/traces")
+    FileUtils.mkdir_p(path("tmp/traces"))
+    [missing, rrtrace("why", "tmp/traces")].each do |result|
+      assert_equal 1, result.code
+      assert_match(/tmp\/traces.*; nothing is saved there until/, result.err)
+    end
+    refute_match(/nothing is saved/, rrtrace("why", "tmp/traces/gone.rrtrace").err)
+  end
+
   def test_a_script_named_like_a_command_runs_and_keeps_its_arguments
     %w[./report report.rb].each do |script|
       write(script, "p [$0, ARGV]")

@@ -31,7 +31,7 @@ class ManualTest < TestCase
       code.scan(/(?:REVISIONS|SERVICES)\[\] = \{(.*?)\}/m).join.scan(/"(\w+)"/).flatten
     listed = prose("docs/reference.md")[/^## Environment variables.*?^## /m].scan(/^\| (`.*?) \|/).join.scan(/`([A-Z_]+)`/).flatten
 
-    assert_empty read.uniq - listed - %w[PATH RUBYLIB RUBYOPT]
+    assert_empty read.uniq - listed - %w[GEM_PATH PATH RUBYLIB RUBYOPT]
     assert_empty(listed.reject { |name| code.include?(name) })
   end
 

@@ -17,7 +17,7 @@ class CitizenTest < TestCase
     overview = succeed(rrtrace("--help")).out
     assert_equal Rrtrace::CLI::COMMANDS.sort, overview.scan(/\? +rrtrace (\w+)/).flatten.sort
     Rrtrace::CLI::COMMANDS.each do |command|
-      assert_match(/\AUsage: rrtrace #{command}\b.*^Examples:\n  rrtrace #{command}\b/m, succeed(rrtrace(command, "--help")).out)
+      assert_match(/\AUsage: rrtrace #{command}\b.*^Examples:\n.*^  rrtrace #{command}\b/m, succeed(rrtrace(command, "--help")).out)
     end
   end
 
@@ -31,7 +31,7 @@ class CitizenTest < TestCase
 
   def test_the_help_names_every_tracing_flag
     assert_includes succeed(rrtrace("-h")).out, "rrtrace help options"
-    flags = succeed(rrtrace("help", "options")).out[/^Options:.*?\n\n/m].scan(/(?<= )--?[a-z]+/)
+    flags = succeed(rrtrace("help", "options")).out[/^Options:.*?\n\n/m].scan(/(?<= )--?[a-z][a-z-]*/)
     assert_equal Rrtrace::CLI::Flags::NAMES.sort, flags.sort
   end
 

@@ -109,6 +109,7 @@ module Rrtrace
             --follow                keep running, and send new files as they come
 
           Examples:
+            rrtrace send tmp/traces --follow
             OTEL_EXPORTER_OTLP_ENDPOINT=http://collector:4318 rrtrace send tmp/traces
             OTEL_TRACES_EXPORTER=console rrtrace send tmp/traces   # only print them
         TEXT

@@ -116,7 +116,7 @@ module Rrtrace
       }.freeze
 
       # Help that is asked for among the tracing flags is about those.
-      def self.for(word) = PAGES.fetch(word.to_s) { HELP_FLAGS.include?(word) ? OVERVIEW : PAGES.fetch("options") }
+      def self.for(word) = PAGES.fetch(word.to_s) { HELP_FLAGS.include?(word.to_s) ? OVERVIEW : PAGES.fetch("options") }
     end
   end
 end

@@ -8,7 +8,7 @@
 
 /* The production mode makes its folder at the first save, so that folder is often read too early. */
 static const char *advice_on_empty(const char *folder) {
-    return strstr(folder, "tmp/traces") && !strstr(folder, ".rrtrace")
+    return folder && strstr(folder, "tmp/traces") && !strstr(folder, ".rrtrace")
                ? "; nothing is saved there until a request or job takes `slower_than` (0.5 s by default)"
                : "";
 }

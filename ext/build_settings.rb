@@ -7,10 +7,11 @@ require "shellwords"
 module BuildSettings
   ROOT = File.expand_path("..", __dir__)
   MACOS = RUBY_PLATFORM.include?("darwin")
+  WINDOWS = RUBY_PLATFORM.include?("mingw")
   # On Apple silicon, neither the compiler nor dlopen looks here unasked.
   HOMEBREW = ENV.fetch("HOMEBREW_PREFIX", "/opt/homebrew")
 
-  abort "rrtrace does not run on Windows yet. It works under WSL." if RUBY_PLATFORM.match?(/mswin|mingw|cygwin/)
+  abort "On Windows, rrtrace needs a Ruby that was built with MinGW, such as RubyInstaller's." if RUBY_PLATFORM.match?(/mswin|cygwin/)
   abort "rrtrace needs CRuby: it traces through that VM's own hooks." unless RUBY_ENGINE == "ruby"
 
   # RRTRACE_CFLAGS is for development: -Werror, sanitizers, or -DRR_PORTABLE for the portable fallbacks.
@@ -19,7 +20,16 @@ module BuildSettings
       (MACOS ? %W[-idirafter #{HOMEBREW}/include] : []) + ENV.fetch("RRTRACE_CFLAGS", "").shellsplit
   end
 
-  def self.libraries = MACOS ? %W[-pthread -lz -liconv -Wl,-rpath,#{HOMEBREW}/lib] : %w[-pthread -lz -ldl -lm]
+  # For rrtrace's own sources on Windows, where -Iroot/ stands for the root.
+  POSIX_FOR_WINDOWS = %w[-DWIN32_LEAN_AND_MEAN -Iroot/core/platform/windows/include -includeplatform/windows/posix.h -U_WIN32_WINNT -D_WIN32_WINNT=0x0602
+    -D_POSIX_THREAD_SAFE_FUNCTIONS -D_FILE_OFFSET_BITS=64].freeze
+
+  # On Windows the DLLs of MinGW's own libraries are not on a program's path, so they are linked in.
+  def self.libraries
+    return %w[-static-libgcc -l:libz.a -l:libwinpthread.a -lws2_32 -lbcrypt -lshell32] if WINDOWS
+
+    MACOS ? %W[-pthread -lz -liconv -Wl,-rpath,#{HOMEBREW}/lib] : %w[-pthread -lz -ldl -lm]
+  end
 
   # Words for a command in a Makefile.
   def self.recipe(words) = words.shelljoin.gsub("$", "$$")
@@ -27,7 +37,13 @@ module BuildSettings
   # Paths from the root.
   def self.sources(*globs) = Dir.glob(globs, base: ROOT).sort
 
-  def self.core_sources = sources("core/**/*.c").grep_v(%r{\Acore/cli/})
+  NEED_WINDOW_LIBRARIES = sources("visualizer/window/{glfw,native,sdl,volk,vulkan*}.c", "visualizer/{app/gpu,draw/raster,draw/system_fonts}.c").freeze
+
+  # On Windows, a file in core/platform/windows/ takes the place of the one of its name above it.
+  def self.core_sources(windows: WINDOWS)
+    own, common = sources("core/**/*.c").grep_v(%r{\Acore/cli/}).partition { |source| source.include?("/windows/") }
+    windows ? common - own.map { |source| source.sub("windows/", "") } + own : common
+  end
 
   # How a Makefile in the current folder names the root, since make cannot bear spaces. A build outside the
   # sources uses a link. An installed gem must hold none: it would be a loop to whatever zips or copies it.
@@ -41,7 +57,7 @@ module BuildSettings
   # A rule for each source, which compiles it into obj/ and notes the headers that it read. In `command`,
   # -Iroot/ stands for the root.
   def self.object_rules(sources, command)
-    compile = "#{command} -MMD -MP -Iroot/core".gsub("-Iroot/", "-I#{root}/")
+    compile = "#{[command, *(POSIX_FOR_WINDOWS if WINDOWS)].join(" ")} -MMD -MP -Iroot/core".gsub("-Iroot/", "-I#{root}/")
     sources.map { |source| <<~MAKE }.join
       #{object(source)}: #{root}/#{source} Makefile
       \t@mkdir -p $(@D) && echo compiling #{source}

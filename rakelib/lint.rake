@@ -11,7 +11,9 @@ def tidy_builds
 end
 
 # For sources that a test or a benchmark builds for itself.
-def tidy_default_flags
+def tidy_default_flags(source)
+  return %w[--target=x86_64-w64-mingw32 -std=gnu11 -D_GNU_SOURCE -Iroot/core] + BuildSettings::POSIX_FOR_WINDOWS if source.include?("platform/windows/")
+
   headers = RbConfig::CONFIG.values_at("rubyhdrdir", "rubyarchhdrdir").map { |dir| "-isystem#{dir}" }
   sources = Gem::Specification.find_by_name("datadog-ruby_core_source").gem_dir
   vm_headers = "-idirafter#{sources}/lib/datadog/ruby_core_source/ruby-#{Rubies.current.series}.0-p0"
@@ -31,7 +33,7 @@ linters = {
     sources &= Dir[ENV["FILES"]] if ENV["FILES"]
     sources.each do |source|
       dir, flags = builds.find { |_, known| known.key?(source) }
-      arguments = ["--quiet", File.expand_path(source), "--", *(dir ? flags[source] : tidy_default_flags)]
+      arguments = ["--quiet", File.expand_path(source), "--", *(dir ? flags[source] : tidy_default_flags(source))]
       Jobs.add("clang-tidy #{source}", "clang-tidy", *arguments, chdir: dir || Build.programs_dir, quiet: true)
     end
   end

@@ -15,29 +15,45 @@ OTHER_PLATFORMS = [
 task("test:unit:jobs") { OTHER_PLATFORMS.each(&:add_jobs) }
 
 MUSL = File.join(Rubies::CACHE, "musl")
+WINDOWS = File.join(Rubies::CACHE, "windows")
 
 # The build goes into a copy of the tree, since it has the same file names as that for this machine's Ruby.
-desc "Run test/ext on a Ruby built against musl, as Alpine's is; the first run builds that Ruby"
-task "test:musl" do
-  sh "setup/musl-ruby"
-  ruby = Rubies::Ruby.new(RUBY_VERSION, "#{MUSL}/bin/ruby")
-  copy = "tmp/musl"
+def build_in_copy(copy, env, *ruby)
   rm_rf Dir["#{copy}/*"] - ["#{copy}/build"]
-  mkdir_p "#{copy}/#{Build.extension_lib(ruby)}"
   `git ls-files -z --cached --others --exclude-standard`.split("\0").select { |file| File.file?(file) }.each do |file|
     FileUtils.mkdir_p(File.dirname("#{copy}/#{file}"))
     FileUtils.cp(file, "#{copy}/#{file}", preserve: true)
   end
-  # This Ruby finds zstd's source among the usual one's gems, and the window's libraries not at all.
-  env = ruby.env.merge(ENV.slice("MAKEFLAGS"), "GEM_PATH" => Gem.path.join(":"), "PKG_CONFIG" => "false",
-    "RRTRACE_CFLAGS" => "#{Build::CFLAGS} -isystem #{MUSL}/include -L#{MUSL}/lib")
+  # zstd's source is found among this Ruby's gems, and the native window's libraries not at all.
+  env = env.merge(ENV.slice("MAKEFLAGS"), "GEM_PATH" => Gem.path.join(":"), "PKG_CONFIG" => "false")
   {"rrtrace" => "sitearchdir=../../lib", "programs" => "LIBEXEC=../../libexec"}.each do |part, destination|
     options = {chdir: FileUtils.mkdir_p("#{copy}/build/#{part}").first, unsetenv_others: true, exception: true}
-    system(env, ruby.path, "../../ext/#{part}/extconf.rb", **options) unless uptodate?("#{options[:chdir]}/Makefile", [Build.settings])
+    system(env, *ruby, "../../ext/#{part}/extconf.rb", **options) unless uptodate?("#{options[:chdir]}/Makefile", [Build.settings])
     system(env, "make", "install", destination, **options)
   end
-  Dir.chdir(copy) do
+end
+
+desc "Run test/ext on a Ruby built against musl, as Alpine's is; the first run builds that Ruby"
+task "test:musl" do
+  sh "setup/musl-ruby"
+  ruby = Rubies::Ruby.new(RUBY_VERSION, "#{MUSL}/bin/ruby")
+  build_in_copy("tmp/musl", ruby.env.merge("RRTRACE_CFLAGS" => "#{Build::CFLAGS} -isystem #{MUSL}/include -L#{MUSL}/lib"), ruby.path)
+  Dir.chdir("tmp/musl") do
     add_tests(%w[test/ext/**/*_test.rb test/lib/syscalls/strace_test.rb], ruby: ruby)
     Jobs.run
+  end
+end
+
+desc "Cross-compile for a MinGW Ruby into tmp/windows; the first run builds that Ruby"
+task "compile:windows" do
+  sh "setup/windows-ruby"
+  env = Rubies.current.env.merge("RRTRACE_CFLAGS" => Build::CFLAGS, "RRTRACE_TARGET_RUBY" => WINDOWS)
+  build_in_copy("tmp/windows", env, RbConfig.ruby, "-r#{__dir__}/support/target_ruby")
+end
+
+desc "Run test/ext and test/platforms/windows under Wine"
+task "test:windows" => "compile:windows" do
+  Dir.chdir("tmp/windows") do
+    sh "test/platforms/windows/with_wine", RbConfig.ruby, "-Itest", "test/platforms/windows/suite.rb", *ENV.fetch("TESTOPTS", "").shellsplit
   end
 end

@@ -4,6 +4,7 @@
 #include "analysis/origin.h"
 #include "base/glob.h"
 #include "base/map.h"
+#include "base/text.h"
 
 typedef RR_ARRAY(char *) globs;
 
@@ -56,14 +57,14 @@ static bool may_be_own(const char *path) {
 
 static bool in_directory(const rr_own_code *own, const char *path) {
     size_t size = strlen(own->directory);
-    return path[0] != '/' || (strncmp(path, own->directory, size) == 0 && path[size] == '/' &&
-                              strncmp(path + size, "/vendor/", 8) != 0);
+    return !rr_path_is_absolute(path) || (strncmp(path, own->directory, size) == 0 && path[size] == '/' &&
+                                          strncmp(path + size, "/vendor/", 8) != 0);
 }
 
 static bool any_in_directory(const rr_own_code *own) {
     for (size_t at = 0; at < own->trace->names.count; at++) {
         const char *path = own->trace->names.items[at].path;
-        if (path[0] == '/' && in_directory(own, path) && may_be_own(path)) return true;
+        if (rr_path_is_absolute(path) && in_directory(own, path) && may_be_own(path)) return true;
     }
     return false;
 }

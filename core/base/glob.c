@@ -194,8 +194,8 @@ bool rr_glob_match_file(const char *glob, const char *path, const char *folder) 
     /* A path like "<internal:kernel>" or "(eval)" names no file, and so lies in no folder. */
     if (!path[0] || path[0] == '<' || path[0] == '(') return path[0] && rr_glob_match(glob, path);
     rr_buffer absolute = {0};
-    if (path[0] != '/') rr_buffer_printf(&absolute, "%s/%s", folder, without_dot(path));
-    const char *whole = path[0] == '/' ? path : rr_buffer_terminated(&absolute);
+    if (!rr_path_is_absolute(path)) rr_buffer_printf(&absolute, "%s/%s", folder, without_dot(path));
+    const char *whole = rr_path_is_absolute(path) ? path : rr_buffer_terminated(&absolute);
     size_t size = strlen(folder);
     bool found = rr_glob_match(glob, whole) || (strncmp(whole, folder, size) == 0 && whole[size] == '/' &&
                                                 rr_glob_match(glob, whole + size + 1));

@@ -22,6 +22,12 @@ void rr_text_json(rr_buffer *out, rr_bytes text);
 /* One line for a terminal or a label: control characters and direction overrides are escaped. */
 void rr_text_terminal(rr_buffer *out, rr_bytes text);
 
+/* A trace can come from Windows, so "C:/" counts on every system. */
+static inline bool rr_path_is_absolute(const char *path) {
+    bool drive = (path[0] | 0x20) >= 'a' && (path[0] | 0x20) <= 'z' && path[1] == ':';
+    return path[drive ? 2 : 0] == '/';
+}
+
 /* Short texts are returned by value, to be used in place: printf("%s", rr_text_duration(ns).text). */
 typedef struct {
     char text[32];

@@ -2,6 +2,7 @@
 #include <signal.h>
 
 #include "cli/command.h"
+#include "platform/process.h"
 
 static rr_command *commands;
 
@@ -11,6 +12,7 @@ void rr_command_register(rr_command *command) {
 }
 
 int main(int argc, char **argv) {
+    argv = rr_process_prepare(argv);
     signal(SIGPIPE, SIG_IGN); /* a closed pipe is a quiet end: see rr_command_print */
     signal(SIGXFSZ, SIG_IGN); /* a file that cannot grow is an error to report */
     for (const rr_command *command = commands; command && argc > 1; command = command->next)

@@ -13,9 +13,10 @@
 
 static char target[PATH_MAX], unfinished[PATH_MAX + 32];
 
-static void remove_unfinished(int signal) {
+static void remove_unfinished(int number) {
     unlink(unfinished);
-    raise(signal);
+    signal(number, SIG_DFL);
+    raise(number);
 }
 
 static int open_unfinished(mode_t mode) {
@@ -23,11 +24,8 @@ static int open_unfinished(mode_t mode) {
     int folder_size = slash ? (int)(slash - target) + 1 : 0;
     snprintf(unfinished, sizeof unfinished, "%.*s.rrtrace-XXXXXX", folder_size, target);
     static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t at = 0; at < RR_COUNT(fatal); at++) {
-        struct sigaction action = {.sa_handler = remove_unfinished, .sa_flags = (int)SA_RESETHAND}, before;
-        if (sigaction(fatal[at], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(fatal[at], &action, NULL);
-    }
+    for (size_t at = 0; at < RR_COUNT(fatal); at++)
+        if (signal(fatal[at], remove_unfinished) == SIG_IGN) signal(fatal[at], SIG_IGN);
     mode_t mask = umask(0);
     umask(mask);
     int fd = mkostemp(unfinished, O_CLOEXEC);

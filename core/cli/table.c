@@ -25,7 +25,7 @@ static size_t take_character(rr_bytes *text) {
     static bool localised;
     if (!localised && !setlocale(LC_CTYPE, "C.UTF-8")) setlocale(LC_CTYPE, "en_US.UTF-8");
     localised = true;
-    int width = wcwidth((wchar_t)character);
+    int width = wcwidth((int)character);
     return width < 0 ? 1 : (size_t)width;
 }
 

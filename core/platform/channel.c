@@ -142,6 +142,14 @@ ssize_t rr_channel_send(int channel, const void *bytes, size_t size) {
     return send(channel, bytes, size, MSG_NOSIGNAL);
 }
 
+ssize_t rr_channel_read(int channel, void *bytes, size_t size) {
+    return recv(channel, bytes, size, 0);
+}
+
+bool rr_channel_pair(int ends[2]) {
+    return socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 && prepared(ends[0]) >= 0;
+}
+
 static bool send_packet(int channel, packet packet, int fd) {
     descriptor_space space = {0};
     struct iovec part = {&packet, sizeof packet};

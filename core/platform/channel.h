@@ -24,6 +24,10 @@ int rr_channel_listen_at(const char *address);
 int rr_channel_accept_anybody(int listener);
 bool rr_channel_peer(int channel, uid_t *user);
 ssize_t rr_channel_send(int channel, const void *bytes, size_t size);
+ssize_t rr_channel_read(int channel, void *bytes, size_t size);
+
+/* Two connected ends, of which only the second blocks. */
+bool rr_channel_pair(int ends[2]);
 
 /* Closes a listener and removes what it had in the file system. */
 void rr_channel_close_listener(int listener);

@@ -60,6 +60,14 @@ static bool counter_is_steady(void) {
     fclose(file);
     return offered;
 }
+#elif defined(__x86_64__) && defined(_WIN32)
+#include <cpuid.h>
+
+/* Windows keeps the cores in step where the processor says that its counter is invariant. */
+static bool counter_is_steady(void) {
+    unsigned unused, features = 0;
+    return __get_cpuid(0x80000007, &unused, &unused, &unused, &features) && features & 1 << 8;
+}
 #elif defined(__aarch64__)
 /* The architecture promises one fixed-rate counter for all cores. */
 static bool counter_is_steady(void) {

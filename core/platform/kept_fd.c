@@ -14,12 +14,12 @@ rr_kept_fd rr_keep_fd(int fd) {
     }
     struct stat file = {0};
     fstat(fd, &file);
-    return (rr_kept_fd){fd, file.st_dev, file.st_ino};
+    return (rr_kept_fd){fd, (uint64_t)file.st_dev, file.st_ino};
 }
 
 int rr_kept_fd_get(const rr_kept_fd *kept) {
     struct stat file;
-    bool ours = kept->fd >= 0 && fstat(kept->fd, &file) == 0 && file.st_dev == kept->device &&
+    bool ours = kept->fd >= 0 && fstat(kept->fd, &file) == 0 && (uint64_t)file.st_dev == kept->device &&
                 file.st_ino == kept->inode;
     return ours ? kept->fd : -1;
 }

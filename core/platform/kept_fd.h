@@ -3,12 +3,11 @@
 #ifndef RR_PLATFORM_KEPT_FD_H
 #define RR_PLATFORM_KEPT_FD_H
 
-#include <sys/types.h>
+#include <stdint.h>
 
 typedef struct {
     int fd;
-    dev_t device;
-    ino_t inode;
+    uint64_t device, inode;
 } rr_kept_fd;
 
 rr_kept_fd rr_keep_fd(int fd);

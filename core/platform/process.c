@@ -5,6 +5,8 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -167,4 +169,66 @@ bool rr_process_launch(char *const argv[], const int *fds, size_t count, rr_erro
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     free(launch.stacks);
     return child > 0;
+}
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc's headers have it */
+
+/* Gives 0 or an errno. `output` is a descriptor, or -1 for none. */
+static int spawn(char *const argv[], int output, pid_t *child) {
+    posix_spawn_file_actions_t streams;
+    posix_spawn_file_actions_init(&streams);
+    if (output >= 0) posix_spawn_file_actions_adddup2(&streams, output, STDOUT_FILENO);
+    for (int fd = 0; fd < 3; fd++)
+        if (fd != STDOUT_FILENO || output < 0)
+            posix_spawn_file_actions_addopen(&streams, fd, "/dev/null", O_RDWR, 0);
+    int failure = posix_spawnp(child, argv[0], &streams, NULL, argv, environ);
+    posix_spawn_file_actions_destroy(&streams);
+    return failure;
+}
+
+/* A child that ends first stays a zombie until this process does. Ignoring SIGCHLD would lose the status of
+ * others. */
+bool rr_process_start(char *const argv[], rr_error *error) {
+    errno = spawn(argv, -1, &(pid_t){0});
+    return errno == 0 || rr_fail_errno(error, "cannot start %s", argv[0]);
+}
+
+void rr_process_open_address(const char *address) {
+#ifdef __APPLE__
+    char *arguments[] = {"open", (char *)address, NULL};
+#else
+    char *arguments[] = {"xdg-open", (char *)address, NULL};
+#endif
+    spawn(arguments, -1, &(pid_t){0});
+}
+
+bool rr_process_output(char *const argv[], void (*read_all)(int fd, void *context), void *context) {
+    int ends[2], status;
+    pid_t child;
+    if (!rr_process_pipe(ends)) return false;
+    for (int end = 0; end < 2; end++) rr_process_keep_to_itself(ends[end]);
+    bool started = spawn(argv, ends[1], &child) == 0;
+    close(ends[1]);
+    read_all(ends[0], context);
+    close(ends[0]);
+    return started && waitpid(child, &status, 0) == child && status == 0;
+}
+
+bool rr_process_pipe(int ends[2]) {
+    return pipe(ends) == 0;
+}
+
+bool rr_process_keep_to_itself(int fd) {
+    return fcntl(fd, F_SETFD, FD_CLOEXEC) == 0;
+}
+
+char **rr_process_prepare(char **argv) {
+    return argv;
+}
+
+void rr_process_allow_many_files(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    limit.rlim_cur = RR_MAX(limit.rlim_cur, RR_MIN(limit.rlim_max, 10240));
+    setrlimit(RLIMIT_NOFILE, &limit);
 }

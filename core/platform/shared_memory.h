@@ -12,6 +12,9 @@ typedef struct {
     void *base;
     size_t size;
     int fd, segment;
+#ifdef _WIN32
+    void *section;
+#endif
 } rr_shared;
 
 /* Zeroed. Pages cost nothing until they are touched. */
@@ -20,6 +23,10 @@ bool rr_shared_create(rr_shared *shared, size_t size, rr_error *error);
 /* Maps the `fd` or `segment` that another process passed, and closes the descriptor. macOS rounds the
  * size up to whole pages. */
 bool rr_shared_map(rr_shared *shared);
+
+#ifdef _WIN32
+void *rr_shared_open_section(int segment);
+#endif
 
 void rr_shared_unmap(rr_shared *shared);
 

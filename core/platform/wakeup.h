@@ -13,9 +13,13 @@ int rr_thread_create(pthread_t *thread, void *(*run)(void *), void *argument);
 int rr_thread_start_unseen(pthread_t *thread, void *(*run)(void *), void *argument);
 
 typedef struct {
+#ifdef _WIN32
+    void *event;
+#else
     pthread_mutex_t lock;
     pthread_cond_t condition;
     bool signalled;
+#endif
 } rr_wakeup;
 
 /* Also makes one usable again in a forked child. */

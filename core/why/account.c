@@ -1,6 +1,7 @@
 #include "why/account.h"
 
 #include "analysis/describe.h"
+#include "base/text.h"
 #include "why/unit.h"
 
 /* A shorter wait may lie between two ticks of the sampler, and then has no sample of its own. */
@@ -52,7 +53,7 @@ static uint32_t running_subject(rr_account *account, const rr_position *position
     bool telling =
         callee->kind == RR_KIND_FRAME
             ? (position->callee == position->top && !only_yields(callee->text)) || position->library != site
-            : callee->path[0] == '/';
+            : rr_path_is_absolute(callee->path);
     return telling ? rr_vocabulary_name(&scene->words, position->callee) : 0;
 }
 

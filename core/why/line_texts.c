@@ -2,21 +2,20 @@
 
 #include <ctype.h>
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "analysis/describe.h"
 #include "base/text.h"
 #include "platform/clock.h"
 
-extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc's headers have it */
+#include "platform/process.h"
 
 enum { LARGEST_FILE = 1 << 20, LONGEST_LINE = 200, SHORTEST_COMMIT = 7, MOST_FILES = 4096 };
 
-static void read_all(rr_buffer *text, int fd) {
+static void read_all(int fd, void *into) {
+    rr_buffer *text = into;
     enum { STEP = 1 << 14 };
     for (ssize_t size;
          text->size < LARGEST_FILE && (size = read(fd, rr_buffer_reserve(text, STEP), STEP)) > 0;)
@@ -27,28 +26,15 @@ static void read_from_disk(rr_source_copy *file, const char *path) {
     struct stat status;
     int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0) return;
-    read_all(&file->text, fd);
+    read_all(fd, &file->text);
     file->changed_at = rr_clock_file_changed_ns(&status);
     close(fd);
 }
 
 /* `object` is "COMMIT:./PATH". */
 static void read_from_git(rr_source_copy *file, const char *object) {
-    int ends[2], status;
-    pid_t child;
-    posix_spawn_file_actions_t actions;
-    if (pipe(ends) != 0) return;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addclose(&actions, ends[0]);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    const char *command[] = {"git", "cat-file", "blob", object, NULL};
-    bool started = posix_spawnp(&child, "git", &actions, NULL, (char **)command, environ) == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    read_all(&file->text, ends[0]);
-    close(ends[0]);
-    if (!started || waitpid(child, &status, 0) != child || status != 0) file->text.size = 0;
+    char *command[] = {"git", "cat-file", "blob", (char *)object, NULL};
+    if (!rr_process_output(command, read_all, &file->text)) file->text.size = 0;
 }
 
 static const rr_source_copy *file_for(rr_line_texts *sources, rr_buffer *key,
@@ -90,12 +76,12 @@ static rr_bytes text_of(rr_line_texts *sources, const rr_trace *trace, const cha
         path += folder.size + 1;
     rr_buffer key = {0};
     if (is_this_host(rr_describe_text(facts, "host"))) {
-        if (path[0] != '/')
+        if (!rr_path_is_absolute(path))
             rr_buffer_printf(&key, "%.*s/", (int)folder.size, folder.size ? (const char *)folder.data : "");
         rr_buffer_string(&key, path);
         const rr_source_copy *file = file_for(sources, &key, read_from_disk);
         if (file->changed_at < loaded_at(trace)) text = rr_buffer_bytes(&file->text);
-    } else if (sources->asks_git && is_commit(revision) && path[0] != '/') {
+    } else if (sources->asks_git && is_commit(revision) && !rr_path_is_absolute(path)) {
         rr_buffer_printf(&key, "%.*s:./%s", (int)revision.size, revision.data, path);
         text = rr_buffer_bytes(&file_for(sources, &key, read_from_git)->text);
     }

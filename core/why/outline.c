@@ -3,6 +3,7 @@
 #include "analysis/describe.h"
 #include "analysis/origin.h"
 #include "analysis/sample.h"
+#include "base/text.h"
 #include "why/scene.h"
 
 enum { ROWS_SHOWN = 40, MOST_ROWS = 1 << 12, MOST_BOXES = 1 << 16, DEEPEST = 40 };
@@ -75,7 +76,7 @@ static void add_sample(outlining *job, rr_unit_outline *outline, const rr_sample
         uint32_t name = job->frames.items[at];
         bool own = rr_own_code_has_name(job->own, name);
         if (own || place.box) place = call(job, outline, place, name);
-        if (names[name].path[0] == '/' || own) path = own ? NULL : names[name].path;
+        if (rr_path_is_absolute(names[name].path) || own) path = own ? NULL : names[name].path;
     }
     if (path) library = rr_origin_of(path);
     if (library.kind == RR_ORIGIN_GEM)

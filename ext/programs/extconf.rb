@@ -10,21 +10,22 @@ require_relative "window_libraries"
 
 Program = Struct.new(:name, :sources, :flags, :libraries, :other_objects)
 
+EXE = RbConfig::CONFIG["EXEEXT"]
+
 cc = ENV["CC"] || RbConfig::CONFIG["CC"]
 compiler = "#{cc} #{BuildSettings.flags.shelljoin}"
 zstd = ZstdLibrary.find(cc)
-programs = [Program.new("rrtrace-core", BuildSettings.sources("core/cli/*.c"), [], [], [])]
+programs = [Program.new("rrtrace-core#{EXE}", BuildSettings.sources("core/cli/*.c"), [], [], [])]
 
-NEED_LIBRARIES = BuildSettings.sources("visualizer/window/{glfw,native,sdl,volk,vulkan*}.c", "visualizer/{app/gpu,draw/raster,draw/system_fonts}.c")
 IN_THEIR_PLACE = ["visualizer/window/without_libraries.c"].freeze
 
 window = WindowLibraries.new(compiler)
 visualizer = BuildSettings.sources("visualizer/**/*.c", "core/cli/{command,inputs,output_file}.c")
 if window.missing.empty?
-  programs << Program.new("rrtrace", visualizer - IN_THEIR_PLACE, ["-Iroot/visualizer", *window.flags], window.libraries, ["page.o"])
+  programs << Program.new("rrtrace#{EXE}", visualizer - IN_THEIR_PLACE, ["-Iroot/visualizer", *window.flags], window.libraries, ["page.o"])
   note = %(rm -f "$(LIBEXEC)/native-window-missing.txt")
 else
-  programs << Program.new("rrtrace", visualizer - NEED_LIBRARIES, ["-Iroot/visualizer"], [], ["page.o"])
+  programs << Program.new("rrtrace#{EXE}", visualizer - BuildSettings::NEED_WINDOW_LIBRARIES, ["-Iroot/visualizer"], [], ["page.o"])
   excuse = "only the browser window was built: for a native one, install the Debian packages #{window.missing.join(" ")}, then install " \
     "rrtrace again (`rrtrace doctor` has the line for dnf and brew)"
   warn "rrtrace: #{excuse}"

@@ -13,7 +13,8 @@ have_func("rb_postponed_job_preregister", "ruby/debug.h")
 zstd = ZstdLibrary.find(RbConfig::CONFIG["CC"])
 
 # mkmf wants all sources in one folder, so the objects get rules of their own.
-sources = BuildSettings.sources("ext/rrtrace/**/*.c") + BuildSettings.core_sources
+own = BuildSettings.sources("ext/rrtrace/**/*.c")
+sources = own + BuildSettings.core_sources
 BuildSettings.link_root
 # standard:disable Style/GlobalVars
 $srcs = []
@@ -25,4 +26,6 @@ $libs = "#{$libs} #{(zstd.libraries + BuildSettings.libraries).shelljoin}"
 create_makefile("rrtrace/native/#{RUBY_VERSION[/\d+\.\d+/]}/rrtrace")
 headers = %w[rubyhdrdir rubyarchhdrdir].flat_map { |key| ["-isystem", RbConfig::CONFIG[key]] }
 compile = "$(CC) -fPIC $(CPPFLAGS) $(ARCH_FLAG) #{(headers + BuildSettings.flags).shelljoin} -Iroot/ext/rrtrace"
-File.write("Makefile", BuildSettings.object_rules(sources, "#{compile} #{BuildSettings.recipe(zstd.flags)}") + zstd.rules(compile), mode: "a")
+with_zstd = "#{compile} #{BuildSettings.recipe(zstd.flags)}"
+in_ruby = BuildSettings::WINDOWS ? "#{with_zstd} -DRR_IN_RUBY" : with_zstd
+File.write("Makefile", BuildSettings.object_rules(own, in_ruby) + BuildSettings.object_rules(sources - own, with_zstd) + zstd.rules(compile), mode: "a")

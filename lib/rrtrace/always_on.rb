@@ -21,7 +21,7 @@ module Rrtrace
       # Whether the program counts on this mode's defaults, though the mode is off in this process.
       attr_accessor :intended
 
-      def start(listen: true, overdue_after: Overdue::SECONDS, **given)
+      def start(listen: !Programs::WINDOWS, overdue_after: Overdue::SECONDS, **given)
         Options.amount(:overdue_after, overdue_after) if overdue_after
         saver = Saver.new(given.slice(*Saver::DEFAULTS.keys), wait: false)
         options = Options.new(engine: :probes, events: EVENTS, buffer: BUFFER, **own_files(given), **given.except(*Saver::DEFAULTS.keys), mode: :flight)

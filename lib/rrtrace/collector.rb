@@ -43,7 +43,7 @@ module Rrtrace
       def open_window(options, flags)
         scratch = File.join(ENV.fetch("TMPDIR", "/var/tmp"), "rrtrace-#{Native.unique}") unless options.output
         flags += ["--renderer", options.renderer.to_s] if options.renderer
-        options.listen&.then { |place| flags += ["--listen", place] }
+        options.listen_on&.then { |place| flags += ["--listen", place] }
         flags += ["--scratch"] if scratch
         window = spawn([Programs::VISUALIZER, "record", *flags], scratch || options.output.to_s, options.output)
         window.is_a?(Collector) ? window : "cannot open a window: #{window}"

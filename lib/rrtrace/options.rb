@@ -7,11 +7,11 @@ module Rrtrace
   class Options
     EVENTS = %i[calls c_calls blocks gc threads syscalls raises defines samples locks loads allocations counters].freeze
     CALL_EVENTS = %i[calls c_calls blocks].freeze
-    KEYS = %i[output live events engine only except target watch renderer listen mode buffer sample_interval allocation_interval].freeze
+    KEYS = %i[output live events engine only except target watch renderer listen_on mode buffer sample_interval allocation_interval].freeze
     BUFFER_RANGE = (1..(16 << 30))
     INTERVAL_RANGE = (0.0001..10)
 
-    attr_reader :output, :live, :events, :engine, :only, :except, :target, :watch, :renderer, :listen, :mode, :buffer, :sample_interval,
+    attr_reader :output, :live, :events, :engine, :only, :except, :target, :watch, :renderer, :listen_on, :mode, :buffer, :sample_interval,
       :allocation_interval
 
     # Reads what `dump` wrote.
@@ -42,8 +42,8 @@ module Rrtrace
       @only, @except, @target, @watch = %i[only except target watch].map { |key| strings(given[key]) }
       @engine = choice(:engine, given[:engine] || (probes_loaded? ? :probes : :hooks), %i[hooks probes])
       @events = given[:events] ? event_list(given[:events]) : default_events(given)
-      @listen = given[:listen]&.to_s
-      @renderer = (given[:renderer] || (:browser if listen))&.then { |name| choice(:renderer, name, %i[vulkan sdl browser]) }
+      @listen_on = given[:listen_on]&.to_s
+      @renderer = (given[:renderer] || (:browser if listen_on))&.then { |name| choice(:renderer, name, %i[vulkan sdl browser]) }
       check_listen
       @mode = choice(:mode, given[:mode] || :stream, %i[stream flight])
       @buffer = bytes(given[:buffer] || (64 << 20))
@@ -63,9 +63,9 @@ module Rrtrace
     private
 
     def check_listen
-      return unless listen
-      raise UsageError, "listen is for the browser renderer, not #{renderer}" unless renderer == :browser
-      raise UsageError, "listen is HOST:PORT, such as 0.0.0.0:7070, not #{listen.inspect}" unless listen.to_s.b.match?(/\A[\w.:\[\]-]+:\d+\z/)
+      return unless listen_on
+      raise UsageError, "an address to listen on is for the browser renderer, not #{renderer}" unless renderer == :browser
+      raise UsageError, "the address to listen on is HOST:PORT, not #{listen_on.inspect}" unless listen_on.to_s.b.match?(/\A[\w.:\[\]-]+:\d+\z/)
     end
 
     def probes_loaded? = Rrtrace.const_defined?(:Probes, false) && Rrtrace.const_get(:Probes).loaded?

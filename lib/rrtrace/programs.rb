@@ -8,12 +8,13 @@ module Rrtrace
     # A checkout has them at its root. RubyGems installs them beside this file or in a folder of its own on the load path.
     places = [File.expand_path("../../libexec", __dir__.to_s), "#{__dir__}/libexec", *$LOAD_PATH.map { |folder| "#{folder}/rrtrace/libexec" }]
     LIBEXEC = File.expand_path(places.find { |place| File.directory?(place) } || places.fetch(0))
-    CORE = File.join(LIBEXEC, "rrtrace-core")
-    VISUALIZER = File.join(LIBEXEC, "rrtrace")
+    WINDOWS = RUBY_PLATFORM.include?("mingw")
+    CORE = File.join(LIBEXEC, WINDOWS ? "rrtrace-core.exe" : "rrtrace-core")
+    VISUALIZER = File.join(LIBEXEC, WINDOWS ? "rrtrace.exe" : "rrtrace")
 
     def self.core = File.executable?(CORE) ? CORE : raise(Error, "#{CORE} was not built (`rrtrace doctor` says what it takes)")
 
-    def self.display? = RUBY_PLATFORM.include?("darwin") || %w[DISPLAY WAYLAND_DISPLAY].any? { |name| !ENV[name].to_s.empty? }
+    def self.display? = RUBY_PLATFORM.match?(/darwin|mingw/) || %w[DISPLAY WAYLAND_DISPLAY].any? { |name| !ENV[name].to_s.empty? }
 
     def self.visualizer = File.executable?(VISUALIZER) ? VISUALIZER : raise(Error, "#{VISUALIZER} was not built (`rrtrace doctor` says what it takes)")
 

@@ -37,8 +37,8 @@ class Layers
     @allowed[folder] = [folder, *below].uniq
   end
 
-  # The folders in sources/ and window/ are parts of those. Any other needs a row.
-  def folder_of(path) = File.dirname(path).sub(%r{(/sources|/window)/.*}, '\1')
+  # The folders in sources/, window/ and platform/ are parts of those. Any other needs a row.
+  def folder_of(path) = File.dirname(path).sub(%r{(/sources|/window|/platform)/.*}, '\1')
 
   def folder_problems
     @includes.flat_map do |path, headers|

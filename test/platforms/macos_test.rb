@@ -36,7 +36,7 @@ class MacosTest < TestCase
       zstd = ZstdLibrary::Source.new
       succeed(execute(ZIG, "cc", "-target", "#{processor}-macos.11.0", "-O0", "-fno-sanitize=undefined", "-DZSTD_NO_INLINE", *zstd.flags,
         *ZstdLibrary::Source::OPTIONS, *zstd.sources, "-c"))
-      assert_builds(processor, *zstd.flags, *Dir["#{ROOT}/core/**/*.c"], *Dir.glob("*.o", base: dir))
+      assert_builds(processor, *zstd.flags, *Dir["#{ROOT}/core/**/*.c"].grep_v(%r{/platform/windows/}), *Dir.glob("*.o", base: dir))
     end
   end
 

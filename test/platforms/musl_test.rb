@@ -12,7 +12,7 @@ class MuslTest < TestCase
     FileUtils.cp(Dir["/usr/include/{zlib,zconf,zstd,zstd_errors}.h"], dir)
     headers = [dir, *RbConfig::CONFIG.values_at("rubyhdrdir", "rubyarchhdrdir")].flat_map { |folder| ["-isystem", folder] }
     succeed(launch("musl-gcc", *BuildSettings.flags, "-O0", "-g0", "-Werror", "-fPIC", "-shared", *headers, "-DHAVE_STRLCPY", "-DHAVE_STRLCAT",
-      "-I#{ROOT}/core", "-I#{ROOT}/ext/rrtrace", *Dir["#{ROOT}/{core,ext/rrtrace}/**/*.c"], "-o", "built.so").finish(BUILD_SECONDS))
+      "-I#{ROOT}/core", "-I#{ROOT}/ext/rrtrace", *Dir["#{ROOT}/{core,ext/rrtrace}/**/*.c"].grep_v(%r{/platform/windows/}), "-o", "built.so").finish(BUILD_SECONDS))
     elf = succeed(execute("readelf", "--wide", "--dynamic", "--segments", "built.so")).out
     assert_match(/^ +TLS /, elf)
     refute_match(/STATIC_TLS/, elf)

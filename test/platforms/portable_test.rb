@@ -35,10 +35,10 @@ class PortableTest < TestCase
   end
 
   %w[rrtrace programs].each do |part|
-    define_method(:"test_windows_is_told_plainly_by_the_build_of_#{part}") do
-      write("windows.rb", "Object.send(:remove_const, :RUBY_PLATFORM)\nRUBY_PLATFORM = 'x64-mingw-ucrt'\n")
+    define_method(:"test_visual_studio_is_told_plainly_by_the_build_of_#{part}") do
+      write("windows.rb", "Object.send(:remove_const, :RUBY_PLATFORM)\nRUBY_PLATFORM = 'x64-mswin64_140'\n")
       result = execute(RUBY, "-r./windows", File.join(ROOT, "ext", part, "extconf.rb"))
-      assert_equal [1, "rrtrace does not run on Windows yet. It works under WSL.\n"], [result.code, result.err.lines.first]
+      assert_equal [1, "On Windows, rrtrace needs a Ruby that was built with MinGW, such as RubyInstaller's.\n"], [result.code, result.err.lines.first]
       refute File.exist?(path("Makefile"))
     end
   end

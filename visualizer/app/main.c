@@ -2,6 +2,7 @@
 #include <signal.h>
 
 #include "app/viewer.h"
+#include "platform/process.h"
 
 const char *rr_program;
 static rr_command *commands;
@@ -12,6 +13,7 @@ void rr_command_register(rr_command *command) {
 }
 
 int main(int argc, char **argv) {
+    argv = rr_process_prepare(argv);
     rr_program = argv[0];
     signal(SIGXFSZ, SIG_IGN); /* a file that cannot grow is an error to report */
     for (const rr_command *command = commands; command; command = command->next)

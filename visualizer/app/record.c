@@ -8,6 +8,7 @@
 
 #include "app/viewer.h"
 #include "platform/clock.h"
+#include "platform/process.h"
 #include "timeline/evict.h"
 #include "trace/ingest/collector.h"
 #include "trace/read/open.h"
@@ -114,7 +115,7 @@ static int record(const rr_command *command, char **arguments) {
     rr_command_parse(command, arguments, known, 0, 0);
     int anchor_pid = (int)rr_command_number(command, "--anchor", anchor);
     for (int fd = RR_FD_LISTENER; fd <= (anchor_pid ? RR_FD_STDERR : RR_FD_STATUS); fd++)
-        if (fcntl(fd, F_SETFD, FD_CLOEXEC) != 0)
+        if (!rr_process_keep_to_itself(fd))
             rr_command_misuse(command, "only rrtrace itself can start a collector");
     live.scratch = scratch != NULL;
     live.options = (rr_collector_options){.listener = RR_FD_LISTENER,
@@ -136,7 +137,8 @@ static int record(const rr_command *command, char **arguments) {
     }
     dprintf(RR_FD_STATUS, "ok %s", rr_viewer_address() ? rr_viewer_address() : "");
     close(RR_FD_STATUS);
-    if (live.scratch) live.scratch_fd = fcntl(RR_FD_OUTPUT, F_DUPFD_CLOEXEC, 0);
+    if (live.scratch) live.scratch_fd = dup(RR_FD_OUTPUT);
+    if (live.scratch) rr_process_keep_to_itself(live.scratch_fd);
     live.thread = rr_thread_start(run_recorder, &live.options);
     atexit(finish_recording);
     rr_viewer_show(rr_trace_expect(RR_FD_FOLLOW, "the trace"), title);

@@ -1,16 +1,13 @@
 #include "app/viewer.h"
 
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
 #include "app/worker.h"
 #include "platform/clock.h"
+#include "platform/process.h"
 #include "trace/read/open.h"
-
-extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc's headers have it */
 
 static const int64_t SHORTEST_FRAME = 12 * RR_MS;
 static const int64_t LOOK_EVERY = 30 * RR_MS; /* at a growing file, at most */
@@ -131,10 +128,8 @@ static void open_dropped(const char *path) {
         rr_viewer_show(trace, rr_viewer_title(path));
     } else {
         rr_trace_close(trace);
-        signal(SIGCHLD, SIG_IGN);
         char *arguments[] = {(char *)rr_program, "view", "--", (char *)path, NULL};
-        int failure = posix_spawn(&(pid_t){0}, rr_program, NULL, NULL, arguments, environ);
-        if (failure) rr_ui_say(viewer.ui, "cannot open another window: %s", strerror(failure));
+        if (!rr_process_start(arguments, &error)) rr_ui_say(viewer.ui, "%s", error.message);
     }
 }
 

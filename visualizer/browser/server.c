@@ -1,19 +1,12 @@
 #include "browser/server.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "platform/clock.h"
+#include "platform/sockets.h"
 
 /* page.html knows these codes. */
 enum { WINDOW_CLOSED = 4000, REPLACED = 4001 };
@@ -29,17 +22,11 @@ static struct {
     void (*on_open)(void);
     char host[256], token[2 * TOKEN_BYTES + 1];
     rr_buffer address;
-    int listener, wake[2];
+    int listener, wake;
     client clients[MOST_CLIENTS]; /* the oldest first */
     size_t count;
     client *receiving;
 } server;
-
-static int prepared(int fd) {
-    fcntl(fd, F_SETFD, FD_CLOEXEC);
-    fcntl(fd, F_SETFL, O_NONBLOCK);
-    return fd;
-}
 
 static client *page(void) {
     for (client *one = server.clients; one < server.clients + server.count; one++)
@@ -48,7 +35,7 @@ static client *page(void) {
 }
 
 static void drop(client *gone) {
-    close(gone->fd);
+    rr_socket_close(gone->fd);
     rr_connection_free(&gone->connection);
     memmove(gone, gone + 1, (size_t)(server.clients + --server.count - gone) * sizeof *gone);
 }
@@ -57,7 +44,7 @@ static void drop(client *gone) {
  * and could lose the reply. */
 static void flush(client *to) {
     rr_buffer *out = &to->connection.out;
-    ssize_t sent = out->size ? write(to->fd, out->data, out->size) : 0;
+    ssize_t sent = out->size ? send(to->fd, (char *)out->data, RR_MIN(out->size, 1U << 20), 0) : 0;
     if (sent <= 0) return;
     out->size -= (size_t)sent;
     memmove(out->data, out->data + sent, out->size);
@@ -74,8 +61,8 @@ static void replace_page(void) {
 /* False if the client has gone. */
 static bool receive(client *from) {
     uint8_t bytes[1 << 16];
-    ssize_t size = read(from->fd, bytes, sizeof bytes);
-    if (size <= 0) return size < 0 && (errno == EAGAIN || errno == EINTR);
+    ssize_t size = recv(from->fd, (char *)bytes, sizeof bytes, 0);
+    if (size <= 0) return size < 0 && rr_socket_errno() == EAGAIN;
     server.receiving = from;
     rr_connection_receive(&from->connection, &server.site, (rr_bytes){bytes, (size_t)size});
     return true;
@@ -83,11 +70,12 @@ static bool receive(client *from) {
 
 /* Clients that say nothing cannot keep the user out, since the oldest makes room. */
 static void admit(void) {
-    int fd = accept(server.listener, NULL, NULL);
+    int fd = (int)accept(server.listener, NULL, NULL);
     if (fd < 0) return;
-    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, (char *)&(int){1}, sizeof(int));
     if (server.count == MOST_CLIENTS) drop(&server.clients[page() == server.clients]);
-    server.clients[server.count++] = (client){.fd = prepared(fd)};
+    rr_socket_never_block(fd);
+    server.clients[server.count++] = (client){.fd = fd};
 }
 
 void rr_server_wait(int64_t ns) {
@@ -97,8 +85,8 @@ void rr_server_wait(int64_t ns) {
         fds[i] = (struct pollfd){.fd = server.clients[i].fd,
                                  .events = POLLIN | (server.clients[i].connection.out.size ? POLLOUT : 0)};
     fds[count] = (struct pollfd){.fd = server.listener, .events = POLLIN};
-    fds[count + 1] = (struct pollfd){.fd = server.wake[0], .events = POLLIN};
-    if (poll(fds, count + 2, ns < 0 ? -1 : (int)((ns + RR_MS - 1) / RR_MS)) <= 0) return;
+    fds[count + 1] = (struct pollfd){.fd = server.wake, .events = POLLIN};
+    if (rr_socket_poll(fds, count + 2, ns < 0 ? -1 : (int)((ns + RR_MS - 1) / RR_MS)) <= 0) return;
     for (size_t i = count; i-- > 0;) {
         if (fds[i].revents & ~POLLOUT && !receive(&server.clients[i]))
             drop(&server.clients[i]);
@@ -106,13 +94,22 @@ void rr_server_wait(int64_t ns) {
             flush(&server.clients[i]);
     }
     if (fds[count].revents) admit();
-    char wakes[256];
-    while (fds[count + 1].revents && read(server.wake[0], wakes, sizeof wakes) == sizeof wakes) continue;
+    while (fds[count + 1].revents && recv(server.wake, &(char){0}, 1, 0) > 0) continue;
 }
 
 void rr_server_wake(void) {
-    /* A full pipe wakes it just as well. */
-    if (write(server.wake[1], "", 1) < 0) return;
+    send(server.wake, "", 1, 0);
+}
+
+/* A socket that sends to itself, since Windows can wait for nothing else beside sockets. */
+static bool open_wake(void) {
+    struct sockaddr_in place = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t size = sizeof place;
+    server.wake = (int)socket(AF_INET, SOCK_DGRAM, 0);
+    rr_socket_never_block(server.wake);
+    return server.wake >= 0 && bind(server.wake, (struct sockaddr *)&place, size) == 0 &&
+           getsockname(server.wake, (struct sockaddr *)&place, &size) == 0 &&
+           connect(server.wake, (struct sockaddr *)&place, size) == 0;
 }
 
 bool rr_server_has_page(void) {
@@ -132,7 +129,7 @@ void rr_server_stop(void) {
         rr_connection_close(&last->connection, WINDOW_CLOSED);
         flush(last);
     }
-    close(server.listener);
+    rr_socket_close(server.listener);
     server.listener = -1;
     for (int64_t until = rr_clock_monotonic_ns() + 500 * RR_MS;
          last && server.count && rr_clock_monotonic_ns() < until;)
@@ -156,13 +153,13 @@ static const char *split_address(const char *text, rr_error *error) {
 }
 
 static int listen_at(const struct addrinfo *place) {
-    int fd = socket(place->ai_family, SOCK_STREAM, 0);
+    int fd = (int)socket(place->ai_family, SOCK_STREAM, 0);
     if (fd < 0) return -1;
-    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    if (bind(fd, place->ai_addr, place->ai_addrlen) == 0 && listen(fd, MOST_CLIENTS) == 0)
-        return prepared(fd);
-    int cause = errno;
-    close(fd);
+    rr_socket_allow_restart(fd);
+    rr_socket_never_block(fd);
+    if (bind(fd, place->ai_addr, place->ai_addrlen) == 0 && listen(fd, MOST_CLIENTS) == 0) return fd;
+    int cause = rr_socket_errno();
+    rr_socket_close(fd);
     errno = cause;
     return -1;
 }
@@ -197,14 +194,13 @@ static void write_address(void) {
 
 const char *rr_server_start(const char *listen, const rr_web_site *site, rr_error *error) {
     uint8_t random[TOKEN_BYTES];
-    if (getentropy(random, sizeof random) != 0 || pipe(server.wake) != 0) {
+    rr_sockets_start();
+    if (getentropy(random, sizeof random) != 0 || !open_wake()) {
         rr_fail_errno(error, "cannot start the browser window");
         return NULL;
     }
     for (size_t i = 0; i < sizeof random; i++) snprintf(server.token + 2 * i, 3, "%02x", random[i]);
-    for (int end = 0; end < 2; end++) prepared(server.wake[end]);
     if (!open_listener(listen ? listen : "127.0.0.1:0", error)) return NULL;
-    signal(SIGPIPE, SIG_IGN);
     server.site = *site;
     server.on_open = site->on_open;
     server.site.on_open = replace_page;

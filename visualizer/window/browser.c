@@ -1,16 +1,11 @@
 /* The back end for machines with no display or no window libraries: a page in the user's browser. All state
  * is on this side, so a page can be reloaded, or lose its connection, and go on where it was. */
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
-
 #include "browser/picture.h"
 #include "browser/server.h"
 #include "platform/clock.h"
+#include "platform/process.h"
 #include "window/display.h"
 #include "window/window.h"
-
-extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc's headers have it */
 
 /* The build makes these from browser/page.html. */
 extern const uint8_t rr_page_html[];
@@ -123,18 +118,6 @@ static void offer_copy(const char *text) {
     set_text(&browser.copy, text);
 }
 
-/* Over SSH, a browser that started here would be on the wrong machine. */
-static void start_browser(const char *address) {
-    if (!rr_has_display() || getenv("SSH_CONNECTION")) return;
-    char *arguments[] = {(char *)rr_address_opener(), (char *)address, NULL};
-    posix_spawn_file_actions_t streams;
-    posix_spawn_file_actions_init(&streams);
-    for (int fd = 0; fd < 3; fd++) posix_spawn_file_actions_addopen(&streams, fd, "/dev/null", O_RDWR, 0);
-    signal(SIGCHLD, SIG_IGN);
-    posix_spawnp(&(pid_t){0}, arguments[0], &streams, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&streams);
-}
-
 const rr_window *rr_window_open_browser(const rr_window_options *options, rr_font **font, rr_error *error) {
     static rr_window window = {wait_for_input, rr_server_wake, size,           show,
                                set_title,      offer_copy,     rr_server_stop, NULL};
@@ -146,6 +129,7 @@ const rr_window *rr_window_open_browser(const rr_window_options *options, rr_fon
     browser.font = rr_page_font_new(font);
     browser.seen_at = rr_clock_monotonic_ns();
     rr_buffer_string(&browser.title, "rrtrace");
-    start_browser(window.address);
+    /* Over SSH, a browser that started here would be on the wrong machine. */
+    if (rr_has_display() && !getenv("SSH_CONNECTION")) rr_process_open_address(window.address);
     return &window;
 }

@@ -1,5 +1,17 @@
 #include "window/display.h"
 
+#if defined(__APPLE__) || defined(_WIN32)
+/* These have one display, which is always there. */
+bool rr_has_display(void) {
+    return true;
+}
+
+void rr_display_watch_x11(void) {}
+
+void rr_display_check_wayland(void *display) {
+    (void)display;
+}
+#else
 #include <dlfcn.h>
 #include <poll.h>
 #include <pthread.h>
@@ -17,20 +29,8 @@ static int on_display_lost(void *display) {
 }
 
 bool rr_has_display(void) {
-#ifdef __APPLE__
-    return true;
-#else
     const char *x11 = getenv("DISPLAY"), *wayland = getenv("WAYLAND_DISPLAY");
     return (x11 && *x11) || (wayland && *wayland);
-#endif
-}
-
-const char *rr_address_opener(void) {
-#ifdef __APPLE__
-    return "open";
-#else
-    return "xdg-open";
-#endif
 }
 
 void rr_display_watch_x11(void) {
@@ -47,3 +47,4 @@ void rr_display_check_wayland(void *display) {
     if (error_of(display) || poll(&(struct pollfd){.fd = fd_of(display)}, 1, 0) > 0) on_display_lost(display);
     dlclose(library);
 }
+#endif

@@ -8,9 +8,6 @@
 /* Whether the environment names one. It may still not answer. */
 bool rr_has_display(void);
 
-/* The program that opens an address in the user's browser. */
-const char *rr_address_opener(void);
-
 /* Call before opening a window. */
 void rr_display_watch_x11(void);
 

@@ -170,7 +170,7 @@ static void copy_rings(const rr_region *to, const rr_region *from, rr_place begi
 
 rr_recorder *rr_recorder_snapshot(rr_recorder *recorder, rr_flight_moment start, rr_flight_moment end) {
     rr_region region = recorder->region;
-    rr_shared memory = {NULL, rr_region_size(region.sizes) - region.sizes.log, -1, -1};
+    rr_shared memory = {.size = rr_region_size(region.sizes) - region.sizes.log, .fd = -1, .segment = -1};
     memory.base = mmap(NULL, memory.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory.base == MAP_FAILED) return NULL;
     region.header = memory.base;

@@ -4,11 +4,11 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/crc32.h"
+#include "platform/claim.h"
 #include "platform/clock.h"
 
 bool rr_file_write(int fd, rr_bytes bytes) {
@@ -24,18 +24,14 @@ bool rr_file_write(int fd, rr_bytes bytes) {
 }
 
 int rr_file_claim(const char *path, rr_error *error) {
-    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0600);
-    struct stat file;
-    if (fd < 0 || fstat(fd, &file) != 0) {
-        rr_fail_errno(error, "cannot write %s", path);
-    } else if (S_ISREG(file.st_mode) && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    int fd = rr_claim_open(path);
+    if (fd < 0 && errno == EWOULDBLOCK) {
         rr_fail(error, "cannot write %s: another rrtrace is recording to it", path);
         errno = EWOULDBLOCK;
-    } else {
-        return fd;
+    } else if (fd < 0) {
+        rr_fail_errno(error, "cannot write %s", path);
     }
-    if (fd >= 0) close(fd);
-    return -1;
+    return fd;
 }
 
 void rr_file_empty(int fd) {
@@ -57,12 +53,6 @@ int rr_file_temporary(void) {
     rr_buffer_free(&path);
     errno = failure;
     return fd;
-}
-
-bool rr_file_is_claimed(int fd) {
-    if (flock(fd, LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
-    flock(fd, LOCK_UN);
-    return false;
 }
 
 static void seal_part(void *part, size_t size) {

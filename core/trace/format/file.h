@@ -26,8 +26,6 @@ void rr_file_empty(int fd);
 /* A file with no name, in TMPDIR. -1 with errno on failure. */
 int rr_file_temporary(void);
 
-bool rr_file_is_claimed(int fd);
-
 rr_file_start rr_file_start_new(int64_t wall_origin);
 
 /* Rewrites the header of a file that turns out to need a later version. */

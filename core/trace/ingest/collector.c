@@ -3,12 +3,11 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "platform/channel.h"
+#include "platform/claim.h"
 #include "platform/mappings.h"
 #include "platform/process.h"
 #include "trace/format/file.h"
@@ -232,18 +231,10 @@ static void end_without_ruby(collector *collector) {
     if (empty) write_empty_trace(collector);
 }
 
-/* A server with many workers can bring more connections than the usual soft limit. */
-static void allow_many_files(void) {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-    limit.rlim_cur = RR_MAX(limit.rlim_cur, RR_MIN(limit.rlim_max, 10240));
-    setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 bool rr_collector_run(const rr_collector_options *options) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    allow_many_files();
+    rr_process_allow_many_files();
     collector collector = {*options,
                            .anchor_watch = options->anchor ? rr_process_watch(options->anchor) : -1};
     if (!options->anchor) collector.options.anchor_stderr = -1;
@@ -261,8 +252,7 @@ bool rr_collector_run(const rr_collector_options *options) {
     if (!collector.writer) end_without_ruby(&collector);
     bool began = collector.writer != NULL, written = !began || rr_writer_close(collector.writer) == 0;
     if (began) rr_file_set_status(options->output, rr_clock_monotonic_ns(), 0);
-    flock(options->output, LOCK_UN);
-    close(options->output);
+    rr_claim_close(options->output);
     if (collector.anchor_watch >= 0) close(collector.anchor_watch);
     free(collector.connections.items);
     free(collector.polled.items);

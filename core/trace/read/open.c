@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "platform/claim.h"
 #include "platform/clock.h"
 #include "trace/format/column.h"
 #include "trace/format/file.h"
@@ -195,7 +196,7 @@ static void settle(rr_trace *trace, uint64_t file_size) {
 
 static bool update(rr_trace *trace, rr_error *error) {
     /* The lock is looked at first: if it is free, the size that follows is final. */
-    trace->recording = rr_file_is_claimed(trace->fd);
+    trace->recording = rr_is_claimed(trace->fd);
     if (trace->scanned == 0 && !check_header(trace, error)) return false;
     if (trace->scanned == 0) return true;
     struct stat file;
@@ -239,7 +240,7 @@ rr_trace *rr_trace_follow(int fd, const char *path, rr_error *error) {
 /* A program can end, or be killed, some time before its collector has emptied the rings. */
 static void await_recorder(int fd) {
     int64_t asked_at = rr_clock_monotonic_ns();
-    while (rr_file_is_claimed(fd) && rr_clock_monotonic_ns() - asked_at < 10000 * RR_MS) {
+    while (rr_is_claimed(fd) && rr_clock_monotonic_ns() - asked_at < 10000 * RR_MS) {
         rr_file_status status;
         if (pread(fd, &status, sizeof status, offsetof(rr_file_start, status)) == sizeof status &&
             rr_file_part_intact(&status, sizeof status) && status.complete_at > asked_at)

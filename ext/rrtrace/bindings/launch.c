@@ -33,7 +33,7 @@ static bool open_descriptors(int fds[FDS], const char *output, rr_address *addre
     fds[FOLLOW] = open(output, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fds[FOLLOW] < 0) return rr_fail_errno(error, "cannot read %s", output);
     int status[2];
-    if (pipe(status) != 0) return rr_fail_errno(error, "cannot make a pipe");
+    if (!rr_process_pipe(status)) return rr_fail_errno(error, "cannot make a pipe");
     fds[STATUS_READ] = status[0];
     fds[STATUS_WRITE] = status[1];
     fds[LISTENER] = rr_channel_listen(address, error);

@@ -1,7 +1,7 @@
 /* What loading a file with probes needs from the system. It is in C so that the program cannot tell: no stub
  * of File applies, no exception is raised, and no fiber scheduler runs. */
+#include <dirent.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <ruby.h>
 #include <ruby/encoding.h>
 #include <sys/stat.h>
@@ -62,12 +62,19 @@ static VALUE real_path(VALUE self, VALUE path) {
     return realpath(StringValueCStr(path), real) ? rb_enc_str_new_cstr(real, rb_enc_get(path)) : path;
 }
 
-static VALUE any_file_p(VALUE self, VALUE pattern) {
+static int is_prism(const struct dirent *entry) {
+    static const char start[] = "prism-";
+    return strncmp(entry->d_name, start, strlen(start)) == 0 && rb_isdigit(entry->d_name[strlen(start)]);
+}
+
+/* Takes a folder of gems' specifications. */
+static VALUE lists_prism_p(VALUE self, VALUE folder) {
     (void)self;
-    glob_t found = {0};
-    bool any = glob(StringValueCStr(pattern), GLOB_NOSORT, NULL, &found) == 0;
-    globfree(&found);
-    return any ? Qtrue : Qfalse;
+    struct dirent **entries = NULL;
+    int count = scandir(StringValueCStr(folder), &entries, is_prism, NULL);
+    for (int at = 0; at < count; at++) free(entries[at]);
+    free((void *)entries);
+    return count > 0 ? Qtrue : Qfalse;
 }
 
 static VALUE set_verbose(VALUE verbose) {
@@ -105,7 +112,7 @@ void rr_define_probe_loader(VALUE native) {
     rb_define_singleton_method(native, "read_cached", read_cached, 1);
     rb_define_singleton_method(native, "checksum", checksum, 1);
     rb_define_singleton_method(native, "real_path", real_path, 1);
-    rb_define_singleton_method(native, "any_file?", any_file_p, 1);
+    rb_define_singleton_method(native, "lists_prism?", lists_prism_p, 1);
     rb_define_singleton_method(native, "quietly", quietly, 0);
     rb_define_singleton_method(native, "filter_keeps?", filter_keeps_p, 1);
     rb_define_singleton_method(native, "coverage?", coverage_p, 0);

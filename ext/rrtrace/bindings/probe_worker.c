@@ -2,14 +2,13 @@
  * and its signal handlers run while it works. No fiber scheduler does, as none would while Ruby compiled the
  * file. */
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <ruby.h>
 #include <ruby/thread.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "bindings/bindings.h"
+#include "platform/channel.h"
 #include "platform/clock.h"
 #include "platform/kept_fd.h"
 #include "platform/process.h"
@@ -54,8 +53,7 @@ static bool launch_worker(const exchange *job) {
     }
     rr_kept_fd_close(&job->worker->socket);
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) return false;
-    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    if (!rr_channel_pair(ends)) return false;
     rr_error error;
     bool launched = rr_process_launch(argv, &ends[1], 1, &error);
     close(ends[1]);
@@ -76,8 +74,8 @@ static bool transfer(const exchange *job, short direction, void *bytes, size_t s
         int fd = job->process == getpid() ? rr_kept_fd_get(&job->worker->socket) : -1;
         if (fd < 0) return false;
         char *at = (char *)bytes + done;
-        ssize_t moved =
-            direction == POLLOUT ? send(fd, at, size - done, MSG_NOSIGNAL) : recv(fd, at, size - done, 0);
+        ssize_t moved = direction == POLLOUT ? rr_channel_send(fd, at, size - done)
+                                             : rr_channel_read(fd, at, size - done);
         if (moved > 0)
             done += (size_t)moved;
         else if (moved == 0 || (errno != EAGAIN && errno != EINTR) || rr_clock_monotonic_ns() > deadline)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <sys/socket.h>
 
 #include "platform/channel.h"
 #include "vm/waits.h"
@@ -72,7 +71,7 @@ static VALUE socket_readpartial(VALUE self, VALUE most) {
     char bytes[4096];
     size_t room = RR_MIN(NUM2SIZET(most), sizeof bytes);
     ssize_t size;
-    while ((size = recv(awaited(self, POLLIN), bytes, room, 0)) < 0) fail_unless_passing();
+    while ((size = rr_channel_read(awaited(self, POLLIN), bytes, room)) < 0) fail_unless_passing();
     if (size == 0) rb_raise(rb_eEOFError, "the other end has gone");
     return rb_str_new(bytes, size);
 }

@@ -125,7 +125,7 @@ static bool enclosing_method_holds(const rr_stack_frame *frame, const char *meth
     return is_listed(entry) && rr_vm_entry_name(entry) == rb_intern(method);
 }
 
-static long words_in(const rr_vm_code *code) {
+static int64_t words_in(const rr_vm_code *code) {
     VALUE body = rb_ary_entry(rb_funcall(rb_iseqw_new(code), rb_intern("to_a"), 0), -1);
     long words = 0;
     for (long at = 0; RB_TYPE_P(body, T_ARRAY) && at < RARRAY_LEN(body); at++)
@@ -138,7 +138,7 @@ static bool code_holds(const rr_stack_frame *frame, uint32_t line) {
     if ((VALUE)code != ((const rr_vm_frame *)frame)->iseq || !is_object((VALUE)code) ||
         !rr_vm_is_internal((VALUE)code, RR_VM_CODE) || !rr_is_readable(code->body, sizeof *code->body))
         return false;
-    long position = rr_stack_frame_position(frame);
+    int64_t position = rr_stack_frame_position(frame);
     return rr_vm_code_size(code) == words_in(code) && position > 0 && position < rr_vm_code_size(code) &&
            rr_vm_place_line((rr_vm_place){.code = code, .pc = frame->pc}) == line;
 }

@@ -13,7 +13,7 @@ module Rrtrace
       USAGE = "usage: rrtrace attach PID [options]"
 
       # The flags that concern the collector. The others are the process's.
-      COLLECTOR_KEYS = %i[output live renderer listen].freeze
+      COLLECTOR_KEYS = %i[output live renderer listen_on].freeze
 
       # A process that does not greet in this time is stopped, or stuck in C with the GVL.
       GREETING_SECONDS = 10

@@ -7,7 +7,7 @@ module Rrtrace
     # The tracing flags. OptionParser would take longer to load than all the rest of a start.
     module Flags
       SINGLE = {"-o" => :output, "--output" => :output, "--events" => :events, "--engine" => :engine, "--renderer" => :renderer,
-                "--listen" => :listen, "--sample-interval" => :sample_interval, "--allocation-interval" => :allocation_interval}.freeze
+                "--listen" => :listen_on, "--sample-interval" => :sample_interval, "--allocation-interval" => :allocation_interval}.freeze
       REPEATED = {"--only" => :only, "--except" => :except, "--target" => :target, "--watch" => :watch}.freeze
       NAMES = [*SINGLE.keys, *REPEATED.keys, "--live"].freeze
       OF_RUBY = /\A(?:-[eIrwW]|--(?:[yz]?jit|enable|disable))/

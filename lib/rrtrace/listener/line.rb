@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../extension"
+require_relative "../programs"
 
 module Rrtrace
   module Listener
@@ -16,6 +17,7 @@ module Rrtrace
         # An abstract name needs no folder and leaves nothing behind. Containers can share those names without
         # sharing their pids, so it says whose pid it means.
         def address(pid, purpose = :listener)
+          raise Error, "`rrtrace attach` and `rrtrace stacks` do not work on Windows" if Programs::WINDOWS
           return "/tmp/rrtrace-#{pid}#{"-#{purpose}" unless purpose == :listener}.socket" unless ABSTRACT
           "\0rrtrace-#{purpose}-#{Native.inode("/proc/self/ns/pid")}-#{pid}"
         end

@@ -18,7 +18,7 @@ module Rrtrace
         defined?(RbConfig) ? RbConfig::CONFIG.then { |config| "#{config["bindir"]}/#{config["ruby_install_name"]}" } : "/proc/self/exe",
         "--disable=gems,rubyopt",
         ("--parser=#{RUBY_DESCRIPTION.include?("+PRISM") ? "prism" : "parse.y"}" if ISeq.respond_to?(:compile_prism)),
-        MAIN, GEM_HOMES.join(":")
+        MAIN, GEM_HOMES.join(File::PATH_SEPARATOR)
       ].compact.freeze
 
       @failures = 0
@@ -27,7 +27,7 @@ module Rrtrace
         # Asks a worker only when Prism is not in plain sight, so that a warm boot starts no process.
         def check
           return unless RUBY_VERSION.start_with?("3.1.", "3.2.")
-          return if GEM_HOMES.any? { |home| Native.any_file?("#{home}/specifications/prism-[0-9]*.gemspec") }
+          return if GEM_HOMES.any? { |home| Native.lists_prism?("#{home}/specifications") }
           raise Error, NO_PRISM unless ask(nil)&.first == :ready
         end
 

@@ -6,7 +6,7 @@ module Rrtrace
     class Settings
       HEALTH_CHECKS = %w[/up /health /healthz /healthcheck /health_check /livez /readyz].freeze
       ASSETS = %w[/assets /packs /vite /favicon.ico].freeze
-      PASSED_ON = [*Saver::DEFAULTS.keys, :listen, :overdue_after, *(Options::KEYS - %i[output live renderer mode engine])].freeze
+      PASSED_ON = [*Saver::DEFAULTS.keys, :listen, :overdue_after, *(Options::KEYS - %i[output live renderer listen_on mode engine])].freeze
 
       attr_accessor :enabled, :own, :log, *PASSED_ON
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "ui/widgets/print.h"
 #include "wire/details.h"
 
@@ -46,7 +47,7 @@ void rr_read_source(rr_source_lines *source, const rr_trace *trace, uint32_t pro
     source->name = id;
     rr_buffer path = {0}, contents = {0};
     rr_bytes directory = rr_directory_of(trace, process);
-    if (*name->path != '/' && directory.size) {
+    if (!rr_path_is_absolute(name->path) && directory.size) {
         rr_buffer_append(&path, directory.data, directory.size);
         rr_buffer_byte(&path, '/');
     }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/map.h"
+#include "base/text.h"
 #include "vm/frames.h"
 
 #ifdef __APPLE__
@@ -36,7 +37,7 @@ static void add_steps(rr_buffer *path, const char *steps) {
         if (size == 2 && starts_with(steps, "..")) {
             while (path->size && path->data[--path->size] != '/') continue;
         } else if (size > 1 || (size == 1 && *steps != '.')) {
-            rr_buffer_byte(path, '/');
+            if (path->size || !rr_path_is_absolute(steps)) rr_buffer_byte(path, '/');
             rr_buffer_append(path, steps, size);
         }
     }
@@ -45,7 +46,7 @@ static void add_steps(rr_buffer *path, const char *steps) {
 static const char *expand(const char *name, const char *ending) {
     found.size = 0;
     bool at_home = starts_with(name, "~/") && getenv("HOME");
-    char *current = at_home || name[0] == '/' ? NULL : getcwd(NULL, 0);
+    char *current = at_home || rr_path_is_absolute(name) ? NULL : getcwd(NULL, 0);
     add_steps(&found, at_home ? getenv("HOME") : current ? current : "");
     free(current);
     add_steps(&found, name + at_home);
@@ -73,10 +74,11 @@ static bool had_entry(rr_bytes folder, uint64_t stem) {
     uint64_t key = rr_bytes_hash(folder);
     if (!rr_map_get(&listed, key)) {
         rr_map_set(&listed, key, 1);
-        DIR *entries = opendir(join(folder, "", ""));
-        for (const struct dirent *entry; entries && (entry = readdir(entries));)
-            rr_map_set(&listed, key ^ stem_hash(entry->d_name), 1);
-        if (entries) closedir(entries);
+        struct dirent **entries = NULL;
+        for (int count = scandir(join(folder, "", ""), &entries, NULL, NULL); count-- > 0;
+             free(entries[count]))
+            rr_map_set(&listed, key ^ stem_hash(entries[count]->d_name), 1);
+        free((void *)entries);
     }
     return rr_map_get(&listed, key ^ stem);
 }
@@ -106,7 +108,7 @@ static const char *search(const char *name, const char *ending, bool by_listing)
 }
 
 static bool has_own_place(const char *name) {
-    return name[0] == '/' || name[0] == '~' || starts_with(name, "./") || starts_with(name, "../");
+    return rr_path_is_absolute(name) || name[0] == '~' || starts_with(name, "./") || starts_with(name, "../");
 }
 
 static const char *find(const char *name, const char *ending, bool by_listing) {
@@ -159,7 +161,7 @@ static VALUE calling_file(void) {
 }
 
 const char *rr_file_to_require_relative(const char *feature) {
-    if (feature[0] == '/') return rr_file_to_require(feature);
+    if (rr_path_is_absolute(feature)) return rr_file_to_require(feature);
     VALUE caller = calling_file();
     if (!RB_TYPE_P(caller, T_STRING)) return NULL;
     expand(RSTRING_PTR(caller), "");

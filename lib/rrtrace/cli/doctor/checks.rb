@@ -45,12 +45,19 @@ module Rrtrace
           machine = attempt(Programs::CORE, "machine").first.split
           [Finding.new("recording", true, "timed by #{machine.include?("counter") ? "the processor's counter" : "the system's clock"}"),
             reading("reports", "report"), reading("exports", "export", "-o", "sample.pftrace"),
-            seen("system calls", events, '"kind":"syscall"', "none were seen: this Ruby's calls into libc cannot be wrapped"),
+            seen("system calls", events, '"kind":"syscall"', Programs::WINDOWS ? "they are not seen on Windows" : "none were seen: this Ruby's calls into libc cannot be wrapped"),
             seen("GVL waits", events, '"name":"ready"', "Ruby reports them from 3.2 on"),
-            probes, *window]
+            probes, *lacking_on_windows, *window]
         end
 
         private
+
+        def lacking_on_windows
+          return [] unless Programs::WINDOWS
+
+          [Finding.new("fork", false, "Windows has none; the Rubies that a command starts are traced"),
+            Finding.new("attach, stacks", false, "they need a Unix socket")]
+        end
 
         # The output, and if the command failed, the first line of its complaint.
         def attempt(*command)

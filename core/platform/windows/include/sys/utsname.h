@@ -1,0 +1,1 @@
+/* platform/windows/posix.h has what rrtrace uses of it. */

@@ -20,6 +20,8 @@ Gem::Specification.new do |spec|
   spec.bindir = "exe"
   spec.executables = ["rrtrace"]
   spec.extensions = ["ext/rrtrace/extconf.rb", "ext/programs/extconf.rb"]
+  # RubyInstaller installs these with pacman before it builds the gem.
+  spec.metadata["msys2_mingw_dependencies"] = "zlib zstd"
 
   # For the source of zstd that it ships, which is compiled where the system has none. It is never required.
   spec.add_dependency "zstd-ruby", ">= 1.5", "< 3"

@@ -50,16 +50,26 @@ jobs:
       - run: ruby -Itest test/ext/vm_check_test.rb
       - run: ruby -Itest test/ext/scenarios_test.rb
 
-  # rrtrace does not run on Windows, and the install must say so.
   windows:
+    strategy:
+      fail-fast: false
+      matrix:
+        ruby: ["3.1", "4.0"]
     runs-on: windows-latest
-    timeout-minutes: 10
+    timeout-minutes: 20
+    defaults:
+      run:
+        shell: bash
     steps:
       - uses: actions/checkout@v4
       - uses: ruby/setup-ruby@v1
         with:
-          ruby-version: "4.0"
-      - shell: bash
-        run: |
-          if ruby ext/rrtrace/extconf.rb 2>said; then exit 1; fi
-          grep "does not run on Windows" said
+          ruby-version: ${{ matrix.ruby }}
+      - run: gem build rrtrace.gemspec --output rrtrace.gem && gem install --no-document rrtrace.gem prism
+      - run: rrtrace doctor
+      - run: |
+          echo 'def fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2); fib(15)' >fib.rb
+          for engine in hooks probes; do
+            rrtrace --engine "$engine" -o "$engine.rrtrace" fib.rb
+            rrtrace report "$engine.rrtrace" | grep '^1,973 .*Object#fib'
+          done

@@ -9,7 +9,6 @@
 #include "analysis/describe.h"
 #include "base/text.h"
 #include "platform/clock.h"
-
 #include "platform/process.h"
 
 enum { LARGEST_FILE = 1 << 20, LONGEST_LINE = 200, SHORTEST_COMMIT = 7, MOST_FILES = 4096 };

@@ -17,6 +17,9 @@ class WindowLibraries
   # volk loads Vulkan at run time, so that the window also starts where there is none.
   HEADERS_ONLY = {"vulkan" => "libvulkan-dev"}.freeze
 
+  # On Windows, SDL2 asks to be the main function of a program that has no console.
+  SDL_AS_MAIN = %w[-Dmain=SDL_main -lmingw32 -lSDL2main -mwindows].freeze
+
   def initialize(compiler)
     @compiler = compiler
   end
@@ -30,9 +33,9 @@ class WindowLibraries
   end
 
   # As system headers, so that their warnings are not ours.
-  def flags = pkg_config("--cflags", *LINKED.keys, *HEADERS_ONLY.keys).map { |flag| flag.sub(/\A-I/, "-isystem") }
+  def flags = (pkg_config("--cflags", *LINKED.keys, *HEADERS_ONLY.keys) - SDL_AS_MAIN).map { |flag| flag.sub(/\A-I/, "-isystem") }
 
-  def libraries = pkg_config("--libs", *LINKED.keys)
+  def libraries = pkg_config("--libs", *LINKED.keys) - SDL_AS_MAIN
 
   private
 

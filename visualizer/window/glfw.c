@@ -4,7 +4,9 @@
 #include "window/window.h"
 
 #include <GLFW/glfw3.h>
+#ifndef _WIN32
 #include <dlfcn.h>
+#endif
 
 static struct {
     GLFWwindow *handle;
@@ -81,9 +83,11 @@ static void on_expose(GLFWwindow *handle) {
 
 static void on_close(GLFWwindow *handle) {
     (void)handle;
+#ifndef _WIN32
     /* Only a GLFW that was built for Wayland has this. */
     void *(*wayland_display)(void) = dlsym(RTLD_DEFAULT, "glfwGetWaylandDisplay");
     if (wayland_display) rr_display_check_wayland(wayland_display());
+#endif
     report((rr_input){.type = RR_INPUT_CLOSE});
 }
 

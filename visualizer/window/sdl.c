@@ -2,7 +2,9 @@
 #define SDL_MAIN_HANDLED
 #include <SDL.h>
 #include <SDL_syswm.h>
+#ifdef SDL_VIDEO_DRIVER_X11
 #include <dlfcn.h>
+#endif
 
 #include "base/text.h"
 #include "draw/raster.h"
@@ -170,10 +172,11 @@ const rr_window *rr_window_open_sdl(const rr_window_options *options, double sca
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
-#ifndef __APPLE__
+#if !defined(__APPLE__) && !defined(_WIN32)
     /* Left to itself, SDL2 falls back to drivers that show nothing. */
     SDL_SetHint("SDL_VIDEODRIVER", getenv("WAYLAND_DISPLAY") ? "x11,wayland" : "x11");
 #endif
+    SDL_SetHint("SDL_WINDOWS_DPI_SCALING", "1");
     if (SDL_Init(SDL_INIT_VIDEO) != 0) {
         rr_fail(error, "cannot open the display %s", getenv("DISPLAY") ? getenv("DISPLAY") : SDL_GetError());
         return NULL;

@@ -25,8 +25,13 @@ extern RR_HIDDEN const char *rr_vm_unknown;
 #endif
 
 /* For what libruby exports but does not declare. The extension still loads where it has gone, and it is then
- * NULL. */
+ * NULL. A weak reference to a DLL is always NULL, so on Windows the linker must find each. */
+#ifdef _WIN32
+#define RR_VM_UNDECLARED
+#pragma GCC diagnostic ignored "-Waddress"
+#else
 #define RR_VM_UNDECLARED __attribute__((weak))
+#endif
 
 /* Ruby 3.2 reports GVL hand-offs, and 3.3 says of which thread. */
 #ifdef HAVE_RB_INTERNAL_THREAD_ADD_EVENT_HOOK

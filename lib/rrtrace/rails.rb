@@ -21,9 +21,8 @@ module Rrtrace
     class << self
       def start(app)
         settings = app.config.rrtrace
-        return unless wanted?(settings)
+        return unless wanted?(settings) && record(app, settings)
 
-        Rrtrace.always_on(**settings.for_always_on(app), **engine(app)) unless Rrtrace.started?
         require_relative "active_job"
         require_relative "sidekiq" if Object.const_defined?(:Sidekiq) && ::Sidekiq.respond_to?(:configure_server) # steep:ignore UnknownConstant
         watch_libraries
@@ -42,6 +41,17 @@ module Rrtrace
       def wanted?(settings)
         asked = [AlwaysOn.switch, settings.enabled].compact
         asked.fetch(0) { !::Rails.env.test? && (Rrtrace.started? || !(::Rails.const_defined?(:Console, false) || rake_task?)) } # steep:ignore UnknownConstant
+      end
+
+      # A wrong setting stops the boot. A machine that has no room for the recorder must not.
+      def record(app, settings)
+        Rrtrace.always_on(**settings.for_always_on(app), **engine(app)) unless Rrtrace.started?
+        true
+      rescue Error => error
+        raise if UsageError === error
+
+        Rrtrace.say("the application is not traced: #{error.message}")
+        false
       end
 
       # The controller of an error page would otherwise take the place of the one that failed.

@@ -32,6 +32,13 @@ class RailsBootTest < RailsCase
     assert_includes result.err, 'config.rrtrace.own: "no_such_gem" is not an engine, a gem of the bundle or a folder (Rrtrace::UsageError)'
   end
 
+  def test_the_application_boots_where_the_recorder_has_no_room
+    write("config/initializers/zz.rb", "Rails.configuration.rrtrace.buffer = 4 << 30; Process.setrlimit(:AS, 4 << 30)")
+    result = start("bin/rails", "runner", SAY).finish
+    assert_equal "false", traced(result)
+    assert_includes result.err, "rrtrace: the application is not traced: "
+  end
+
   def test_the_loads_event_shows_initializers_in_an_application_without_the_gem
     write("boot.rb", <<~RUBY)
       require "./config/boot"

@@ -1,169 +1,132 @@
 # frozen_string_literal: true
 
-# The blog in bench/rails in the production mode, on Ruby 4.0 with YJIT, under clustered puma and steady load on
-# loopback, with saves, attaches and killed workers.
-# SECONDS sets the length: ten minutes, unless QUICK=1. One worker is never killed, and its memory is watched.
-require "net/http"
+# A Rails application with the one line in its Gemfile, on Ruby 4.0 with YJIT, under clustered puma and Sidekiq.
+# Requests and jobs fork, compact, time out and are saved. Meanwhile the code is reloaded, every process is attached
+# to, and one worker is killed again and again. SECONDS sets the length: ten minutes, unless QUICK=1.
 require_relative "support/bench"
-require_relative "support/solidus"
+require_relative "soak/client"
+require_relative "soak/shop"
 
 class Soak
   CLIENTS = 4
-  PAUSE = 0.02
-  MAX_BYTES = 1 << 20
-
-  BLOG = File.join(__dir__, "rails")
   MEMORY_ROWS = 10
+  # Each client, and each job that it has left, may have a socket, a pipe or a file open at any moment.
+  PASSING_DESCRIPTORS = 2 * CLIENTS
 
-  APP = <<~RUBY
-    require "rrtrace"
-    Rrtrace.always_on(only: #{"#{BLOG}/app/**/*".dump}, slower_than: 0.2, dir: "traces", saves_per_minute: 60, max_bytes: #{MAX_BYTES})
-    require #{"#{BLOG}/config/environment".dump}
-    ActiveRecord::Base.connection_pool.disconnect!
-    Rrtrace::Notifications.subscribe
-    use Rrtrace::Rack
-    run(lambda do |env|
-      sleep 0.2 if env["QUERY_STRING"] == "slow"
-      Blog.call(env)
-    end)
-  RUBY
-
-  SERVER = <<~'RUBY'
-    bind "tcp://127.0.0.1:0"
-    workers 2
-    threads 4, 4
-    preload_app!
-    before_worker_boot { |index| File.write("worker#{index}.pid", Process.pid) }
-  RUBY
-
-  Request = Struct.new(:began, :ended, :failure)
+  Reading = Struct.new(:seconds, :memory, :descriptors)
 
   def initialize(seconds)
     @seconds = seconds
-    @kills, @attaches, @times, @memory, @fds = Array.new(5) { [] }
+    @shop = Shop.new
+    @kills, @looks = [], []
   end
 
   def run
-    start_server
-    @began = now
-    @deadline = @began + @seconds
-    clients = Array.new(CLIENTS) { Thread.new { send_requests } }
-    disturb while now < @deadline
-    report(clients.flat_map(&:value))
-    report_memory
+    @shop.start
+    @victim = @shop.worker(1)
+    @watched = {"a worker" => @shop.worker(0), "Sidekiq" => @shop.sidekiq}
+    @readings = @watched.transform_values { [] }
+    requests = load_and_disturb
+    jobs = requests.select { |request| request.job && !request.failure }.map(&:number)
+    wrong_jobs = wrong_among(jobs)
+    Bench.target("servers that did not end well", @shop.stop.size, at_most: 0)
+    report_work(requests, jobs, wrong_jobs)
+    report_traces
+    @readings.each { |name, readings| report_resources(name, readings) }
   ensure
-    stop(@server) if @server
+    @shop.stop
   end
 
   private
 
   def now = Bench.now
 
-  def ruby(*arguments) = Bench.ruby(*arguments, on: Bench::Solidus.ruby, env: {**Bench::Solidus.gems, "RRTRACE_CACHE" => Bench.path("cache")})
-
-  def launch(command, log)
-    Process.spawn(command.env, *command.argv, :unsetenv_others => true, :chdir => Bench.path, :in => File::NULL, %i[out err] => [Bench.path(log), "a"])
+  def load_and_disturb
+    @began = now
+    deadline = @began + @seconds
+    clients = Array.new(CLIENTS) { |first| Thread.new { Client.new(@shop.port, first.step(by: CLIENTS)).run(deadline) } }
+    disturb while now < deadline
+    clients.flat_map(&:value)
   end
 
-  def stop(pid)
-    Process.kill(:INT, pid)
-    Process.wait2(pid).last
-  end
-
-  def wait_for(what)
-    limit = now + 60
-    until (value = yield)
-      abort "gave up waiting for #{what}:\n#{File.read(Bench.path("puma.log"))}" if now > limit
-      sleep 0.05
-    end
-    value
-  end
-
-  def start_server
-    {"config.ru" => APP, "puma.rb" => SERVER, "puma.log" => "", "worker0.pid" => "", "worker1.pid" => ""}.each { |name, text| File.write(Bench.path(name), text) }
-    @server = launch(ruby("-rbundler/setup", "-e", 'load Gem.bin_path("puma", "puma")', "--", "-C", "puma.rb", "-e", "production"), "puma.log")
-    @port = Integer(wait_for("puma") { File.read(Bench.path("puma.log"))[%r{Listening on http://127.0.0.1:(\d+)}, 1] })
-    @survivor, @victim = [0, 1].map { |index| wait_for("a worker") { worker(index) } }
-  end
-
-  def worker(index) = Integer(File.read(Bench.path("worker#{index}.pid")), exception: false)
-
-  def send_requests
-    requests = []
-    while now < @deadline
-      began = now
-      failure = failure_of(requests.size)
-      requests << Request.new(began, now, failure)
-      sleep PAUSE
-    end
-    requests
-  end
-
-  # Requests are for the list and for one post in turn, and one in a hundred is slow.
-  def failure_of(number)
-    post = number / 2 % 40 + 1
-    path, expected = number.even? ? ["/posts#{"?slow" if (number % 100).zero?}", "<article>"] : ["/posts/#{post}", %({"id":#{post},)]
-    response = Net::HTTP.start("127.0.0.1", @port, nil, max_retries: 0, read_timeout: 20) { |http| http.get(path) }
-    "status #{response.code}: #{response.body[0, 80].inspect}" unless response.code == "200" && response.body.include?(expected)
-  rescue => error
-    error.class.name
-  end
-
-  # Every other attach is to the worker that is then killed, with the collector still attached.
   def disturb
-    step = (@seconds / 60.0).clamp(0.5, 10)
-    attach(@survivor, step) { nil }
-    attach(@victim, step) { kill_victim }
+    step = (@seconds / 80.0).clamp(0.5, 10)
+    @watched.each_value do |pid|
+      attach(pid) { sleep step }
+      @looks << system(*rrtrace("stacks", pid.to_s).then { |command| [command.env, *command.argv] }, out: File::NULL, unsetenv_others: true)
+    end
+    attach(@victim, "--events", "allocations") { sleep(step) && kill_victim }
+    @shop.edit
     sleep step
-    @times << (now - @began).round
-    @memory << File.read("/proc/#{@survivor}/status")[/^VmRSS:\s*(\d+)/, 1].to_i * 1024
-    @fds << Dir.children("/proc/#{@survivor}/fd").size
+    @watched.each { |name, pid| @readings[name] << reading_of(pid) }
   end
 
-  def attach(pid, seconds)
+  def rrtrace(*arguments) = Bench.ruby(Bench::EXE, *arguments)
+
+  def reading_of(pid)
+    Reading.new((now - @began).round, File.read("/proc/#{pid}/status")[/^VmRSS:\s*(\d+)/, 1].to_i * 1024, Dir.children("/proc/#{pid}/fd").size)
+  end
+
+  def attach(pid, *flags)
     file = Bench.path("attached.rrtrace")
     FileUtils.rm_f(file)
-    attached = launch(Bench.ruby(Bench::EXE, "attach", pid.to_s, "-o", file), "attach.log")
-    wait_for("an attach") { File.size?(file) }
-    sleep seconds
+    attached = @shop.launch(rrtrace("attach", pid.to_s, "-o", file, *flags))
+    @shop.wait_for("an attach") { File.size?(file) }
     yield
-    stop(attached)
-    @attaches << readable?(file)
+    @looks << readable?(file) if @shop.interrupt(attached)
   end
 
   def kill_victim
     began = now
     Process.kill(:KILL, @victim)
     @kills << (began..now + 0.1)
-    @victim = wait_for("a new worker") { worker(1).then { |pid| pid if pid != @victim } }
+    @victim = @shop.worker(1, other_than: @victim)
   end
 
   def readable?(file) = system(Bench::CORE, "report", file, out: File::NULL)
 
-  def report_memory
-    rows = @times.zip(@memory.map { |bytes| Bench.megabytes(bytes) }, @fds)
-    Bench.table("The worker that lived throughout", %w[seconds memory descriptors], rows.each_slice(rows.size.fdiv(MEMORY_ROWS).ceil).map(&:last))
+  def wrong_among(jobs)
+    limit = now + 30
+    sleep 0.1 until (jobs - @shop.finished_jobs.keys).empty? || now > limit
+    answers = @shop.finished_jobs
+    jobs.count { |number| answers[number] != number**2 }
   end
 
   # A worker that is killed takes the requests that it was serving with it, traced or not.
-  def report(requests)
+  def report_work(requests, jobs, wrong_jobs)
     killed, failed = requests.select(&:failure).partition { |request| @kills.any? { |kill| request.began <= kill.end && request.ended >= kill.begin } }
-    sleep 1
-    saved = Dir[Bench.path("traces/*.rrtrace")]
-    # The first quarter is for the buffer and the heap to fill.
-    early, late = [1, 3].map { |quarter| @memory[@memory.size * quarter / 4, [@memory.size / 4, 1].max].max }
+    editions = requests.filter_map(&:edition).uniq.size
     Bench.table("Soak, #{@seconds} s", %w[what measured], {
-      "requests" => requests.size, "workers killed" => @kills.size, "requests lost with a killed worker" => killed.size,
-      "other failures" => failed.map(&:failure).tally.map { |failure, count| "#{count} × #{failure}" }.join(", ").then { |text| text.empty? ? "none" : text },
-      "attaches" => @attaches.size, "traces in the folder" => saved.size,
-      "a worker's memory, second quarter" => Bench.megabytes(early), "the same, last quarter" => Bench.megabytes(late),
-      "its descriptors, fewest and most" => @fds.minmax.join(", ")
+      "requests" => requests.size, "jobs" => jobs.size, "edits of the code" => @shop.edition - 1, "attaches and looks at stacks" => @looks.size,
+      "workers killed" => @kills.size, "requests lost with a killed worker" => killed.size,
+      **failed.map { |request| "failed, #{request.failure}" }.tally
     }.to_a)
     Bench.target("failed requests, apart from those of killed workers", failed.size, at_most: 0)
-    Bench.target("a worker's memory, last quarter against second", late.fdiv(early), at_most: 1.1)
-    Bench.target("traces that cannot be read", @attaches.count(&:!) + saved.count { |file| !readable?(file) }, at_most: 0)
-    Bench.target("saved traces", saved.size, at_least: 1)
-    Bench.target("the folder's size, against its cap", saved.sum { |file| File.size(file) }.fdiv(MAX_BYTES), at_most: 1.0)
+    Bench.target("jobs with no answer or a wrong one", wrong_jobs, at_most: 0)
+    Bench.target("editions of the code that answered", editions, at_least: @shop.edition - 1)
+  end
+
+  def report_traces
+    saved = Dir[Bench.path("tmp/traces/*.rrtrace")]
+    complaints = @shop.log.lines.grep(/\[BUG\]|rrtrace: .*(cannot|not saved|failed)/)
+    warn complaints.uniq.first(10)
+    Bench.target("crashes and failed saves in the log", complaints.size, at_most: 0)
+    Bench.target("attaches and looks that failed", @looks.count(&:!), at_most: 0)
+    Bench.target("saved traces that cannot be read", saved.count { |file| !readable?(file) }, at_most: 0)
+    %w[request job child].each { |kind| Bench.target("saves of a #{kind}", saves_of(kind, saved), at_least: 1) }
+    Bench.target("the folder's size, against its cap", saved.sum { |file| File.size(file) }.fdiv(Shop::MAX_BYTES), at_most: 1.0)
+  end
+
+  # The cap removes old files, and a child that ends at once writes no line in the log.
+  def saves_of(kind, saved) = (File.read(Bench.path("log/production.log")).scan(/Saved in (\S+)/).flatten | saved).count { |file| File.basename(file).start_with?("#{kind}-") }
+
+  # The first quarter is for the buffer and the heap to fill.
+  def report_resources(name, readings)
+    rows = readings.each_slice(readings.size.fdiv(MEMORY_ROWS).ceil).map(&:last)
+    Bench.table("#{name.capitalize}, which lived throughout", %w[seconds memory descriptors], rows.map { |row| [row.seconds, Bench.megabytes(row.memory), row.descriptors] })
+    early, late = [1, 3].map { |quarter| readings[readings.size * quarter / 4, [readings.size / 4, 1].max] }
+    Bench.target("#{name}'s memory, last quarter against second", late.map(&:memory).max.fdiv(early.map(&:memory).max), at_most: 1.1)
+    Bench.target("descriptors that #{name} gained in that time", late.map(&:descriptors).min - early.map(&:descriptors).min, at_most: PASSING_DESCRIPTORS)
   end
 end
 

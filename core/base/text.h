@@ -3,7 +3,13 @@
 #ifndef RR_BASE_TEXT_H
 #define RR_BASE_TEXT_H
 
+#include <string.h>
+
 #include "base/buffer.h"
+
+static inline bool rr_starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
 
 /* The size of the valid character at the start of `text`, which is not empty, or 0 if there is none. */
 size_t rr_utf8_next(rr_bytes text, uint32_t *code_point);

@@ -137,6 +137,7 @@ static bool watch_monitors(void) {
     if (!rb_const_defined_at(rb_cObject, name) || !NIL_P(rb_autoload_p(rb_cObject, name))) return false;
     VALUE monitor = rb_const_get_at(rb_cObject, name);
     return RB_TYPE_P(monitor, T_CLASS) && rr_vm_keep_function(monitor, "exit", &monitors.exit) &&
+           !NIL_P(rr_vm_monitor_mutex(rb_obj_alloc(monitor))) &&
            rr_vm_keep_function(monitor, "mon_locked?", &monitors.locked) &&
            rr_vm_keep_function(monitor, "mon_owned?", &monitors.owned) &&
            rr_vm_replace(rr_vm_c_method(monitor, "enter", 0), (rr_vm_function){monitor_enter},
@@ -152,7 +153,8 @@ static void start(VALUE options) {
         rr_add_note("locks_unseen", "Waits for locks are not seen on this Ruby.");
     else if (!watch_monitors())
         rr_add_note("monitors_unseen",
-                    "Waits for a Monitor are not seen: it was not loaded when tracing began.");
+                    "Waits for a Monitor are not seen: it was not loaded when tracing began, or is "
+                    "of an unknown sort.");
 }
 
 static void stop(void) {

@@ -2,6 +2,8 @@
  * looking for a value that is known to be there. */
 #include "vm/other_threads.h"
 
+#include "base/text.h"
+#include "platform/readable.h"
 #include "vm/c_methods.h"
 #include "vm/threads.h"
 
@@ -18,6 +20,17 @@ static ptrdiff_t self_field, stack_field, held_field, next_field;
 
 static const void *const *fields_of(VALUE object) {
     return rb_check_typeddata(object, RTYPEDDATA_TYPE(object));
+}
+
+static bool has_type(VALUE object, const char *type) {
+    return RB_TYPE_P(object, T_DATA) && RTYPEDDATA_P(object) &&
+           strcmp(RTYPEDDATA_TYPE(object)->wrap_struct_name, type) == 0;
+}
+
+/* For a word that may be anything. */
+static bool proves_to_have_type(VALUE word, const char *type) {
+    return !RB_SPECIAL_CONST_P(word) && rr_is_readable((const void *)word, sizeof(struct RTypedData)) &&
+           has_type(word, type);
 }
 
 static ptrdiff_t field_with(const void *const *fields, size_t words, const void *value) {
@@ -41,15 +54,36 @@ static bool locate_fields(VALUE thread) {
            (VALUE)fields_of(thread)[held_field - 1] == Qfalse;
 }
 
+static bool is_threads_link(const void *const *link) {
+    if (!rr_is_readable(link + self_field, sizeof *link)) return false;
+    VALUE thread = (VALUE)link[self_field];
+    return proves_to_have_type(thread, "VM/thread") && fields_of(thread) == link;
+}
+
+/* Each link must point back to the one before it, so the walk can end only where it began. One link is in the
+ * Ractor, and all the others are threads. */
+static const void *const *head_of_ring(const void *const *first, uintptr_t ractor, uintptr_t size) {
+    const void *const *head = NULL, *const *link = first;
+    do {
+        const void *const *next = link[0];
+        if (!rr_is_readable(next, 2 * sizeof *next) || next[1] != link) return NULL;
+        if (!head && (uintptr_t)next - ractor < size)
+            head = next;
+        else if (!is_threads_link(next))
+            return NULL;
+        link = next;
+    } while (link != first);
+    return head;
+}
+
 static bool locate_in_ractor(VALUE thread) {
     uintptr_t start, size;
     rr_vm_main_ractor_memory(&start, &size);
     ptrdiff_t running_field = field_with((const void *)start, size / sizeof(void *), rr_vm_stack_current());
     if (running_field == NOWHERE) return false;
     running_stack = (const void *const *)start + running_field;
-    for (ring_head = fields_of(thread)[0]; ring_head != fields_of(thread); ring_head = ring_head[0])
-        if ((uintptr_t)ring_head - start < size) return true;
-    return false;
+    ring_head = head_of_ring(fields_of(thread), start, size);
+    return ring_head != NULL;
 }
 
 bool rr_vm_threads_locate(void) {
@@ -81,7 +115,7 @@ VALUE rr_vm_thread_name(VALUE thread) {
 
 bool rr_vm_thread_is_ours(VALUE thread) {
     VALUE text = rr_vm_thread_name(thread);
-    return RB_TYPE_P(text, T_STRING) && strncmp(RSTRING_PTR(text), "rrtrace ", strlen("rrtrace ")) == 0;
+    return RB_TYPE_P(text, T_STRING) && rr_starts_with(RSTRING_PTR(text), "rrtrace ");
 }
 
 int rr_vm_thread_native_id(VALUE thread) {
@@ -113,11 +147,6 @@ VALUE rr_vm_mutex_holder(VALUE mutex) {
     return Qnil;
 }
 
-static bool has_type(VALUE object, const char *type) {
-    return RB_TYPE_P(object, T_DATA) && RTYPEDDATA_P(object) &&
-           strcmp(RTYPEDDATA_TYPE(object)->wrap_struct_name, type) == 0;
-}
-
 bool rr_vm_is_thread(VALUE object) {
     return has_type(object, "VM/thread");
 }
@@ -127,7 +156,11 @@ VALUE rr_vm_mutex_awaited(VALUE thread) {
     return has_type(mutex, "mutex") ? mutex : Qnil;
 }
 
+/* Monitor is a library, which may load at any time. So the first one that is met proves the field. */
 VALUE rr_vm_monitor_mutex(VALUE object) {
-    VALUE mutex = has_type(object, "monitor") ? (VALUE)fields_of(object)[MONITOR_MUTEX_FIELD] : Qnil;
-    return has_type(mutex, "mutex") ? mutex : Qnil;
+    static bool proven;
+    if (!has_type(object, "monitor")) return Qnil;
+    VALUE mutex = (VALUE)fields_of(object)[MONITOR_MUTEX_FIELD];
+    if (!proven) proven = proves_to_have_type(mutex, "mutex");
+    return proven && has_type(mutex, "mutex") ? mutex : Qnil;
 }

@@ -1,11 +1,12 @@
 #include "analysis/origin.h"
 
 #include "base/glob.h"
+#include "base/text.h"
 
 static const char DIGITS_AND_DOTS[] = "0123456789.";
 
 static const char *after(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
+    return rr_starts_with(text, start) ? text + strlen(start) : NULL;
 }
 
 /* What follows a folder named like "3.4.0" or "3.5.0+0", or NULL if `text` does not start with one. */
@@ -18,7 +19,7 @@ static const char *after_version(const char *text) {
 static size_t gem_name_size(const char *folder) {
     enum { COMMIT_SIZE = 12 };
     size_t size = strcspn(folder, "/");
-    for (size_t at = 1; at < size && folder[size]; at++) {
+    for (size_t at = 1; at < size; at++) {
         if (folder[at] != '-') continue;
         const char *rest = folder + at + 1;
         size_t number = strspn(rest, DIGITS_AND_DOTS);
@@ -31,8 +32,9 @@ static size_t gem_name_size(const char *folder) {
 static bool find_gem(const char *slash, rr_origin *origin) {
     const char *folder = after(slash, "/gems/");
     /* RVM keeps each Ruby's gems under gems/ruby-VERSION. */
-    size_t size =
-        folder && !(after(folder, "ruby-") && gem_name_size(folder) == 4) ? gem_name_size(folder) : 0;
+    size_t size = folder && strchr(folder, '/') && !(after(folder, "ruby-") && gem_name_size(folder) == 4)
+                      ? gem_name_size(folder)
+                      : 0;
     if (size) {
         *origin = (rr_origin){RR_ORIGIN_GEM, {(const uint8_t *)folder, size}, strchr(folder, '/') + 1};
         return true;
@@ -43,6 +45,16 @@ static bool find_gem(const char *slash, rr_origin *origin) {
     if (!file) return false;
     if (after_version(file)) file = after_version(file);
     size = strcspn(file, "/.");
+    if (size) *origin = (rr_origin){RR_ORIGIN_GEM, {(const uint8_t *)file, size}, file};
+    return size != 0;
+}
+
+/* RubyGems runs these as Ruby, and keeps them beside the gems' folders. */
+static bool find_gemspec(const char *slash, rr_origin *origin) {
+    const char *file = after(slash, "/specifications/");
+    if (file && after(file, "default/")) file = after(file, "default/");
+    const char *ending = file && !strchr(file, '/') ? strrchr(file, '.') : NULL;
+    size_t size = ending && strcmp(ending, ".gemspec") == 0 ? gem_name_size(file) : 0;
     if (size) *origin = (rr_origin){RR_ORIGIN_GEM, {(const uint8_t *)file, size}, file};
     return size != 0;
 }
@@ -67,7 +79,7 @@ rr_origin rr_origin_of(const char *path) {
     rr_origin origin = {RR_ORIGIN_APPLICATION, rr_bytes_of("(application)"), path};
     /* The last sign counts: gems are installed below Ruby's own folders. */
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
-        if (!find_gem(slash, &origin) && origin.kind != RR_ORIGIN_GEM)
+        if (!find_gem(slash, &origin) && !find_gemspec(slash, &origin) && origin.kind != RR_ORIGIN_GEM)
             find_standard_library(path, slash, &origin);
     return origin;
 }

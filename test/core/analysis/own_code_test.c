@@ -62,3 +62,12 @@ TEST(a_program_that_started_far_from_its_files_still_has_own_code) {
     check_frames(NULL, NULL, NULL,
                  (const char *const[]){GEM, "/home/me/a.rb", "/usr/lib/ruby/3.1.0/set.rb", NULL}, "022");
 }
+
+TEST(an_installed_gemspec_is_not_own_code) {
+    check_frames(
+        NULL, NULL, NULL,
+        (const char *const[]){"script.rb", "/var/lib/gems/3.1.0/specifications/rack-3.1.0.gemspec",
+                              "/usr/lib/ruby/gems/3.1.0/specifications/default/net-http-0.3.0.gemspec",
+                              "/home/me/specifications/order-2.0.rb", NULL},
+        "1114");
+}

@@ -1,6 +1,7 @@
 #include "analysis/activity.h"
 
 #include "analysis/describe.h"
+#include "base/text.h"
 
 static const struct {
     rr_kind kind;
@@ -50,7 +51,7 @@ static bool does_io(const char *name) {
     static const char *const starts[] = {"IO#",         "IO.",           "File#",     "File.",
                                          "Kernel#gets", "Kernel#select", "TCPServer#"};
     for (size_t at = 0; at < RR_COUNT(starts); at++)
-        if (strncmp(name, starts[at], strlen(starts[at])) == 0) return true;
+        if (rr_starts_with(name, starts[at])) return true;
     return strstr(name, "Socket") != NULL;
 }
 

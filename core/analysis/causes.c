@@ -5,6 +5,7 @@
 #include "analysis/holders.h"
 #include "analysis/sample.h"
 #include "analysis/stats.h"
+#include "base/text.h"
 #include "wire/details.h"
 
 /* Past either limit, a callee counts as part of its caller. */
@@ -207,7 +208,7 @@ static void note_leaf(causes_walk *walk, const subject *subject, const rr_span *
 }
 
 static bool is_monitor(const causes_walk *walk, const rr_span *span) {
-    return strncmp(walk->trace->names.items[span->name].text, "Monitor", strlen("Monitor")) == 0;
+    return rr_starts_with(walk->trace->names.items[span->name].text, "Monitor");
 }
 
 /* Whoever holds the lock that the slowest call waits for must release it before that wait ends. Of those that

@@ -43,7 +43,7 @@ static void add_note(rr_buffer *out, rr_bytes note, bool first) {
 void rr_why_unit_text(rr_buffer *out, const rr_why_unit *unit, const char *file) {
     rr_styled(out, RR_STYLE_BOLD, unit->sentence);
     rr_buffer_byte(out, '\n');
-    bool renamed = strncmp(unit->sentence, unit->name, strlen(unit->name)) != 0;
+    bool renamed = !rr_starts_with(unit->sentence, unit->name);
     if (renamed || file) {
         rr_buffer about = {0};
         rr_buffer_printf(&about, "%s%s%s", renamed ? unit->name : "", renamed && file ? ", in " : "",

@@ -11,12 +11,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 enum { ABANDONED_AFTER_SECONDS = 600 };
-
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 /* Where the time and the pid stand in a name, or NULL. `size` is set to their size. */
 static const char *find_time(const char *name, int *size) {
@@ -34,8 +31,9 @@ static const char *after_name(const char *name) {
     const char *when = find_time(name, &size);
     if (!when) return NULL;
     const char *rest = when + size;
-    bool known = starts_with(name, "request-") || starts_with(name, "job-") || starts_with(name, "test-");
-    if (!(known && when == strchr(name, '-')) && !starts_with(rest, "-capture-")) return NULL;
+    bool known =
+        rr_starts_with(name, "request-") || rr_starts_with(name, "job-") || rr_starts_with(name, "test-");
+    if (!(known && when == strchr(name, '-')) && !rr_starts_with(rest, "-capture-")) return NULL;
     size = 0;
     if (sscanf(rest, "-%*[0-9]ms.rrtrace%n", &size) != EOF && size) return rest + size;
     return sscanf(rest, "-%*[^-.]-%*[0-9]ms.rrtrace%n", &size) != EOF && size ? rest + size : NULL;

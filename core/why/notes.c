@@ -1,5 +1,7 @@
 #include "why/notes.h"
 
+#include "base/text.h"
+
 /* Whether such a finding that is large enough to matter passes the test, which may be NULL. */
 static bool has(const rr_why_unit *unit, rr_reason reason, bool (*test)(const rr_finding *finding)) {
     for (size_t at = 0; at < unit->findings.count; at++) {
@@ -11,7 +13,7 @@ static bool has(const rr_why_unit *unit, rr_reason reason, bool (*test)(const rr
 }
 
 static bool lacks_holder(const rr_finding *finding) {
-    return strncmp(finding->aside, "held", strlen("held")) != 0;
+    return !rr_starts_with(finding->aside, "held");
 }
 
 static bool lacks_line(const rr_finding *finding) {

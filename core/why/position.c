@@ -1,6 +1,7 @@
 #include "why/position.h"
 
 #include "analysis/origin.h"
+#include "base/text.h"
 
 enum {
     WAITS = 7,
@@ -99,10 +100,6 @@ static const known_text FILES[] = {
     {0},
 };
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static uint16_t look_up(const known_text *table, const char *text) {
     for (; table->text; table++) {
         if (table->text[0] != text[0]) continue;
@@ -113,7 +110,7 @@ static uint16_t look_up(const known_text *table, const char *text) {
 }
 
 const char *rr_method_around(const char *name) {
-    const char *in = starts_with(name, "block ") ? strstr(name, " in ") : NULL;
+    const char *in = rr_starts_with(name, "block ") ? strstr(name, " in ") : NULL;
     return in ? in + strlen(" in ") : name;
 }
 
@@ -126,14 +123,16 @@ bool rr_is_program_file(const char *path) {
 
 static uint16_t traits_of_file(const rr_name *name) {
     rr_origin origin = rr_origin_of(name->path);
-    const char *within = starts_with(origin.within, "lib/") ? origin.within + strlen("lib/") : origin.within;
+    const char *within =
+        rr_starts_with(origin.within, "lib/") ? origin.within + strlen("lib/") : origin.within;
     /* RubyGems, Bootsnap and Zeitwerk all put a `require` of their own in front. */
     return look_up(FILES, within) | (name->text[0] == 'K' ? look_up(METHODS, name->text) & REQUIRES : 0);
 }
 
 static RR_NOINLINE uint16_t find_traits(rr_positions *all, uint32_t id) {
     const rr_name *name = &all->trace->names.items[id];
-    if (!name->path[0] || starts_with(name->path, "<internal:")) return KNOWN | look_up(METHODS, name->text);
+    if (!name->path[0] || rr_starts_with(name->path, "<internal:"))
+        return KNOWN | look_up(METHODS, name->text);
     uint16_t traits = KNOWN | HAS_FILE | (rr_own_code_has_name(all->own, id) ? OWN : traits_of_file(name));
     if (name->text[0] == '<' || strstr(name->text, " in <")) traits |= OUTSIDE_METHODS;
     if (strcmp(name->text, "<top (required)>") == 0 || strcmp(name->text, "<main>") == 0 ||

@@ -3,6 +3,7 @@
 #include "analysis/describe.h"
 #include "analysis/origin.h"
 #include "analysis/sample.h"
+#include "base/text.h"
 #include "why/unit.h"
 
 static rr_meaning meaning_of(const rr_name *name) {
@@ -224,7 +225,7 @@ static void leave_syscall(rr_scene *scene, const rr_span *span, uint32_t thread)
     const char *call = scene->trace->names.items[span->name].text;
     rr_bytes host = rr_describe_text(span->details, "host");
     rr_detail result;
-    bool opens = strncmp(call, "open", strlen("open")) == 0;
+    bool opens = rr_starts_with(call, "open");
     if ((opens || strcmp(call, "socket") == 0) &&
         rr_details_find(span->details, "result", RR_DETAIL_INT, &result))
         rr_map_set(&scene->descriptors, descriptor_key(process, result.number),
@@ -234,7 +235,7 @@ static void leave_syscall(rr_scene *scene, const rr_span *span, uint32_t thread)
         scene->processes[process].host_thread = thread;
         scene->processes[process].host_at = span->end;
     }
-    scene->threads[thread].awaits_child = strncmp(call, "wait", strlen("wait")) == 0 &&
+    scene->threads[thread].awaits_child = rr_starts_with(call, "wait") &&
                                           rr_details_find(span->details, "result", RR_DETAIL_INT, &result) &&
                                           result.number == 0;
     scene->threads[thread].in_syscall = false;

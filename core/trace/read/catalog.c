@@ -118,7 +118,7 @@ static const char *code_by_text(const char *text) {
         {"Raises ", "ractor_raises"},
     };
     for (size_t at = 0; at < RR_COUNT(known); at++)
-        if (strncmp(text, known[at][0], strlen(known[at][0])) == 0) return known[at][1];
+        if (rr_starts_with(text, known[at][0])) return known[at][1];
     return "other";
 }
 

@@ -1,5 +1,6 @@
 #include "methods/site.h"
 
+#include "base/text.h"
 #include "capture/names.h"
 #include "methods/filter.h"
 #include "vm/labels.h"
@@ -31,7 +32,7 @@ static void name_frame(known_frame *frame) {
     rr_buffer path = {0}, text = {0};
     rr_label_string(&path, rb_profile_frame_path(frame->code));
     const char *file = rr_buffer_terminated(&path);
-    bool internal = strncmp(file, "<internal:", strlen("<internal:")) == 0;
+    bool internal = rr_starts_with(file, "<internal:");
     frame->visibility = internal ? INTERNAL : rr_filter_is_own(file) ? OWN : SHOWN;
     if (frame->visibility == SHOWN) {
         rr_label_listed_frame(&text, frame->method, frame->code);

@@ -22,10 +22,6 @@ static const char LIBRARY[] = ".so";
 static rr_map listed;
 static rr_buffer found;
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static rr_bytes bytes_in(VALUE string) {
     return (rr_bytes){(const uint8_t *)RSTRING_PTR(string), (size_t)RSTRING_LEN(string)};
 }
@@ -34,7 +30,7 @@ static rr_bytes bytes_in(VALUE string) {
 static void add_steps(rr_buffer *path, const char *steps) {
     for (size_t size; *steps; steps += size + (steps[size] == '/')) {
         size = strcspn(steps, "/");
-        if (size == 2 && starts_with(steps, "..")) {
+        if (size == 2 && rr_starts_with(steps, "..")) {
             while (path->size && path->data[--path->size] != '/') continue;
         } else if (size > 1 || (size == 1 && *steps != '.')) {
             if (path->size || !rr_path_is_absolute(steps)) rr_buffer_byte(path, '/');
@@ -45,7 +41,7 @@ static void add_steps(rr_buffer *path, const char *steps) {
 
 static const char *expand(const char *name, const char *ending) {
     found.size = 0;
-    bool at_home = starts_with(name, "~/") && getenv("HOME");
+    bool at_home = rr_starts_with(name, "~/") && getenv("HOME");
     char *current = at_home || rr_path_is_absolute(name) ? NULL : getcwd(NULL, 0);
     add_steps(&found, at_home ? getenv("HOME") : current ? current : "");
     free(current);
@@ -108,7 +104,8 @@ static const char *search(const char *name, const char *ending, bool by_listing)
 }
 
 static bool has_own_place(const char *name) {
-    return rr_path_is_absolute(name) || name[0] == '~' || starts_with(name, "./") || starts_with(name, "../");
+    return rr_path_is_absolute(name) || name[0] == '~' || rr_starts_with(name, "./") ||
+           rr_starts_with(name, "../");
 }
 
 static const char *find(const char *name, const char *ending, bool by_listing) {

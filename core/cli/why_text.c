@@ -5,7 +5,7 @@
 #include "cli/list.h"
 #include "cli/terminal.h"
 
-enum { SUBJECT_WIDTH = 240, TIME_COLUMNS = 8, CAUSES_SHOWN = 3 };
+enum { SUBJECT_WIDTH = 240, TIME_COLUMNS = 8 };
 
 static void end_with(rr_buffer *out, rr_text_style style, rr_buffer *text) {
     rr_styled(out, style, rr_buffer_terminated(text));
@@ -81,14 +81,9 @@ static void add_group(rr_buffer *out, const rr_why_group *group) {
     rr_styled(out, RR_STYLE_BOLD, group->name);
     rr_buffer_byte(out, '\n');
     size_t shown = 0;
-    for (size_t at = 0; at < group->findings.all.count && shown < CAUSES_SHOWN; at++) {
-        if (!group->findings.all.items[at].explains) continue;
-        rr_buffer cause = {0};
-        rr_common_finding_phrase(&cause, &group->findings.all.items[at], group->durations.count,
-                                 RR_WHY_SENTENCE_WIDTH);
+    for (rr_buffer cause = {0}; rr_why_group_cause(&cause, group, shown); shown++) {
         rr_buffer_printf(out, "%*s", INDENT, "");
         end_with(out, RR_STYLE_PLAIN, &cause);
-        shown++;
     }
     if (!shown) rr_buffer_printf(out, "%*sno one cause stands out\n", INDENT, "");
     rr_buffer_printf(out, "%*s", INDENT, "");

@@ -86,8 +86,8 @@ uint32_t rr_why_overview_add(rr_why_overview *overview, const rr_why_unit *unit,
     return id;
 }
 
-void rr_common_finding_phrase(rr_buffer *out, const rr_common_finding *finding, uint64_t units,
-                              size_t width) {
+/* Appends "in 18 of 20, 610 ms in 154 repeats of ...": the mean of the units that it explains. */
+static void add_phrase(rr_buffer *out, const rr_common_finding *finding, uint64_t units, size_t width) {
     rr_finding mean = finding->sum;
     mean.count = (finding->explains_count + finding->explains / 2) / finding->explains;
     if (units > 1 && finding->explains == units) rr_buffer_string(out, "in each, ");
@@ -111,7 +111,7 @@ static void conclude(rr_why_group *group) {
                      rr_text_duration(rr_histogram_percentile(&group->durations, 50)).text);
     if (count > 1) rr_buffer_printf(&out, " at the median of %s %ss", rr_text_count(count).text, group->kind);
     rr_buffer_string(&out, cause ? ": " : ", and no one cause stands out");
-    if (cause) rr_common_finding_phrase(&out, cause, count, RR_WHY_SENTENCE_WIDTH);
+    if (cause) add_phrase(&out, cause, count, RR_WHY_SENTENCE_WIDTH);
     rr_buffer_byte(&out, '.');
     rr_buffer_terminated(&out);
     group->sentence = (char *)out.data;
@@ -147,6 +147,17 @@ static void free_findings(rr_common_findings *findings) {
     for (size_t at = 0; at < findings->all.count; at++) rr_finding_free(&findings->all.items[at].sum);
     free(findings->all.items);
     rr_interner_free(&findings->keys);
+}
+
+bool rr_why_group_cause(rr_buffer *out, const rr_why_group *group, size_t rank) {
+    enum { MAIN_CAUSES = 3 };
+    for (size_t at = 0, met = 0; rank < MAIN_CAUSES && at < group->findings.all.count; at++) {
+        const rr_common_finding *finding = &group->findings.all.items[at];
+        if (!finding->explains || met++ != rank) continue;
+        add_phrase(out, finding, group->durations.count, RR_WHY_SENTENCE_WIDTH);
+        return true;
+    }
+    return false;
 }
 
 void rr_why_overview_free(rr_why_overview *overview) {

@@ -47,8 +47,8 @@ uint32_t rr_why_overview_add(rr_why_overview *overview, const rr_why_unit *unit,
 /* Sorts, and gives the groups their sentences. Add nothing afterwards. */
 void rr_why_overview_finish(rr_why_overview *overview);
 
-/* Appends "in 18 of 20, 610 ms in 154 repeats of ...": the mean of the units that it explains. */
-void rr_common_finding_phrase(rr_buffer *out, const rr_common_finding *finding, uint64_t units, size_t width);
+/* Appends the phrase for one of the group's few main causes, counted from 0. False if there is no such. */
+bool rr_why_group_cause(rr_buffer *out, const rr_why_group *group, size_t rank);
 
 void rr_why_overview_free(rr_why_overview *overview);
 

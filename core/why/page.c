@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-enum { LINES_SHOWN = 15, GROUPS_SHOWN = 200, CAUSES_SHOWN = 3, FLAME_ROW_PIXELS = 21, LONGEST_LABEL = 1000 };
+enum { LINES_SHOWN = 15, GROUPS_SHOWN = 200, FLAME_ROW_PIXELS = 21, LONGEST_LABEL = 1000 };
 
 static const char HEAD[] =
     "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
@@ -102,14 +102,9 @@ static void add_group(rr_buffer *out, const rr_why_group *group, uint64_t link) 
     rr_buffer_printf(out, link ? "<td><a href=#unit-%" PRIu64 ">" : "<td><a>", link);
     add_between(out, "<b>", group->name, "</b></a>");
     size_t shown = 0;
-    for (size_t at = 0; at < group->findings.all.count && shown < CAUSES_SHOWN; at++) {
-        if (!group->findings.all.items[at].explains) continue;
-        rr_buffer cause = {0};
-        rr_common_finding_phrase(&cause, &group->findings.all.items[at], group->durations.count,
-                                 RR_WHY_SENTENCE_WIDTH);
+    for (rr_buffer cause = {0}; rr_why_group_cause(&cause, group, shown); shown++) {
         add_between(out, "<p>", rr_buffer_terminated(&cause), "</p>");
         rr_buffer_free(&cause);
-        shown++;
     }
     rr_buffer_string(out, shown ? "\n" : "<p class=dim>no one cause stands out</p>\n");
 }

@@ -9,6 +9,12 @@ int rr_claim_open(const char *path);
 
 void rr_claim_close(int fd);
 
+#ifdef _WIN32
+/* A file with no name cannot be asked about here, so a temporary one keeps its name until this process ends.
+ */
+void rr_claim_remove_at_end(int fd);
+#endif
+
 /* Takes any descriptor of the file. */
 bool rr_is_claimed(int fd);
 

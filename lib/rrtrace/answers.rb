@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "programs"
+
 module Rrtrace
   # What `Rrtrace.ask` found out about a block. Each list is in the order that things happened.
   class Answers
@@ -42,7 +44,7 @@ module Rrtrace
 
       def make_folder
         problem = nil
-        [ENV.fetch("TMPDIR", ""), "/tmp", "."].reject(&:empty?).each do |base|
+        [ENV.fetch("TMPDIR", ""), Programs::WINDOWS ? ENV.fetch("TEMP", "") : "/tmp", "."].reject(&:empty?).each do |base|
           folder = Options.path(:TMPDIR, "#{base}/rrtrace-#{Native.unique}")
           problem = Native.make_folder(folder) or return folder
         end

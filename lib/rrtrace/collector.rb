@@ -41,7 +41,7 @@ module Rrtrace
 
       # With no output, the window keeps the trace in a file that has no name.
       def open_window(options, flags)
-        scratch = File.join(ENV.fetch("TMPDIR", "/var/tmp"), "rrtrace-#{Native.unique}") unless options.output
+        scratch = File.join(ENV.fetch("TMPDIR") { Programs::WINDOWS ? ENV.fetch("TEMP", ".") : "/var/tmp" }, "rrtrace-#{Native.unique}") unless options.output
         flags += ["--renderer", options.renderer.to_s] if options.renderer
         options.listen_on&.then { |place| flags += ["--listen", place] }
         flags += ["--scratch"] if scratch
@@ -50,7 +50,7 @@ module Rrtrace
       rescue Error => error
         scratch ? "cannot open a window: #{error.message}" : raise
       ensure
-        Native.remove(scratch) if scratch
+        Native.remove(scratch) if scratch && !(Programs::WINDOWS && window.is_a?(Collector)) # which removes it as it ends
       end
 
       # Returns the collector, or why it did not start.

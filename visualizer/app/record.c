@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "app/viewer.h"
+#include "platform/claim.h"
 #include "platform/clock.h"
 #include "platform/process.h"
 #include "timeline/evict.h"
@@ -103,6 +104,16 @@ static bool can_follow(rr_error *error) {
            rr_fail(error, "cannot follow the output: it is not a regular file");
 }
 
+/* On Windows a second descriptor would keep the claim, and so the trace would never end. */
+static void take_scratch(void) {
+#ifdef _WIN32
+    rr_claim_remove_at_end(RR_FD_OUTPUT);
+#else
+    live.scratch_fd = dup(RR_FD_OUTPUT);
+    rr_process_keep_to_itself(live.scratch_fd);
+#endif
+}
+
 static int record(const rr_command *command, char **arguments) {
     const char *anchor = "0", *renderer = NULL, *listen = NULL, *scratch = NULL, *title = "";
     const rr_option known[] = {
@@ -137,8 +148,7 @@ static int record(const rr_command *command, char **arguments) {
     }
     dprintf(RR_FD_STATUS, "ok %s", rr_viewer_address() ? rr_viewer_address() : "");
     close(RR_FD_STATUS);
-    if (live.scratch) live.scratch_fd = dup(RR_FD_OUTPUT);
-    if (live.scratch) rr_process_keep_to_itself(live.scratch_fd);
+    if (live.scratch) take_scratch();
     live.thread = rr_thread_start(run_recorder, &live.options);
     atexit(finish_recording);
     rr_viewer_show(rr_trace_expect(RR_FD_FOLLOW, "the trace"), title);

@@ -16,10 +16,21 @@ void rr_claim_close(int fd) {
     close(fd);
 }
 
+static bool path_of(int fd, rr_wide *path) {
+    DWORD size = GetFinalPathNameByHandleW(rr_win32_handle(fd), path->text, RR_COUNT(path->text), 0);
+    return size && size < RR_COUNT(path->text);
+}
+
+void rr_claim_remove_at_end(int fd) {
+    rr_wide path;
+    if (path_of(fd, &path))
+        CreateFileW(path.text, DELETE, NO_OTHER_WRITER | FILE_SHARE_WRITE, NULL, OPEN_EXISTING,
+                    FILE_FLAG_DELETE_ON_CLOSE, NULL);
+}
+
 bool rr_is_claimed(int fd) {
     rr_wide path;
-    DWORD size = GetFinalPathNameByHandleW(rr_win32_handle(fd), path.text, RR_COUNT(path.text), 0);
-    if (!size || size >= RR_COUNT(path.text)) return false;
+    if (!path_of(fd, &path)) return false;
     HANDLE again = CreateFileW(path.text, GENERIC_READ, NO_OTHER_WRITER, NULL, OPEN_EXISTING, 0, NULL);
     if (again == INVALID_HANDLE_VALUE) return GetLastError() == ERROR_SHARING_VIOLATION;
     CloseHandle(again);

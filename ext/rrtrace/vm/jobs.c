@@ -17,9 +17,24 @@ bool rr_vm_job_prepare(rr_vm_job *job) {
     return true;
 }
 
+#ifdef _WIN32
+extern DWORD ruby_current_ec_key;
+extern void *ruby_current_vm_ptr;
+void *rb_vm_main_ractor_ec(void *vm);
+
+/* Here the VM crashes in a thread that has no context, so one borrows that which other systems fall back on.
+ */
+void rr_vm_job_request(const rr_vm_job *job) {
+    void *own = TlsGetValue(ruby_current_ec_key);
+    if (!own) TlsSetValue(ruby_current_ec_key, rb_vm_main_ractor_ec(ruby_current_vm_ptr));
+    rb_postponed_job_register_one(0, job->run, NULL);
+    TlsSetValue(ruby_current_ec_key, own);
+}
+#else
 void rr_vm_job_request(const rr_vm_job *job) {
     rb_postponed_job_register_one(0, job->run, NULL);
 }
+#endif
 
 static void do_nothing(void *unused) {
     (void)unused;

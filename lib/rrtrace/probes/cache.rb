@@ -21,8 +21,10 @@ module Rrtrace
         end
       ].join(" ").freeze
 
+      ABSOLUTE = RUBY_PLATFORM.include?("mingw") ? %r{\A([a-z]:)?[/\\]}i : %r{\A/}
+
       given = ->(name) { ENV[name] unless ENV[name].to_s.empty? }
-      absolute = ->(folder) { folder.start_with?("/") ? folder : "#{Native.real_path(".")}/#{folder}" }
+      absolute = ->(folder) { folder.b.match?(ABSOLUTE) ? folder : "#{Native.real_path(".")}/#{folder}" }
       home = given["XDG_CACHE_HOME"] || given["HOME"]&.then { |path| "#{path}/.cache" }
       CHOSEN_FOLDER = given["RRTRACE_CACHE"]&.then(&absolute)
       @default_folder = absolute[home ? "#{home}/rrtrace/probed" : "/tmp/rrtrace-#{Process.euid}-probed"]

@@ -15,8 +15,7 @@ module Rrtrace
       def store(file, entry)
         folder = File.dirname(file)
         FileUtils.mkdir_p(folder, mode: 0o700)
-        status = File.stat(folder)
-        return slow_boots(folder, "other users have access to it") unless status.owned? && (status.mode & 0o077).zero?
+        return slow_boots(folder, "other users have access to it") unless private?(File.stat(folder))
         @folder = folder
         draft = "#{file}.#{Process.pid}-#{Random.urandom(4).unpack1("H*")}"
         File.open(draft, "wbx", 0o600) { |out| out.write(entry, [Zlib.crc32(entry)].pack("L")) }
@@ -40,6 +39,9 @@ module Rrtrace
       end
 
       private
+
+      # Windows has no modes: a folder takes the permissions of the one above it, by default the user's home.
+      def private?(status) = RUBY_PLATFORM.include?("mingw") || (status.owned? && (status.mode & 0o077).zero?)
 
       def slow_boots(folder, reason) = "Probed code cannot be cached in #{folder} (#{reason}), so every boot is slow. RRTRACE_CACHE names another folder."
     end

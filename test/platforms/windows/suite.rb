@@ -15,6 +15,7 @@ module UnderWine
 
   # By test, or by class.
   SKIPPED = {
+    "ProcessesTest#test_ctrl_c_reaches_the_program_alone" => "it sends Unix signals",
     "SyscallsTest" => "system calls are not seen on Windows"
   }.freeze
 
@@ -29,8 +30,17 @@ module UnderWine
     super
   end
 
-  # Ruby ends its lines as Windows does.
-  def execute(...) = super.tap { |result| %i[out err].each { |stream| result[stream] = result[stream].b.gsub("\r\n", "\n").force_encoding("UTF-8") } }
+  def execute(*command, **options)
+    skip "it builds a library for Linux" if %w[cc gcc].include?(command.first)
+    super.tap { |result| %i[out err].each { |stream| result[stream] = with_unix_lines(result[stream]) } }
+  end
+
+  def with_unix_lines(text) = text.b.gsub("\r\n", "\n").force_encoding("UTF-8")
+
+  # Under Wine, RubyGems takes most of a short program's time. The tests count on two libraries that it loads.
+  def launch(*command, env: {}, **options)
+    super(*command, env: is_a?(WindowsChecks) ? env : {"RUBYOPT" => "--disable-gems -rmonitor -rrbconfig"}.merge(env), **options)
+  end
 end
 
 TestCase.prepend(UnderWine)

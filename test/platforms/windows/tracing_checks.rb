@@ -18,6 +18,15 @@ class WindowsChecks < TestCase
     end
   end
 
+  def test_probed_code_is_cached
+    cached = 2.times.map do
+      trace(FIB, "--engine", "probes", env: {"RRTRACE_CACHE" => "Z:#{path("cache")}"})
+      Dir["#{dir}/cache/*.probed"].to_h { |file| [file, File.mtime(file)] }
+    end
+    refute_empty cached.first
+    assert_equal(*cached)
+  end
+
   def test_a_command_and_the_rubies_that_it_starts_are_traced
     write("child.rb", FIB)
     write("parent.rb", "#{FIB}system(RbConfig.ruby, 'child.rb')\nexit 3")
@@ -49,7 +58,7 @@ class WindowsChecks < TestCase
 
   def test_every_reading_command_says_what_it_says_on_linux
     folder = "my 遅い é"
-    write("#{folder}/app.rb", "#{FIB}@kept = Array.new(2000) { 'x' * 50 }\n(raise 'no' rescue nil)\nRrtrace.capture(name: 'unit') { fib(3) }")
+    write("#{folder}/app.rb", "#{FIB}@kept = Array.new(2000) { 'x' * 50 }\n(raise 'no' rescue nil)\nRrtrace.capture(name: 'unit', slower_than: 60) { fib(3) }")
     file = "#{folder}/é 遅.rrtrace"
     succeed(rrtrace("-o", file, "--events", "calls,gc,raises,defines,allocations", "--watch", "@kept", "#{folder}/app.rb"))
     assert_includes read(file).named("Object#fib").first["path"], "#{folder}/app.rb"
@@ -78,7 +87,7 @@ class WindowsChecks < TestCase
   end
 
   def test_the_browser_window_shows_a_live_trace
-    program = launch(RUBY, EXE, write("program.rb", "def tick = sleep(0.01)\ntick until File.exist?('stop')"))
+    program = launch(RUBY, EXE, write("program.rb", "def tick = sleep(0.01)\ntick until File.exist?('stop')"), env: {"TMPDIR" => dir})
     in_browser(program) do |page|
       wait_until("a live title") { page.title.end_with?("program.rb (live)") }
       write("stop", "")
@@ -86,6 +95,7 @@ class WindowsChecks < TestCase
       find(page, "Object#tick")
     end
     succeed(program.finish(30))
+    wait_until("the scratch file to go") { Dir["#{dir}/rrtrace-*"].empty? }
   end
 
   private
@@ -103,7 +113,7 @@ class WindowsChecks < TestCase
     address = wait_until("the address") { program.err[%r{http://127\.0\.0\.1:\d+/\h{32}}] }
     page = (chromium = Chromium.open(800, 500)).create_page
     page.go_to(address)
-    wait_until("a title") { page.title.include?(" - ") }
+    wait_until("a title") { page.title.match?(/program\.rb|t\.rrtrace/) }
     yield page
     control(page, "q")
     wait_until("the window to close") { page.at_css("p").text.include?("closed") }

@@ -40,6 +40,11 @@ class MacosTest < TestCase
     end
   end
 
+  def test_the_browser_window_compiles
+    sources = BuildSettings.sources("visualizer/**/*.c") - BuildSettings::NEED_WINDOW_LIBRARIES
+    assert_builds("aarch64", "-I#{ROOT}/visualizer", "-shared", "-undefined", "dynamic_lookup", *sources.map { |source| "#{ROOT}/#{source}" })
+  end
+
   # This Ruby's headers stand in for those of a Mac's, once they are told what its libc has.
   def test_the_extension_compiles
     headers = RbConfig::CONFIG.values_at("rubyhdrdir", "rubyarchhdrdir").flat_map { |folder| ["-isystem", folder] }

@@ -137,6 +137,7 @@ char **rr_process_prepare(char **argv) {
         rr_wide_to_utf8(words[at], argv[at] = rr_alloc(size), size);
     }
     LocalFree((void *)words);
+    setvbuf(stderr, NULL, _IONBF, 0); /* or it is buffered unless it is a console */
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
         DWORD mode;
         _setmode(fd, _O_BINARY);

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require "rbconfig" if RUBY_PLATFORM.include?("mingw") # which has no /proc to find this Ruby by
+
 module Rrtrace
   module Probes
     # The program's side of the process that rewrites files. Prism runs there, so the program sees no gem

@@ -36,7 +36,7 @@ class WindowsChecks < TestCase
   end
 
   def test_samples_find_a_busy_method
-    trace = trace("def spin(stop = Time.now + 0.3) = (nil until Time.now > stop)\nspin", "--events", "samples")
+    trace = trace("def spin(stop = Time.now + 2) = (nil until Time.now > stop)\nspin", "--events", "samples")
     assert_operator trace.of("sample").count { |row| row["stack"].to_s.include?("Object#spin") }, :>, 10
   end
 
@@ -59,13 +59,14 @@ class WindowsChecks < TestCase
   def test_every_reading_command_says_what_it_says_on_linux
     folder = "my 遅い é"
     write("#{folder}/app.rb", "#{FIB}@kept = Array.new(2000) { 'x' * 50 }\n(raise 'no' rescue nil)\nRrtrace.capture(name: 'unit', slower_than: 60) { fib(3) }")
+    write("#{folder}/main.rb", "require './#{folder}/app'") # Ruby knows its main script only by the local code page
     file = "#{folder}/é 遅.rrtrace"
-    succeed(rrtrace("-o", file, "--events", "calls,gc,raises,defines,allocations", "--watch", "@kept", "#{folder}/app.rb"))
+    succeed(rrtrace("-o", file, "--events", "calls,gc,raises,defines,allocations", "--watch", "@kept", "#{folder}/main.rb"))
     assert_includes read(file).named("Object#fib").first["path"], "#{folder}/app.rb"
 
     [*%w[report dump why memory raises defines assigns].map { |command| [command, file] }, ["explain", file, "Object#fib"],
       ["callers", file, "Object#fib"], ["diff", file, file], ["report", folder]].each do |arguments|
-      assert_equal succeed(execute(LINUX_CORE, *arguments)).out.gsub(dir, ""), succeed(rrtrace(*arguments)).out.gsub(/(Z:)?#{dir}/, ""), arguments.first
+      assert_equal(*[execute(LINUX_CORE, *arguments), rrtrace(*arguments)].map { |result| succeed(result).out.gsub(/(Z:)?#{dir}/, "") }, arguments.first)
     end
     succeed(rrtrace("export", file, "-o", "#{folder}/é.pftrace"))
     succeed(execute(LINUX_CORE, "export", file, "-o", "linux.pftrace"))

@@ -37,9 +37,10 @@ module UnderWine
 
   def with_unix_lines(text) = text.b.gsub("\r\n", "\n").force_encoding("UTF-8")
 
-  # Under Wine, RubyGems takes most of a short program's time. The tests count on two libraries that it loads.
+  # Under Wine, RubyGems takes most of a short program's time. The tests count on two libraries that it loads,
+  # and the probes on its gems.
   def launch(*command, env: {}, **options)
-    super(*command, env: is_a?(WindowsChecks) ? env : {"RUBYOPT" => "--disable-gems -rmonitor -rrbconfig"}.merge(env), **options)
+    super(*command, env: "#{self.class} #{name}".match?(/probe|doctor/i) ? env : {"RUBYOPT" => "--disable-gems -rmonitor -rrbconfig"}.merge(env), **options)
   end
 end
 

@@ -88,24 +88,28 @@ class WindowsChecks < TestCase
   end
 
   def test_the_browser_window_shows_a_live_trace
-    program = launch(RUBY, EXE, write("program.rb", "def tick = sleep(0.01)\ntick until File.exist?('stop')"), env: {"TMPDIR" => dir})
+    earlier = scratch_files
+    program = launch(RUBY, EXE, write("program.rb", "def tick = sleep(0.01)\ntick until File.exist?('stop')"))
     in_browser(program) do |page|
       wait_until("a live title") { page.title.end_with?("program.rb (live)") }
+      assert_equal 1, (scratch_files - earlier).size
       write("stop", "")
       wait_until("the end of the program") { page.title.end_with?("program.rb") }
       find(page, "Object#tick")
     end
     succeed(program.finish(30))
-    wait_until("the scratch file to go") { Dir["#{dir}/rrtrace-*"].empty? }
+    wait_until("the scratch file to go") { (scratch_files - earlier).empty? }
   end
 
   private
+
+  def scratch_files = Dir["#{Dir.home}/.cache/rrtrace/windows.wine/drive_c/users/*/{,AppData/Local/}Temp/rrtrace-*"]
 
   def control(page, letter) = page.command("Input.dispatchKeyEvent", type: "keyDown", key: letter, code: "Key#{letter.upcase}", modifiers: 2)
 
   def find(page, name)
     control(page, "f")
-    page.command("Input.insertText", text: name)
+    page.keyboard.type(name)
     page.keyboard.type(:enter)
     wait_until("#{name} to be found") { page.title.end_with?(name) }
   end

@@ -7,8 +7,9 @@ require_relative "../../test_helper"
 module UnderWine
   LACKING = {
     /\bfork\b|Process\.daemon|Process\._fork/ => "Windows has no fork",
-    %r{/proc/} => "it reads /proc",
+    %r{/proc/|Settle\.} => "it reads /proc",
     /\btrap\b|Process\.kill/ => "it sends Unix signals",
+    /CLOCK_\w+_CPUTIME_ID/ => "its program reads a CPU clock that Ruby lacks on Windows",
     /setrlimit/ => "Windows has no rlimits",
     /Rrtrace\.listen/ => "attach and stacks need a Unix socket"
   }.freeze
@@ -25,22 +26,26 @@ module UnderWine
     skip reason if reason
   end
 
+  def skip_if_lacking(program) = LACKING.each { |pattern, reason| skip reason if program.b.match?(pattern) }
+
   def write(name, content)
-    LACKING.each { |pattern, reason| skip reason if name.end_with?(".rb") && content.b.match?(pattern) }
+    skip_if_lacking(content) if name.end_with?(".rb")
     super
   end
 
   def execute(*command, **options)
     skip "it builds a library for Linux" if %w[cc gcc].include?(command.first)
-    super.tap { |result| %i[out err].each { |stream| result[stream] = with_unix_lines(result[stream]) } }
+    command.grep(%r{/scenarios/.*\.rb\z}).each { |file| skip_if_lacking(File.read(file)) }
+    super.tap { |result| %i[out err].each { |stream| result[stream] = as_on_linux(result[stream]) } }
   end
 
-  def with_unix_lines(text) = text.b.gsub("\r\n", "\n").force_encoding("UTF-8")
+  # Wine's drive Z is this machine's root.
+  def as_on_linux(text) = text.b.gsub("\r\n", "\n").gsub("Z:/", "/").force_encoding("UTF-8")
 
   # Under Wine, RubyGems takes most of a short program's time. The tests count on two libraries that it loads,
   # and the probes on its gems.
   def launch(*command, env: {}, **options)
-    super(*command, env: "#{self.class} #{name}".match?(/probe|doctor/i) ? env : {"RUBYOPT" => "--disable-gems -rmonitor -rrbconfig"}.merge(env), **options)
+    super(*command, env: "#{self.class} #{name}".match?(/probe|doctor|loads/i) ? env : {"RUBYOPT" => "--disable-gems -rmonitor -rrbconfig"}.merge(env), **options)
   end
 end
 

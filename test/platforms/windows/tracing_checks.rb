@@ -66,7 +66,7 @@ class WindowsChecks < TestCase
 
     [*%w[report dump why memory raises defines assigns].map { |command| [command, file] }, ["explain", file, "Object#fib"],
       ["callers", file, "Object#fib"], ["diff", file, file], ["report", folder]].each do |arguments|
-      assert_equal(*[execute(LINUX_CORE, *arguments), rrtrace(*arguments)].map { |result| succeed(result).out.gsub(/(Z:)?#{dir}/, "") }, arguments.first)
+      assert_equal(*[execute(LINUX_CORE, *arguments), rrtrace(*arguments)].map { |result| succeed(result).out.gsub(dir, "") }, arguments.first)
     end
     succeed(rrtrace("export", file, "-o", "#{folder}/é.pftrace"))
     succeed(execute(LINUX_CORE, "export", file, "-o", "linux.pftrace"))

@@ -43,9 +43,9 @@ module UnderWine
   def as_on_linux(text) = text.b.gsub("\r\n", "\n").gsub("Z:/", "/").force_encoding("UTF-8")
 
   # Under Wine, RubyGems takes most of a short program's time. The tests count on two libraries that it loads,
-  # and the probes on its gems.
+  # and some on its being there before tracing starts.
   def launch(*command, env: {}, **options)
-    super(*command, env: "#{self.class} #{name}".match?(/probe|doctor|loads/i) ? env : {"RUBYOPT" => "--disable-gems -rmonitor -rrbconfig"}.merge(env), **options)
+    super(*command, env: "#{self.class} #{name}".match?(/probe|doctor|loads|locks|hangs/i) ? env : {"RUBYOPT" => "--disable-gems -rmonitor -rrbconfig"}.merge(env), **options)
   end
 end
 

@@ -10,7 +10,7 @@ task default: %w[compile test:jobs test:unit:jobs lint:jobs] do
   Jobs.run
 end
 
-desc "The default task, the matrix of Rubies and the fuzzers: all that CI runs"
-task ci: %w[compile test:jobs test:matrix:jobs test:unit:jobs fuzz:jobs lint:jobs] do
+desc "The default task, test/ext on each Ruby and the fuzzers: all that CI runs"
+task ci: %w[compile test:jobs test:rubies:jobs test:unit:jobs fuzz:jobs lint:jobs] do
   Jobs.run
 end

@@ -5,6 +5,8 @@ require_relative "support/build"
 # These build the gem again or compile a whole library, so they must not be the last to start.
 LONGEST_TESTS = "test/{install/*,platforms/*,lib/probes/standard_library}_test.rb"
 
+WITH_YJIT = %w[3.3 4.0].freeze
+
 # Each file is a process of its own. TEST is a glob that narrows the files, and TESTOPTS goes to minitest.
 def add_tests(globs, ruby: Rubies.current, yjit: false)
   files = Dir.glob(globs)
@@ -25,6 +27,11 @@ namespace :test do
 
   desc "Run test/ext on every Ruby, with and without YJIT"
   task(matrix: "matrix:jobs") { Jobs.run }
+
+  # The whole matrix would take CI past 20 minutes.
+  task "rubies:jobs" => %w[compile compile:rubies] do
+    Rubies.all.each { |ruby| add_tests("test/ext/**/*_test.rb", ruby: ruby, yjit: WITH_YJIT.include?(ruby.series)) }
+  end
 
   task "matrix:jobs" => %w[compile compile:rubies] do
     Rubies.all.each do |ruby|

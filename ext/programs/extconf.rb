@@ -13,7 +13,7 @@ Program = Struct.new(:name, :sources, :flags, :libraries, :other_objects)
 EXE = RbConfig::CONFIG["EXEEXT"]
 
 cc = ENV["CC"] || RbConfig::CONFIG["CC"]
-compiler = "#{cc} #{BuildSettings.flags.shelljoin}"
+compiler = "#{cc} -fPIC #{BuildSettings.flags.shelljoin}"
 zstd = ZstdLibrary.find(cc)
 programs = [Program.new("rrtrace-core#{EXE}", BuildSettings.sources("core/cli/*.c"), [], [], [])]
 

@@ -25,7 +25,8 @@ $libs = "#{$libs} #{(zstd.libraries + BuildSettings.libraries).shelljoin}"
 # The folder keeps each Ruby's build apart, since `rrtrace -- COMMAND` can meet another Ruby than its own.
 create_makefile("rrtrace/native/#{RUBY_VERSION[/\d+\.\d+/]}/rrtrace")
 headers = %w[rubyhdrdir rubyarchhdrdir].flat_map { |key| ["-isystem", RbConfig::CONFIG[key]] }
-compile = "$(CC) -fPIC $(CPPFLAGS) $(ARCH_FLAG) #{(headers + BuildSettings.flags).shelljoin} -Iroot/ext/rrtrace"
-with_zstd = "#{compile} #{BuildSettings.recipe(zstd.flags)}"
-in_ruby = BuildSettings::WINDOWS ? "#{with_zstd} -DRR_IN_RUBY" : with_zstd
-File.write("Makefile", BuildSettings.object_rules(own, in_ruby) + BuildSettings.object_rules(sources - own, with_zstd) + zstd.rules(compile), mode: "a")
+# The core gets none of Ruby's flags, so that ccache can share its objects between Rubies and with the programs.
+compile = "$(CC) -fPIC $(ARCH_FLAG) #{BuildSettings.flags.shelljoin}"
+core = "#{compile} #{BuildSettings.recipe(zstd.flags)}"
+in_ruby = "#{core} $(CPPFLAGS) #{headers.shelljoin} -Iroot/ext/rrtrace#{" -DRR_IN_RUBY" if BuildSettings::WINDOWS}"
+File.write("Makefile", BuildSettings.object_rules(own, in_ruby) + BuildSettings.object_rules(sources - own, core) + zstd.rules(compile), mode: "a")

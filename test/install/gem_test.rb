@@ -10,7 +10,7 @@ class GemTest < TestCase
     home = path("Zoë's home")
     FileUtils.mkdir(home)
     succeed(execute("gem", "build", "rrtrace.gemspec", "--output", path("rrtrace.gem"), chdir: ROOT))
-    @place = {env: {"HOME" => home, "MAKEFLAGS" => MAKEFLAGS, "XDG_CACHE_HOME" => nil, "XDG_DATA_HOME" => nil}, chdir: home}
+    @place = {env: {"HOME" => home, "MAKEFLAGS" => MAKEFLAGS, "RRTRACE_CFLAGS" => "-O0 -g0", "XDG_CACHE_HOME" => nil, "XDG_DATA_HOME" => nil}, chdir: home}
     @place[:env]["GEM_PATH"] = "#{ZSTD_GEM.base_dir}:" # the colon keeps the usual folders
     become_ordinary
     succeed(run_there("gem", "install", "--user-install", "--local", "--no-document", path("rrtrace.gem")))

@@ -13,7 +13,7 @@ class ServerTest < TestCase
   ZSTD_TO_BUILD = Dir["/usr/{include/zstd*.h,lib/*/libzstd.a}"]
   # The compiler itself needs this one, so it goes once the build is over.
   ZSTD_TO_RUN = Dir["/usr/lib/*/libzstd.so*"]
-  # Optimising takes several times as long, and the built gem's test does it. CFLAGS is for zstd-ruby's own build.
+  # Optimising takes several times as long. CFLAGS is for zstd-ruby's own build.
   QUICK_BUILD = {"RRTRACE_CFLAGS" => "-O0 -g0 -DZSTD_NO_INLINE",
                  "MAKEFLAGS" => "#{MAKEFLAGS} CFLAGS=-fPIC\\ -DZSTD_NO_INLINE\\ -DZSTD_STATIC_LINKING_ONLY"}.freeze
 

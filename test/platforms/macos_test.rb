@@ -25,19 +25,21 @@ class MacosTest < TestCase
 
   def assert_builds(processor, *arguments)
     STUBS.each { |library, functions| write_stub(library, functions) }
-    succeed(execute(ZIG, "cc", "-target", "#{processor}-macos.11.0", *BuildSettings.flags, "-O0", "-g0", "-Werror",
+    succeed(execute(ZIG, "cc", "-target", "#{processor}-macos.11.0", *BuildSettings.flags, "-O0", "-g0", "-fno-sanitize=undefined", "-Werror",
       "-I#{ROOT}/core", *arguments, "-L.", "-liconv", "-lz", "-o", "built"))
     assert_equal [MACH_O, PROCESSORS[processor]], File.binread(path("built"), 8).unpack("VV")
   end
 
-  PROCESSORS.each_key do |processor|
-    # macOS comes without zstd.
-    define_method(:"test_the_core_builds_for_#{processor}") do
-      zstd = ZstdLibrary::Source.new
-      succeed(execute(ZIG, "cc", "-target", "#{processor}-macos.11.0", "-O0", "-fno-sanitize=undefined", "-DZSTD_NO_INLINE", *zstd.flags,
-        *ZstdLibrary::Source::OPTIONS, *zstd.sources, "-c"))
-      assert_builds(processor, *zstd.flags, *Dir["#{ROOT}/core/**/*.c"].grep_v(%r{/platform/windows/}), *Dir.glob("*.o", base: dir))
-    end
+  # macOS comes without zstd.
+  def test_the_core_builds
+    zstd = ZstdLibrary::Source.new
+    succeed(execute(ZIG, "cc", "-target", "aarch64-macos.11.0", "-O0", "-g0", "-fno-sanitize=undefined", "-DZSTD_NO_INLINE", *zstd.flags,
+      *ZstdLibrary::Source::OPTIONS, *zstd.sources, "-c"))
+    assert_builds("aarch64", *zstd.flags, *Dir["#{ROOT}/core/**/*.c"].grep_v(%r{/platform/windows/}), *Dir.glob("*.o", base: dir))
+  end
+
+  def test_what_depends_on_the_processor_builds_for_intel
+    assert_builds("x86_64", "-shared", *Dir["#{ROOT}/core/{base,platform}/*.c"])
   end
 
   def test_the_browser_window_compiles

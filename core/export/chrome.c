@@ -77,10 +77,22 @@ static void begin(rr_job *job) {
     }
 }
 
+/* DevTools adds `ts` and `dur` as doubles, and drops a slice that then overlaps its neighbour by a rounding
+ * error. So where a slice can end just as another does or begins, `dur` is the double that makes the sum
+ * exact. */
+static void add_duration(const rr_job *job, rr_json *json, const rr_slice *slice) {
+    double start = (double)slice->start / 1000, end = (double)slice->end / 1000;
+    bool touches = slice->flags || job->trace->tracks.items[slice->track].states;
+    if (touches && start + (double)(slice->end - slice->start) / 1000 != end)
+        rr_json_float(json, "dur", end - start);
+    else
+        rr_json_scaled(json, "dur", slice->end - slice->start, MICROSECOND_DIGITS);
+}
+
 static void leave(rr_job *job, rr_slice *slice) {
     rr_json *json = begin_event(job, slice, tid_of(job, slice));
     rr_json_word(json, "ph", "X");
-    rr_json_scaled(json, "dur", slice->end - slice->start, MICROSECOND_DIGITS);
+    add_duration(job, json, slice);
     end_event(job, slice);
 }
 

@@ -71,6 +71,13 @@ class ReadersTest < TestCase
 
   def test_chrome_json_in_devtools = assert_timeline(devtools(export("t.rrtrace", "t.json")), ns_off: 2)
 
+  # Each state ends just as the next begins, and about one such pair in four overlaps when it is added up as doubles.
+  def test_devtools_keeps_states_that_touch
+    states = trace("Array.new(2) { Thread.new { 60.times { sleep 0.0005 } } }.each(&:join)").of("state")
+    assert_operator states.size, :>, 20
+    assert_equal states.size, devtools(export("t.rrtrace", "t.json")).count { |slice| slice["category"] == "state" }
+  end
+
   def test_chrome_json_in_perfetto = assert_timeline(perfetto(export("t.rrtrace", "t.json")), ns_off: 2)
 
   def test_speedscope

@@ -10,7 +10,12 @@ task default: %w[compile test:jobs test:unit:jobs lint:jobs] do
   Jobs.run
 end
 
-desc "The default task, test/ext on each Ruby and the fuzzers: all that CI runs"
-task ci: %w[compile test:jobs test:rubies:jobs test:unit:jobs fuzz:jobs lint:jobs] do
+desc "What CI runs: all but the slowest checks, in under 20 minutes"
+task ci: %w[compile test:ci:jobs test:unit:jobs fuzz:jobs lint:jobs] do
+  Jobs.run
+end
+
+desc "Every check that needs no other Ruby built from source; run it before a release"
+task "ci:full" => %w[compile test:jobs test:matrix:jobs test:unit:jobs test:arm64:jobs fuzz:jobs lint:jobs] do
   Jobs.run
 end

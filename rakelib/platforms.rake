@@ -5,14 +5,17 @@ require_relative "support/test_programs"
 ARM64 = File.join(Rubies::CACHE, "arm64")
 
 # Other machines, as far as this one can stand in for them. test/platforms has the checks that trace a program.
-# The portable build has the unit tests' flags, so ccache already holds every object that it does not change.
-OTHER_PLATFORMS = [
-  TestPrograms.new("aarch64", cc: "aarch64-linux-gnu-gcc", link_flags: ["-L#{ARM64}/usr/lib/aarch64-linux-gnu"],
-    runner: ["qemu-aarch64", "-L", ARM64]),
-  TestPrograms.new("portable", mains: "test/core/platform/platform_test.c", flags: [*TestPrograms::SANITIZERS, "-DRR_PORTABLE"])
-].freeze
+ARM64_TESTS = TestPrograms.new("aarch64", cc: "aarch64-linux-gnu-gcc", link_flags: ["-L#{ARM64}/usr/lib/aarch64-linux-gnu"],
+  runner: ["qemu-aarch64", "-L", ARM64])
+# It has the unit tests' flags, so ccache already holds every object that it does not change.
+PORTABLE_TESTS = TestPrograms.new("portable", mains: "test/core/platform/platform_test.c", flags: [*TestPrograms::SANITIZERS, "-DRR_PORTABLE"])
 
-task("test:unit:jobs") { OTHER_PLATFORMS.each(&:add_jobs) }
+task("test:unit:jobs") { PORTABLE_TESTS.add_jobs }
+
+desc "Run the core's C tests for arm64, under qemu"
+task("test:arm64" => "test:arm64:jobs") { Jobs.run }
+
+task("test:arm64:jobs") { ARM64_TESTS.add_jobs }
 
 MUSL = File.join(Rubies::CACHE, "musl")
 WINDOWS = File.join(Rubies::CACHE, "windows")

@@ -7,7 +7,8 @@ module Rrtrace
   module Programs
     # A checkout has them at its root. RubyGems installs them beside this file or in a folder of its own on the load path.
     places = [File.expand_path("../../libexec", __dir__.to_s), "#{__dir__}/libexec", *$LOAD_PATH.map { |folder| "#{folder}/rrtrace/libexec" }]
-    LIBEXEC = File.expand_path(places.find { |place| File.directory?(place) } || places.fetch(0))
+    # File is not asked, since a test suite may have stubbed it.
+    LIBEXEC = File.expand_path(places.find { |place| Kernel.test("d", place) } || places.fetch(0))
     WINDOWS = RUBY_PLATFORM.include?("mingw")
     CORE = File.join(LIBEXEC, WINDOWS ? "rrtrace-core.exe" : "rrtrace-core")
     VISUALIZER = File.join(LIBEXEC, WINDOWS ? "rrtrace.exe" : "rrtrace")

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../../test_helper"
+require_relative "../../support/probes_case"
 
 # Wherever malloc fails inside rrtrace, the program goes on. See failing_malloc.c.
 class NoMemoryTest < TestCase
@@ -24,6 +24,8 @@ class NoMemoryTest < TestCase
       :worked
     end
   RUBY
+
+  def launch(*command, env: {}, **options) = super(*command, env: {"GEM_PATH" => [*ProbesCase::PRISM_HOMES, ""].join(":")}.merge(env), **options)
 
   def setup
     succeed(execute("gcc", "-shared", "-fPIC", "-O1", "-D_GNU_SOURCE", "#{__dir__}/failing_malloc.c", "-o", "failing.so"))

@@ -79,7 +79,7 @@ class AllocationsTest < TestCase
       end.join
       4.times { GC.start }
       places = $kept.map(&:to_s)
-      GC.compact
+      GC.verify_compaction_references(toward: :empty, (RUBY_VERSION < "3.2" ? :double_heap : :expand_heap) => true)
       print seen.size < 10, $kept.map(&:to_s) != places
       Thread.new { $kept.select!.with_index { |_, at| at % 4 == 0 } }.join
     RUBY

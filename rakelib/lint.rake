@@ -12,7 +12,7 @@ end
 
 # For sources that a test or a benchmark builds for itself.
 def tidy_default_flags(source)
-  return %w[--target=x86_64-w64-mingw32 -std=gnu11 -D_GNU_SOURCE -Iroot/core] + BuildSettings::POSIX_FOR_WINDOWS if source.include?("platform/windows/")
+  return %w[--target=x86_64-w64-mingw32 -isystem/usr/x86_64-w64-mingw32/include -std=gnu11 -D_GNU_SOURCE -Iroot/core] + BuildSettings::POSIX_FOR_WINDOWS if source.include?("platform/windows/")
 
   headers = RbConfig::CONFIG.values_at("rubyhdrdir", "rubyarchhdrdir").map { |dir| "-isystem#{dir}" }
   sources = Gem::Specification.find_by_name("datadog-ruby_core_source").gem_dir

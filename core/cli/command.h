@@ -10,9 +10,9 @@ enum { RR_EXIT_OK = 0, RR_EXIT_FAILURE = 1, RR_EXIT_USAGE = 2 };
 
 typedef struct rr_command {
     const char *name;
-    const char *operands; /* "FILE [FILTER]" */
-    const char *summary;  /* one line for its help; may be NULL */
-    const char *examples; /* lines, each indented by two spaces */
+    const char *operands;                                           /* "FILE [FILTER]" */
+    const char *summary;                                            /* one line for its help; may be NULL */
+    const char *examples;                                           /* lines, each indented by two spaces */
     int (*run)(const struct rr_command *command, char **arguments); /* NULL-terminated; gives the status */
     void (*more_help)(rr_buffer *out);                              /* may be NULL */
     struct rr_command *next;

@@ -34,7 +34,8 @@ module Rrtrace
           companions = companions_for(options)
           companions.each { |companion| companion.check(options) if companion.respond_to?(:check) }
           stop_at_exit
-          Process.singleton_class.prepend(Forks) unless flight? || (options.call_hooks? && options.events.include?(:c_calls))
+          sees_c_calls = options.call_hooks? && options.events.include?(:c_calls)
+          Process.singleton_class.prepend(Forks) unless flight? || sees_c_calls
           collector = Collector.launch(options) unless address || flight?
           next false unless @options.equal?(options) # another thread stopped it while the collector was starting
 

@@ -40,7 +40,7 @@ static void note_suspension(rr_drain *drain, rr_clock_anchor now) {
     drain->older = drain->newer = now;
 }
 
-static void set_clock(rr_drain *drain, rr_clock_anchor now) {
+void rr_drain_set_clock(rr_drain *drain, rr_clock_anchor now) {
     if (!rr_clock_in_step(drain->clock, drain->last, now)) note_suspension(drain, now);
     if (since(drain->newer.ns, now.ns) > RATE_WINDOW) {
         drain->older = drain->newer;
@@ -60,7 +60,7 @@ static rr_timescale scale_for(const rr_drain *drain, uint64_t ticks) {
 }
 
 /* The entries are copied first, so that they cannot change between being checked and being used. */
-static void take_log(rr_drain *drain) {
+void rr_drain_log(rr_drain *drain) {
     uint64_t size = atomic_load_explicit(&drain->region.header->log_size, memory_order_acquire);
     if (size <= drain->log || size > drain->region.sizes.log) return;
     drain->entries.size = 0;
@@ -78,7 +78,7 @@ static void replay_calls(rr_drain *drain, const rr_record *records, size_t count
 }
 
 /* False if they were overwritten. */
-static bool take_calls(rr_drain *drain, uint64_t end) {
+bool rr_drain_calls(rr_drain *drain, uint64_t end) {
     const rr_region *region = &drain->region;
     while (drain->calls < end) {
         uint64_t at = drain->calls % region->sizes.calls;
@@ -115,7 +115,7 @@ static bool side_was_overwritten(const rr_drain *drain, uint64_t position) {
 static bool take_message(rr_drain *drain, const rr_message *message) {
     const rr_region *region = &drain->region;
     if (message->after > drain->calls && message->after - drain->calls <= region->sizes.calls &&
-        !take_calls(drain, message->after))
+        !rr_drain_calls(drain, message->after))
         return false;
     rr_replay_message(&drain->replay, message,
                       rr_timescale_time(scale_for(drain, message->ticks), message->ticks));
@@ -180,12 +180,12 @@ uint64_t rr_drain_step(rr_drain *drain, bool last) {
     uint64_t side_dropped = region->header->side_dropped;
     uint64_t call_head = head_within(&region->header->call_head, drain->calls, region->sizes.calls);
     uint64_t side_head = head_within(&region->header->side_head, drain->side, region->sizes.side);
-    take_log(drain);
+    rr_drain_log(drain);
     rr_clock_anchor now = rr_clock_anchor_now(drain->clock);
-    set_clock(drain, now);
+    rr_drain_set_clock(drain, now);
 
     if (!side_was_overwritten(drain, drain->side) && drain_messages(drain, side_head, last, now.ns) &&
-        take_calls(drain, call_head))
+        rr_drain_calls(drain, call_head))
         drain->suspension.pending = false;
     if (drain->copied) skip_overwritten(drain);
     if (side_dropped > drain->side_dropped) {

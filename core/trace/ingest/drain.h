@@ -35,4 +35,9 @@ uint64_t rr_drain_step(rr_drain *drain, bool last);
 /* Ends the process in the file, at the time of the last step, and frees the drain. */
 void rr_drain_end(rr_drain *drain);
 
+/* The parts of a step, for the benchmark that times the drain alone. */
+void rr_drain_set_clock(rr_drain *drain, rr_clock_anchor now);
+void rr_drain_log(rr_drain *drain);
+bool rr_drain_calls(rr_drain *drain, uint64_t end);
+
 #endif

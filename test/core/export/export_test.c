@@ -206,7 +206,8 @@ TEST(values_are_exported_as_counters) {
     CHECK(export_holds(trace, RR_EXPORT_CHROME, "\"ts\":3,\"ph\":\"C\",\"args\":{\"value\":14}}"));
     /* The type COUNTER, the first counter's track, and 14 as counter_value. */
     CHECK(export_holds(trace, RR_EXPORT_PERFETTO, "\x48\x04\x58\x80\x80\x80\x80\x80\x40\xf0\x01\x0e"));
-    CHECK(export_holds(trace, RR_EXPORT_FIREFOX, "\"details\":\"value: 14\""));
+    /* Firefox takes the changes. */
+    CHECK(export_holds(trace, RR_EXPORT_FIREFOX, "\"count\":[0.0,7.0,7.0]"));
     rr_trace_close(trace);
 }
 

@@ -49,9 +49,10 @@ rr_details *scene_details(void) {
 
 static uint32_t name_of(rr_kind kind, const char *text, size_t size) {
     const char *at = memchr(text, '@', size), *colon = at ? strchr(at, ':') : NULL;
-    return rr_writer_name(scene.writer, kind, (rr_bytes){(const uint8_t *)text, at ? (size_t)(at - text) : size},
-                          at ? (rr_bytes){(const uint8_t *)at + 1, (size_t)(colon - at - 1)} : rr_bytes_of(""),
-                          at ? (uint32_t)strtol(colon + 1, NULL, 10) : 0);
+    return rr_writer_name(
+        scene.writer, kind, (rr_bytes){(const uint8_t *)text, at ? (size_t)(at - text) : size},
+        at ? (rr_bytes){(const uint8_t *)at + 1, (size_t)(colon - at - 1)} : rr_bytes_of(""),
+        at ? (uint32_t)strtol(colon + 1, NULL, 10) : 0);
 }
 
 void scene_stack(const char *stack) {
@@ -70,7 +71,8 @@ static rr_bytes next_event(uint32_t track) {
 }
 
 void scene_enter(int64_t time, rr_kind kind, const char *name) {
-    rr_stream_enter_with(&scene.stream, time * US, name_of(kind, name, strlen(name)), 0, next_event(scene.track));
+    rr_stream_enter_with(&scene.stream, time * US, name_of(kind, name, strlen(name)), 0,
+                         next_event(scene.track));
 }
 
 void scene_leave(int64_t time) {
@@ -78,7 +80,8 @@ void scene_leave(int64_t time) {
 }
 
 void scene_instant(int64_t time, rr_kind kind, const char *name) {
-    rr_stream_instant(&scene.stream, time * US, name_of(kind, name, strlen(name)), 0, next_event(scene.track));
+    rr_stream_instant(&scene.stream, time * US, name_of(kind, name, strlen(name)), 0,
+                      next_event(scene.track));
 }
 
 void scene_sample(int64_t time, int64_t weight, const char *stack) {

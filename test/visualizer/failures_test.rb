@@ -77,8 +77,7 @@ class WindowFailuresTest < TestCase
       first = window("\\(live\\)$")
       plant(function, result)
       execute("xdotool", "windowsize", first, "500", "300", env: display)
-      wait_until("an SDL2 window") { windows("\\(live\\)$").any? { |shown| execute("xprop", "-id", shown, "WM_CLASS", env: display).out.include?('"rrtrace", "rrtrace"') } }
-      wait_for_calls(window("\\(live\\)$"))
+      wait_for_calls(wait_until("another window in the first one's place") { (windows("\\(live\\)$") - [first]).first })
       result = finish(program)
       saved = report(save_and_close(window("program.rb$")))
       assert_equal [Integer(result.out), 0, ""], [calls(saved, "Object#tick"), saved["dropped"], result.err]

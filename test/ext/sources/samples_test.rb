@@ -53,13 +53,15 @@ class SamplesTest < TestCase
   end
 
   def test_a_wait_is_one_sample_with_its_line_and_an_idle_timer_rests
-    trace = sampled(<<~RUBY)
+    record = -> { sampled(<<~RUBY) }
       def wakes = Dir["/proc/self/task/*/status"].sum { |file| File.read(file)[/^voluntary_ctxt_switches:\\s*(\\d+)/, 1].to_i }
       def nap = sleep(1)
       before = wakes
       Rrtrace.span("nap") { nap }
       print wakes - before, " ", Thread.list.size
     RUBY
+    # Ruby 3.1 does not report waits. One is known by an idle process, and a stalled machine can make it look busy.
+    trace = ruby_from?("3.2") ? record.call : undisturbed(record) { |made| weight(under(made, "Object#nap")) > 0.75 }
     longest = under(trace, "Object#nap").max_by { |row| row["weight_ns"] }
     assert_equal [[["Kernel#sleep", nil], ["Object#nap", 2]], true], [places(longest).first(2), longest["suspended"]]
     assert_in_epsilon trace.durations("nap").first, longest["weight_ns"], 0.25

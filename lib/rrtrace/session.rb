@@ -13,6 +13,10 @@ module Rrtrace
       def _fork = super
     end
 
+    # Its finalizer ends the trace. That takes the object's id, for which Ruby 4.0 makes room in every later instance
+    # of its class and of the subclasses. With a plain Object, the program's own objects would grow.
+    class LastObject; end
+
     @options = nil
     @companions = []
 
@@ -104,7 +108,7 @@ module Rrtrace
       # An at_exit hook would run before those registered earlier, in which test runners do their work.
       # Finalizers run after them all, but also after the other threads have gone, along with their names.
       def stop_at_exit
-        @last_object ||= Object.new.tap do |object|
+        @last_object ||= LastObject.new.tap do |object|
           at_exit do
             Native.untraced { note_threads }
             Native.census_at_exit

@@ -159,4 +159,20 @@ class OddObjectsTest < TestCase
     writes = trace(FROZEN_WRITES, "--target", "Box#size=").named("Box#size=")
     assert_equal [[0, nil, nil]] * 4, writes.map { |row| row.values_at("depth", "cut", "open") }
   end
+
+  SIZES = <<~'RUBY'
+    require "objspace"
+    sizes = (0..12).map do |count|
+      assignments = Array.new(count) { |number| "@v#{number} = 1" }.join(";")
+      ObjectSpace.memsize_of(Class.new { class_eval("def initialize; #{assignments}; end") }.new)
+    end
+    p sizes
+  RUBY
+
+  def test_objects_are_as_large_as_untraced
+    untraced = succeed(ruby("-e", SIZES)).out
+    ["Rrtrace.always_on", "Rrtrace.start(output: 't.rrtrace', events: Rrtrace::Options::EVENTS)"].each do |start|
+      assert_equal untraced, api("#{start}\n#{SIZES}").out, start
+    end
+  end
 end

@@ -9,7 +9,7 @@ module Production
   end
 
   APPS = {
-    "solidus" => App.new(folder: "solidus", warming_passes: 14, target: 1.02, least_queries: 50,
+    "solidus" => App.new(folder: "solidus", warming_passes: 30, target: 1.02, least_queries: 50,
       pages: %w[/admin/orders/R100/edit /api/products /admin/users],
       own: -> { Gem.loaded_specs.values.select { |spec| spec.name.start_with?("solidus_") }.flat_map { |spec| %w[app lib].map { |dir| File.join(spec.full_gem_path, dir) } } }),
     "blog" => App.new(folder: "rails", warming_passes: 100, target: 1.03, least_queries: 1, pages: %w[/posts /posts/3], own: -> { [] })

@@ -10,7 +10,7 @@ module Production
   # turns. Each set gives {variant => {part => what was measured}}.
   class Comparison
     # For each process, in seconds: how long a turn is, and how long all of them are.
-    TIMES = {"process" => [0.1, 2.0], "puma" => [0.3, 1.8], "latency" => [1.5, 6.0]}.freeze
+    TIMES = {"process" => [0.1, 6.0], "puma" => [0.3, 4.5], "latency" => [1.5, 6.0]}.freeze
     # Of the latency's turns. It makes a save for each six seconds of serving, which is the default limit.
     SLOW_EVERY = 4
 

@@ -9,6 +9,9 @@ module Production
       "gc" => ->(event) { event["kind"] == "gc" },
       "threads" => ->(event) { event["kind"] == "state" },
       "syscalls" => ->(event) { event["kind"] == "syscall" },
+      "counters" => ->(event) { event["kind"] == "counter" },
+      "locks" => ->(event) { event["kind"] == "lock" },
+      "loads" => ->(event) { event["kind"] == "load" },
       "rack" => ->(event) { event["kind"] == "span" && event["name"].start_with?("GET") },
       "notifications" => ->(event) { event["kind"] == "span" && event["name"] == "sql.active_record" }
     }.freeze
@@ -18,6 +21,7 @@ module Production
         if worker.variant.traced?
           check_trace(worker)
         elsif Variant::PEERS.include?(worker.variant.name)
+          worker.ask(:turn, 1) # Datadog counts anew after each upload
           worker.fail("it took no samples") unless worker.ask(:samples).positive?
         end
       end

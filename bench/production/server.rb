@@ -58,7 +58,8 @@ module Production
 
     # What all the threads have used since this was last asked, so nothing falls between two turns.
     def spent
-      before, @spent = @spent, {cpu: Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID), objects: GC.stat(:total_allocated_objects)}
+      before, @spent = @spent, {cpu: Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID), objects: GC.stat(:total_allocated_objects),
+                                major_gcs: GC.stat(:major_gc_count)}
       @spent.to_h { |name, total| [name, total - (before ? before[name] : 0)] }
     end
 
@@ -86,12 +87,18 @@ module Production
       Rrtrace.reset
       get(@app.pages.first, "HTTP_X_SLOW" => "1")
       GC.start
-      File.read(__FILE__)
+      load "shellwords.rb"
+      wait_for_a_lock
       Rrtrace.save(path)
       nil
     end
 
     private
+
+    def wait_for_a_lock
+      lock = Mutex.new
+      lock.synchronize { Thread.new { lock.synchronize { nil } }.tap { sleep 0.03 } }.join
+    end
 
     def wrap
       app = Rails.application

@@ -5,7 +5,7 @@ module Production
   class Variant
     UNTRACED = %w[untraced again].freeze
     PEERS = %w[vernier stackprof datadog].freeze
-    EVENTS = {"probes" => :calls, "samples" => :samples, "gc" => :gc, "threads" => :threads, "syscalls" => :syscalls}.freeze
+    EVENTS = {"probes" => :calls, **%i[samples gc threads syscalls locks loads counters].to_h { |event| [event.name, event] }}.freeze
     PIECES = [*EVENTS.keys, "rack", "notifications"].freeze
     # A sample each millisecond, as in rrtrace. Datadog takes a hundred a second, and has no setting for more.
     INTERVAL_US = 1000

@@ -5,15 +5,18 @@
 
 #include "base/memory.h"
 
+RR_INLINE uint64_t mix(uint64_t hash, const uint8_t *bytes, size_t size) {
+    uint64_t word = 0;
+    memcpy(&word, bytes, size);
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 29;
+}
+
 uint64_t rr_bytes_hash(rr_bytes bytes) {
     uint64_t hash = bytes.size;
-    for (size_t at = 0; at < bytes.size; at += 8) {
-        uint64_t word = 0;
-        memcpy(&word, bytes.data + at, RR_MIN(bytes.size - at, sizeof word));
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-        hash ^= hash >> 29;
-    }
-    return hash;
+    size_t at = 0;
+    for (; at + sizeof hash <= bytes.size; at += sizeof hash) hash = mix(hash, bytes.data + at, sizeof hash);
+    return at < bytes.size ? mix(hash, bytes.data + at, bytes.size - at) : hash;
 }
 
 uint8_t *rr_buffer_reserve(rr_buffer *buffer, size_t extra) {

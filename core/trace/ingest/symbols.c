@@ -50,6 +50,8 @@ static rr_bytes translate_frames(rr_symbols *symbols, rr_bytes frames, uint8_t *
 /* How many bytes of whole frames it shares with the last stack. */
 static size_t shared_start(const rr_symbols *symbols, rr_bytes frames) {
     size_t size = 0, most = RR_MIN(frames.size, symbols->last_frames.size);
+    while (size + 8 <= most && memcmp(frames.data + size, symbols->last_frames.data + size, 8) == 0)
+        size += 8;
     while (size < most && frames.data[size] == symbols->last_frames.data[size]) size++;
     while (size && frames.data[size - 1] >= 0x80) size--;
     return size;

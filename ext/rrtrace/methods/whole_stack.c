@@ -12,9 +12,16 @@ typedef struct {
     rr_method name;
 } remembered;
 
+/* An rr_whole_stack that ends at some frame. */
+typedef struct {
+    uint32_t size, innermost, left_out;
+} outer_part;
+
 static remembered last[RR_WHOLE_STACK_FRAMES]; /* from the outermost */
+static outer_part last_parts[RR_WHOLE_STACK_FRAMES];
 static uint8_t encoded[RR_WHOLE_STACK_SIZE];
-static bool listing; /* through the public API, which allocates */
+static size_t still_encoded; /* how many of `last` it begins with */
+static bool listing;         /* through the public API, which allocates */
 
 RR_INLINE void append(rr_whole_stack *stack, rr_method frame) {
     if (frame.flags) {
@@ -32,23 +39,29 @@ static rr_method omission(void) {
                            rr_name_intern(RR_KIND_FRAME, rr_bytes_of("(frames left out)"), (rr_bytes){0}, 0)};
 }
 
+RR_INLINE rr_vm_place place_of(const rr_stack_frame *frame) {
+    rr_vm_place place;
+    return rr_vm_place_of(frame, &place) ? place : (rr_vm_place){0};
+}
+
+RR_INLINE bool is_same(const remembered *known, rr_vm_place place) {
+    return known->pc == place.pc && known->entry == place.entry && known->generation == rr_cache_generation;
+}
+
 /* Finds the frames that differ from the last stack's. Most of a stack's cost is misses in the processor's
  * caches, which overlap if each step is taken for all frames before the next. */
 static void mark_changes(const rr_stack_frame *outer, const rr_stack_frame *inner, remembered *known) {
     for (const rr_stack_frame *frame = outer; frame >= inner; frame--) __builtin_prefetch(frame->environment);
     for (const rr_stack_frame *frame = outer; frame >= inner; frame--, known++) {
-        rr_vm_place place;
-        if (!rr_vm_place_of(frame, &place)) place = (rr_vm_place){0};
-        if (known->pc == place.pc && known->entry == place.entry && known->generation == rr_cache_generation)
-            continue;
+        rr_vm_place place = place_of(frame);
+        if (is_same(known, place)) continue;
         known->generation = rr_cache_generation - 1;
         rr_frame_name_prefetch(place.code, place.pc, place.entry);
     }
 }
 
 static RR_NOINLINE void remember(remembered *known, const rr_stack_frame *frame) {
-    rr_vm_place place;
-    if (!rr_vm_place_of(frame, &place)) place = (rr_vm_place){0};
+    rr_vm_place place = place_of(frame);
     /* Naming may start a GC, so the generation is read first. */
     *known = (remembered){place.pc, place.entry, .generation = rr_cache_generation};
     known->name = rr_frame_name(place, frame);
@@ -62,9 +75,23 @@ static remembered *append_frames(rr_whole_stack *stack, const rr_stack_frame *ou
     for (const rr_stack_frame *frame = outer; frame >= inner; frame--, known++) {
         if (known->generation != rr_cache_generation) remember(known, frame);
         append(&grown, known->name);
+        last_parts[known - last] = (outer_part){(uint32_t)grown.frames.size, grown.innermost, grown.left_out};
     }
     *stack = grown;
     return known;
+}
+
+/* The same for an empty stack. The outer frames that it shares with the last one are not encoded again. */
+static remembered *begin_frames(rr_whole_stack *stack, const rr_stack_frame *outer,
+                                const rr_stack_frame *inner) {
+    size_t shared = 0, most = RR_MIN(still_encoded, (size_t)(outer - inner + 1));
+    while (shared < most && is_same(&last[shared], place_of(outer - shared))) shared++;
+    outer_part part = shared ? last_parts[shared - 1] : (outer_part){0};
+    *stack = (rr_whole_stack){{encoded, part.size}, part.innermost, part.left_out};
+    still_encoded = shared;
+    remembered *next = append_frames(stack, outer - shared, inner, last + shared);
+    still_encoded = (size_t)(next - last);
+    return next;
 }
 
 /* The frame has moved on to another line by now, and the C method that it had called is gone. */
@@ -83,14 +110,13 @@ static rr_whole_stack read_frames(const rr_vm_stack *frames, const rr_vm_glimpse
     const rr_stack_frame *outer = rr_vm_stack_end(frames) - 1;
     const rr_stack_frame *inner = glimpse ? glimpse->frame + (glimpse->c_entry != 0) : frames->top;
 
-    rr_whole_stack stack = {.frames.data = encoded};
-    remembered *known = last;
-    if (outer - inner >= RR_WHOLE_STACK_FRAMES) {
-        known = append_frames(&stack, outer, outer - (HALF - 1), known);
+    rr_whole_stack stack;
+    bool too_deep = outer - inner >= RR_WHOLE_STACK_FRAMES;
+    remembered *known = begin_frames(&stack, outer, too_deep ? outer - (HALF - 1) : inner);
+    if (too_deep) {
         append(&stack, omission());
-        outer = inner + (HALF - 2);
+        append_frames(&stack, inner + (HALF - 2), inner, known);
     }
-    append_frames(&stack, outer, inner, known);
     if (glimpse && glimpse->c_entry) append_glimpse(&stack, glimpse);
     return stack;
 }
@@ -117,6 +143,7 @@ static RR_NOINLINE rr_whole_stack read_listed(VALUE thread) {
     int lines[MOST];
     int count = rr_vm_thread_frames(thread, MOST, listed, lines);
     rr_whole_stack stack = {.frames.data = encoded};
+    still_encoded = 0;
     if (count == MOST) append(&stack, omission());
     listing = true;
     while (count--) append(&stack, rr_listed_frame_name(listed[count], lines[count]));

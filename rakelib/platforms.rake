@@ -22,7 +22,8 @@ WINDOWS = File.join(Rubies::CACHE, "windows")
 
 # The build goes into a copy of the tree, since it has the same file names as that for this machine's Ruby.
 def build_in_copy(copy, env, *ruby)
-  rm_rf Dir["#{copy}/*"] - ["#{copy}/build"]
+  # mkmf's ".time" files say which folders it has made already.
+  FileUtils.rm_rf(Dir["#{copy}/*", "#{copy}/build/*/.*.time"] - ["#{copy}/build"])
   `git ls-files -z --cached --others --exclude-standard`.split("\0").select { |file| File.file?(file) }.each do |file|
     FileUtils.mkdir_p(File.dirname("#{copy}/#{file}"))
     FileUtils.cp(file, "#{copy}/#{file}", preserve: true)

@@ -26,8 +26,9 @@ if window.missing.empty?
   note = %(rm -f "$(LIBEXEC)/native-window-missing.txt")
 else
   programs << Program.new("rrtrace#{EXE}", visualizer - BuildSettings::NEED_WINDOW_LIBRARIES, ["-Iroot/visualizer"], [], ["page.o"])
-  excuse = "only the browser window was built: for a native one, install the Debian packages #{window.missing.join(" ")}, then install " \
-    "rrtrace again (`rrtrace doctor` has the line for dnf and brew)"
+  remedy = "install the Debian packages #{window.missing.join(" ")}, then install rrtrace again (`rrtrace doctor` has the line for dnf and brew)"
+  remedy = "run the commands that `rrtrace doctor` prints" if BuildSettings::WINDOWS || BuildSettings::MACOS
+  excuse = "only the browser window was built: for a native one, #{remedy}"
   warn "rrtrace: #{excuse}"
   note = %(echo '#{excuse}' > "$(LIBEXEC)/native-window-missing.txt")
 end

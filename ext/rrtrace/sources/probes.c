@@ -18,8 +18,9 @@ RR_INLINE uint64_t call_word(const rr_vm_frame *frame, uint32_t name) {
 _Static_assert(RR_RECORD_RETURN == RR_RECORD_CALL + 1 && RR_RECORD_LEAVE == RR_RECORD_ENTER + 1,
                "the type that ends a span follows the one that begins it");
 
+/* RB_INT2FIX takes a long, which on Windows has no room for the name. */
 RR_INLINE VALUE ending_of(uint64_t word) {
-    return RB_INT2FIX((long)word + 1);
+    return (VALUE)(word + 1) << 1 | RUBY_FIXNUM_FLAG;
 }
 
 /* Out of the way, like the next, so that the usual path needs no stack frame and takes no branch. */

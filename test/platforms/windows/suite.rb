@@ -10,6 +10,7 @@ module UnderWine
     %r{/proc/|Settle\.} => "it reads /proc",
     /\btrap\b|Process\.kill/ => "it sends Unix signals",
     /CLOCK_\w+_CPUTIME_ID/ => "its program reads a CPU clock that Ruby lacks on Windows",
+    %r{/bin/sh} => "it runs a Unix shell",
     /setrlimit/ => "Windows has no rlimits",
     /Rrtrace\.listen/ => "attach and stacks need a Unix socket"
   }.freeze
@@ -17,7 +18,11 @@ module UnderWine
   # By test, or by class.
   SKIPPED = {
     "ProcessesTest#test_ctrl_c_reaches_the_program_alone" => "it sends Unix signals",
-    "SyscallsTest" => "system calls are not seen on Windows"
+    "NamesTest#test_names_stay_right_under_gc_stress_and_compaction" => "the VM's GC crashes: see docs/limits.md",
+    "FlightTest#test_the_queue_of_saves_is_bounded" => "it holds a save up with a full Unix pipe",
+    "HangsTest#test_a_save_has_the_stack_of_each_thread_and_how_long_it_has_waited" => "Ruby 3.1 tells a wait's length only on Linux",
+    **["SyscallsTest", "WhyTest", "PlantedCausesTest", "FlightTest#test_a_span_outlives_system_calls_that_fill_the_ring_with_no_ruby_in_between"]
+      .to_h { |name| [name, "system calls are not seen on Windows"] }
   }.freeze
 
   def before_setup
@@ -45,7 +50,8 @@ module UnderWine
   # Under Wine, RubyGems takes most of a short program's time. The tests count on two libraries that it loads,
   # and some on its being there before tracing starts.
   def launch(*command, env: {}, **options)
-    super(*command, env: "#{self.class} #{name}".match?(/probe|doctor|loads|locks|hangs/i) ? env : {"RUBYOPT" => "--disable-gems -rmonitor -rrbconfig"}.merge(env), **options)
+    command = [command.first, *command.drop(1).map { |word| (word == TestCase::RUBY) ? "ruby" : word }] # Wine cannot run that script
+    super(*command, env: "#{self.class} #{name}".match?(/probe|doctor|loads|locks|hangs|names|nesting|definition|idle|gem/i) ? env : {"RUBYOPT" => "--disable-gems -rmonitor -rrbconfig"}.merge(env), **options)
   end
 end
 

@@ -24,7 +24,7 @@ typedef struct {
     size_t most_units; /* to keep, or 0 for all */
     rr_why_overview overview;
     RR_ARRAY(kept_unit) units;
-} inquiry;
+} why_job;
 
 static int slowest_first(const void *left, const void *right) {
     const kept_unit *a = left, *b = right;
@@ -33,7 +33,7 @@ static int slowest_first(const void *left, const void *right) {
 }
 
 /* A page has the slowest of each group before any group's second. */
-static void keep_slowest(inquiry *job) {
+static void keep_slowest(why_job *job) {
     if (job->units.count) qsort(job->units.items, job->units.count, sizeof *job->units.items, slowest_first);
     if (!job->most_units) return;
     rr_map firsts = {0};
@@ -55,7 +55,7 @@ static void keep_slowest(inquiry *job) {
     rr_map_free(&firsts);
 }
 
-static void write_for_page(inquiry *job, rr_reading *reading, const char *file) {
+static void write_for_page(why_job *job, rr_reading *reading, const char *file) {
     RR_ARRAY(rr_unit_outline) outlines = {0};
     for (size_t at = 0; at < job->units.count; at++)
         if (job->units.items[at].unwritten) RR_PUSH(outlines)->unit = job->units.items[at].unwritten;
@@ -71,7 +71,7 @@ static void write_for_page(inquiry *job, rr_reading *reading, const char *file) 
     free(outlines.items);
 }
 
-static void add_file(inquiry *job, rr_reading *reading, const char *file, bool several) {
+static void add_file(why_job *job, rr_reading *reading, const char *file, bool several) {
     rr_why why = rr_why_collect(reading, &job->options);
     size_t first = job->most_units ? 0 : job->units.count;
     for (size_t at = 0; at < why.units.count; at++) {
@@ -94,7 +94,7 @@ static void add_file(inquiry *job, rr_reading *reading, const char *file, bool s
     rr_why_free(&why);
 }
 
-static void print_json(const inquiry *job, size_t most) {
+static void print_json(const why_job *job, size_t most) {
     rr_buffer out = {0};
     rr_json json = {.out = &out};
     rr_json_object(&json, NULL);
@@ -113,7 +113,7 @@ static void print_json(const inquiry *job, size_t most) {
     rr_buffer_free(&out);
 }
 
-static void print_text(const inquiry *job, size_t most_groups, size_t most_lines) {
+static void print_text(const why_job *job, size_t most_groups, size_t most_lines) {
     rr_buffer out = {0};
     if (job->filter || job->overview.units == 1) {
         for (size_t at = 0; at < job->units.count; at++) {
@@ -129,13 +129,13 @@ static void print_text(const inquiry *job, size_t most_groups, size_t most_lines
 }
 
 static uint64_t slowest_of(void *context, const rr_why_group *group) {
-    const inquiry *job = context;
+    const why_job *job = context;
     for (size_t at = 0; at < job->units.count; at++)
         if (job->units.items[at].group == group->number) return job->units.items[at].number;
     return 0;
 }
 
-static void write_page(inquiry *job) {
+static void write_page(why_job *job) {
     rr_buffer out = {0};
     rr_why_page_begin(&out, &job->overview, job->units.count, slowest_of, job);
     for (size_t at = 0; at < job->units.count; at++)
@@ -155,7 +155,7 @@ static void write_page(inquiry *job) {
     rr_buffer_free(&out);
 }
 
-static void read_all(const rr_command *command, inquiry *job, char **operands) {
+static void read_all(const rr_command *command, why_job *job, char **operands) {
     rr_inputs inputs = rr_inputs_find(operands);
     for (rr_reading *reading; (reading = rr_inputs_next(&inputs)); rr_command_close(reading)) {
         if (job->page && rr_output_file_is(job->page, reading->trace->fd))
@@ -170,7 +170,7 @@ static void read_all(const rr_command *command, inquiry *job, char **operands) {
 static int run(const rr_command *command, char **arguments) {
     const char *all = NULL, *limit = NULL;
     rr_line_texts sources = {.asks_git = true};
-    inquiry job = {.options = {.lines = true, .sources = &sources}};
+    why_job job = {.options = {.lines = true, .sources = &sources}};
     const rr_option options[] = {
         {"--unit", "TEXT", "only units with TEXT in their name or group, each in full", &job.filter},
         {"--own", "GLOB", "which files are your own code (default: as in the trace)", &job.options.own},

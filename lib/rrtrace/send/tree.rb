@@ -61,7 +61,7 @@ module Rrtrace
       def each_node(root, &block)
         tops = @tops + orphans
         kept = large(tops).flat_map { |node| with_descendants(node) }.max_by(MOST_NODES) { |node| weight(node) }
-        visit(tops, root, kept.to_h { |node| [node, true] }, &block)
+        each_kept_in(tops, root, kept.to_h { |node| [node, true] }, &block)
       end
 
       private
@@ -84,8 +84,8 @@ module Rrtrace
       # Where there are too many, those go first that only pass their time on, as middleware does.
       def weight(node) = node.ns - large(node.children.values).sum(&:ns)
 
-      def visit(nodes, parent, kept, &block)
-        large(nodes).each { |node| visit(node.children.values, kept[node] ? yield(node, parent) : parent, kept, &block) }
+      def each_kept_in(nodes, parent, kept, &block)
+        large(nodes).each { |node| each_kept_in(node.children.values, kept[node] ? yield(node, parent) : parent, kept, &block) }
       end
     end
   end

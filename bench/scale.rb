@@ -8,6 +8,8 @@ require_relative "support/bench"
 COMMANDS = {
   "report" => %w[report FILE],
   "explain" => %w[explain FILE Shop#handle],
+  "why" => %w[why FILE],
+  "memory" => %w[memory FILE],
   "diff" => %w[diff FILE FILE],
   "raises" => %w[raises FILE],
   "callers" => %w[callers FILE price],
@@ -17,6 +19,8 @@ COMMANDS = {
   **%w[perfetto chrome speedscope firefox pprof folded].to_h { |format| ["export #{format}", %W[export FILE --format #{format} -o -]] },
   "view --screenshot" => %w[view FILE --screenshot out.png]
 }.select { |_, words| ENV["ONLY"].nil? || ENV["ONLY"].split(",").include?(words.first) }
+
+EVENTS = "calls,c_calls,gc,threads,syscalls,raises,defines,samples,allocations,counters"
 
 # The tour's threads, GC and system calls, and in each request some of everything that the debugging commands list.
 USUAL = <<~RUBY
@@ -56,7 +60,7 @@ end
 
 def record(source, size)
   File.write(Bench.path("program.rb"), source)
-  Bench.command(RbConfig.ruby, Bench::EXE, "-o", "#{size}.rrtrace", "--events", "calls,c_calls,gc,threads,syscalls,raises,defines",
+  Bench.command(RbConfig.ruby, Bench::EXE, "-o", "#{size}.rrtrace", "--events", EVENTS,
     "--watch", "@last", "program.rb", size.to_s, env: {"RUBY_THREAD_VM_STACK_SIZE" => ((64 << 20).to_s if source.include?("shop.descend"))}).call
   "#{size}.rrtrace"
 end

@@ -8,6 +8,7 @@ require_relative "../ext/programs/window_libraries"
 
 SPANS = ENV.fetch("SPANS", Bench.size("1,10,100", "0.2")).split(",").map { |millions| Float(millions) * 1e6 }
 WORKLOADS = ENV.fetch("WORKLOADS", Bench.size("fib,activerecord_n_plus_one", "fib")).split(",")
+EVENTS = "calls,c_calls,gc,threads,syscalls,raises,samples,allocations,counters"
 SWEEP = Bench.path("sweep")
 
 # The sweep is linked from the objects that the window itself was.
@@ -19,7 +20,7 @@ def build_sweep
 end
 
 def record(workload, rounds)
-  sample = Bench.under("rrtrace", Bench.workload(workload), env: {"ROUNDS" => rounds.to_s}, gems: workload.start_with?("active")).call
+  sample = Bench.under("rrtrace", Bench.workload(workload), env: {"ROUNDS" => rounds.to_s, "BENCH_EVENTS" => EVENTS}, gems: workload.start_with?("active")).call
   sample.merge(spans: Bench.report(Bench.path("t.rrtrace"))["methods"].sum { |row| row["calls"] })
 end
 

@@ -2,6 +2,7 @@
 
 # Times a script under one tool, leaving out the tool's start and stop: `under.rb TOOL SCRIPT`.
 # BENCH_PRELOAD names libraries to load first. C_CALLS=0 leaves C calls out, where the tool can.
+# BENCH_EVENTS replaces rrtrace's default events.
 tool, script = ARGV.shift(2)
 c_calls = ENV["C_CALLS"] != "0"
 ENV.fetch("BENCH_PRELOAD", "").split.each { |library| require library }
@@ -35,7 +36,8 @@ stop =
     -> { Vernier.stop_profile }
   when "rrtrace"
     require "rrtrace"
-    Rrtrace.start(output: ENV.fetch("BENCH_TRACE"), **(c_calls ? {} : {events: %i[calls gc threads syscalls raises]}))
+    events = ENV.fetch("BENCH_EVENTS") { "calls,gc,threads,syscalls,raises" unless c_calls }
+    Rrtrace.start(output: ENV.fetch("BENCH_TRACE"), **{events:}.compact)
     -> { Rrtrace.stop }
   else
     abort "unknown tool: #{tool}"

@@ -40,6 +40,22 @@ class LoadsTest < TestCase
     assert_empty trace.calls
   end
 
+  def test_a_linked_folder_is_resolved_again_when_ruby_does_that
+    %w[old new].product(%w[one two three]) { |release, name| write("#{release}/#{name}.rb", "puts __FILE__") }
+    File.symlink("old", path("current"))
+    trace = trace(<<~RUBY, "--events", "loads")
+      $LOAD_PATH << File.absolute_path("current")
+      require "one"
+      File.symlink("new", "next")
+      File.rename("next", "current")
+      require "two"
+      $LOAD_PATH << "other"
+      require "three"
+    RUBY
+    assert_equal trace.result.out.gsub("#{dir}/", ""), loads(trace)
+    assert_match(%r{old/one.*new/three}m, loads(trace))
+  end
+
   def test_a_report_gives_each_file_and_gem_its_own_time
     write("gems/slow-1.0/lib/slow.rb", "sleep 0.1")
     write("outer.rb", "Rrtrace.span('between') { require_relative 'gems/slow-1.0/lib/slow' }")

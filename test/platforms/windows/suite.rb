@@ -11,6 +11,7 @@ module UnderWine
     /\btrap\b|Process\.kill/ => "it sends Unix signals",
     /CLOCK_\w+_CPUTIME_ID/ => "its program reads a CPU clock that Ruby lacks on Windows",
     %r{/bin/sh} => "it runs a Unix shell",
+    /File\.symlink/ => "Wine makes no symbolic links",
     /setrlimit/ => "Windows has no rlimits",
     /Rrtrace\.listen/ => "attach and stacks need a Unix socket"
   }.freeze

@@ -22,6 +22,13 @@ static const char LIBRARY[] = ".so";
 static rr_map listed;
 static rr_buffer found;
 
+/* Folders with their links resolved. Ruby keeps them too, until the load path changes. */
+static struct {
+    rr_map by_folder;
+    rr_interner paths;
+    uint64_t load_path; /* a hash of it */
+} resolved;
+
 static rr_bytes bytes_in(VALUE string) {
     return (rr_bytes){(const uint8_t *)RSTRING_PTR(string), (size_t)RSTRING_LEN(string)};
 }
@@ -79,13 +86,39 @@ static bool had_entry(rr_bytes folder, uint64_t stem) {
     return rr_map_get(&listed, key ^ stem);
 }
 
+static void forget_resolved(void) {
+    rr_map_free(&resolved.by_folder);
+    rr_interner_free(&resolved.paths);
+}
+
+static void follow_load_path(VALUE folders) {
+    uint64_t hash = rr_bytes_hash(
+        (rr_bytes){(const uint8_t *)RARRAY_CONST_PTR(folders), (size_t)RARRAY_LEN(folders) * sizeof(VALUE)});
+    if (hash != resolved.load_path) forget_resolved();
+    resolved.load_path = hash;
+}
+
+/* It costs a system call for each step of the path. A relative folder moves with the current one. */
+static const char *resolve(rr_bytes folder) {
+    const char *given = join(folder, "", "");
+    uint64_t key = rr_bytes_hash(folder);
+    uint64_t known = rr_path_is_absolute(given) ? rr_map_get(&resolved.by_folder, key) : 0;
+    if (!known) {
+        char *real = realpath(given, NULL);
+        if (!real) return NULL;
+        known = rr_intern(&resolved.paths, (rr_bytes){(const uint8_t *)real, strlen(real) + 1}) + 1;
+        free(real);
+        rr_map_set(&resolved.by_folder, key, known);
+    }
+    return (const char *)rr_interned(&resolved.paths, (uint32_t)(known - 1)).data;
+}
+
 /* Ruby resolves the links in the folder's path, and not those below it. */
 static const char *found_in(rr_bytes folder, const char *name, const char *ending) {
-    char *real = realpath(join(folder, "", ""), NULL);
+    const char *real = resolve(folder);
     if (!real) return NULL;
     found.size = 0;
     add_steps(&found, real);
-    free(real);
     add_steps(&found, name);
     rr_buffer_string(&found, ending);
     return rr_buffer_terminated(&found);
@@ -93,6 +126,7 @@ static const char *found_in(rr_bytes folder, const char *name, const char *endin
 
 static const char *search(const char *name, const char *ending, bool by_listing) {
     VALUE folders = rb_gv_get("$:");
+    follow_load_path(folders);
     uint64_t stem = stem_hash(name);
     for (long at = 0; at < RARRAY_LEN(folders); at++) {
         VALUE folder = RARRAY_AREF(folders, at);
@@ -177,4 +211,5 @@ const char *rr_file_to_load(const char *file) {
 
 void rr_files_forget(void) {
     rr_map_free(&listed);
+    forget_resolved();
 }

@@ -13,7 +13,7 @@ class Soak
   # Each client, and each job that it has left, may have a socket, a pipe or a file open at any moment.
   PASSING_DESCRIPTORS = 2 * CLIENTS
 
-  Reading = Struct.new(:seconds, :memory, :descriptors)
+  Reading = Struct.new(:seconds, :buffer, :memory, :descriptors)
 
   def initialize(seconds)
     @seconds = seconds
@@ -63,8 +63,11 @@ class Soak
 
   def rrtrace(*arguments) = Bench.ruby(Bench::EXE, *arguments)
 
+  # The buffer is the process's only shared memory. It has a fixed size, but Sidekiq takes many minutes to fill it.
   def reading_of(pid)
-    Reading.new((now - @began).round, File.read("/proc/#{pid}/status")[/^VmRSS:\s*(\d+)/, 1].to_i * 1024, Dir.children("/proc/#{pid}/fd").size)
+    status = File.read("/proc/#{pid}/status")
+    all, buffer = %w[VmRSS RssShmem].map { |field| status[/^#{field}:\s*(\d+)/, 1].to_i * 1024 }
+    Reading.new((now - @began).round, buffer, all - buffer, Dir.children("/proc/#{pid}/fd").size)
   end
 
   def attach(pid, *flags)
@@ -120,12 +123,14 @@ class Soak
   # The cap removes old files, and a child that ends at once writes no line in the log.
   def saves_of(kind, saved) = (File.read(Bench.path("log/production.log")).scan(/Saved in (\S+)/).flatten | saved).count { |file| File.basename(file).start_with?("#{kind}-") }
 
-  # The first quarter is for the buffer and the heap to fill.
+  # The first quarter is for the heap to fill.
   def report_resources(name, readings)
     rows = readings.each_slice(readings.size.fdiv(MEMORY_ROWS).ceil).map(&:last)
-    Bench.table("#{name.capitalize}, which lived throughout", %w[seconds memory descriptors], rows.map { |row| [row.seconds, Bench.megabytes(row.memory), row.descriptors] })
+    Bench.table("#{name.capitalize}, which lived throughout", ["seconds", "buffer", "other memory", "descriptors"],
+      rows.map { |row| [row.seconds, Bench.megabytes(row.buffer), Bench.megabytes(row.memory), row.descriptors] })
+    Bench.target("#{name}'s buffer, in MB", readings.map(&:buffer).max / 1e6, at_most: 14)
     early, late = [1, 3].map { |quarter| readings[readings.size * quarter / 4, [readings.size / 4, 1].max] }
-    Bench.target("#{name}'s memory, last quarter against second", late.map(&:memory).max.fdiv(early.map(&:memory).max), at_most: 1.1)
+    Bench.target("#{name}'s other memory, last quarter against second", late.map(&:memory).max.fdiv(early.map(&:memory).max), at_most: 1.1)
     Bench.target("descriptors that #{name} gained in that time", late.map(&:descriptors).min - early.map(&:descriptors).min, at_most: PASSING_DESCRIPTORS)
   end
 end

@@ -13,6 +13,9 @@ module Production
     TIMES = {"process" => [0.1, 6.0], "puma" => [0.3, 4.5], "latency" => [1.5, 6.0]}.freeze
     # Of the latency's turns. It makes a save for each six seconds of serving, which is the default limit.
     SLOW_EVERY = 4
+    # A boot leaves the heap the same each time, and a few thousand objects more or less can make major GCs several
+    # times as frequent. So all the processes of a set first make up to this many, a new number for each set.
+    MOST_BALLAST = 100_000
 
     attr_reader :pages
 
@@ -58,8 +61,9 @@ module Production
     def start
       @parent&.ask(:turn, @random.rand(1..Bench.size(warming_passes / 4, 1)))
       forks = @parent && @variants.to_h { |name| [name, @parent.fork_as(name)] }
+      ballast = @random.rand(MOST_BALLAST)
       at_once(@variants.shuffle(random: @random)) do |name|
-        forks ? forks[name].warm(warming_passes / 2) : Worker.boot(@name, name).warm(warming_passes)
+        forks ? forks[name].warm(warming_passes / 2) : Worker.boot(@name, name, ballast:).warm(warming_passes)
       end.sort_by { |worker| @variants.index(worker.variant.name) }
     end
 

@@ -19,6 +19,8 @@ module Production
       end
     end
 
+    def hold(objects) = (@held = Array.new(objects / 2) { |number| ["x" * (number % 60)] }).size
+
     def boot(variant, dir)
       require "bundler/setup"
       (@variant = Variant.new(variant)).before_boot(@app.only, dir)

@@ -27,13 +27,16 @@ module Production
           on: Bench::Solidus.ruby, yjit: false, env:, **options)
       end
 
-      def boot(app, variant, dir: new_folder, flags: [])
+      def boot(app, variant, dir: new_folder, flags: [], ballast: 0)
         ours, theirs = UNIXSocket.pair
         log = File.join(new_folder, "log")
         command = command(app, "server.obey(UNIXSocket.for_fd(3))", flags:)
         pid = spawn(command.env, *command.argv, 3 => theirs, :unsetenv_others => true, :chdir => Bench.path, :in => File::NULL, %i[out err] => log)
         theirs.close
-        new(variant, Process.detach(pid).pid, ours, dir, log).tap { |worker| worker.ask(:boot, variant, dir) }
+        new(variant, Process.detach(pid).pid, ours, dir, log).tap do |worker|
+          worker.ask(:hold, ballast)
+          worker.ask(:boot, variant, dir)
+        end
       end
 
       def new_folder = Dir.mktmpdir("worker", Bench.path)

@@ -171,7 +171,7 @@ class OddObjectsTest < TestCase
 
   def test_objects_are_as_large_as_untraced
     untraced = succeed(ruby("-e", SIZES)).out
-    ["Rrtrace.always_on", "Rrtrace.start(output: 't.rrtrace', events: Rrtrace::Options::EVENTS)"].each do |start|
+    ["Rrtrace.always_on(engine: :hooks)", "Rrtrace.start(output: 't.rrtrace', events: Rrtrace::Options::EVENTS)"].each do |start|
       assert_equal untraced, api("#{start}\n#{SIZES}").out, start
     end
   end

@@ -15,7 +15,7 @@ static pthread_t thread;
 static bool running;
 static rr_wakeup wakeup;
 static atomic_bool stopping;
-static _Atomic int64_t latest_tick, quiet_since;
+static _Atomic int64_t latest_tick, next_tick, quiet_since;
 static atomic_uint unanswered;
 
 /* Held for a tick, so that neither the GC nor a thread's end frees what the tick touches. */
@@ -64,10 +64,23 @@ static void request(void) {
     pthread_mutex_unlock(&requesting);
 }
 
+static int64_t random_below(uint64_t *state, int64_t limit) {
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (int64_t)((*state >> 16) % (uint64_t)limit);
+}
+
 /* From half the interval to one and a half. */
 static int64_t random_pause(uint64_t *state) {
-    *state = *state * 6364136223846793005U + 1442695040888963407U;
-    return interval / 2 + (int64_t)((*state >> 33) % (uint64_t)interval);
+    return interval / 2 + random_below(state, interval);
+}
+
+/* After a rest, the ticks go on as if they had never stopped: `now` falls anywhere in a pause. If a pause
+ * began there, what comes straight after each wait would never be sampled. */
+static void end_rest(int64_t now) {
+    static uint64_t random;
+    int64_t pause = random_pause(&random), began = now - random_below(&random, pause);
+    if (began > latest_tick) latest_tick = began;
+    next_tick = began + pause;
 }
 
 /* A request can reach a thread or fiber just as that gives way to another, so it is repeated now and then. */
@@ -80,11 +93,11 @@ static void *keep_time(void *unused) {
     uint64_t random = (uint64_t)rr_clock_monotonic_ns();
     while (!stopping && rr_is_recording()) {
         if (resting()) rest();
-        /* A pause counts from the last tick, since waking takes time too. */
-        if (!resting())
-            rr_wakeup_wait(&wakeup, latest_tick + random_pause(&random) - rr_clock_monotonic_ns());
+        if (!resting()) rr_wakeup_wait(&wakeup, next_tick - rr_clock_monotonic_ns());
         if (stopping) break;
         tick();
+        /* A pause counts from the last tick, since waking takes time too. */
+        next_tick = latest_tick + random_pause(&random);
         request();
     }
     return unused;
@@ -107,7 +120,7 @@ rr_tick rr_timer_answer(void) {
         static const int64_t PROMPT = RR_MS / 5;
         int64_t now = rr_clock_monotonic_ns();
         if (now - latest_tick > PROMPT) answer.idle_ns = now - quiet_since;
-        latest_tick = now;
+        end_rest(now);
     }
     if (atomic_exchange(&unanswered, 0) > 1) rr_wakeup_signal(&wakeup);
     return answer;
@@ -125,6 +138,7 @@ int rr_timer_start(const rr_vm_job *wanted, int64_t interval_ns) {
     stopping = false;
     unanswered = 0;
     latest_tick = rr_clock_monotonic_ns();
+    next_tick = latest_tick + interval;
     watched = rr_vm_stack_current();
     watched_fiber = rb_fiber_current();
     rr_wakeup_init(&wakeup);

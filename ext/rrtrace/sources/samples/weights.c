@@ -100,6 +100,11 @@ rr_weight rr_weights_take(uint32_t thread, const rr_tick *tick) {
     account *own = account_of(thread, now);
     own->state = RR_STATE_RUNNING; /* under M:N, the VM says nothing when a wait is over before it began */
     settle(own, now);
+    /* While the timer rested, the wait was counted to its very end. What came after the last tick is the next
+     * sample's. */
+    int64_t past_tick = tick->overdue ? RR_MIN(own->since - now, own->suspended_ns / 2) : 0;
+    own->suspended_ns -= past_tick;
+    own->since -= past_tick;
     return empty(own);
 }
 

@@ -15,7 +15,7 @@ static inline void forge_summary(rr_buffer *file) {
     rr_trace *trace = open_bytes(rr_buffer_bytes(file), &(rr_error){0});
     const rr_chunk *chunk = &trace->chunks.items[trace->chunks.count - 1];
     rr_summary_meta meta = {chunk->meta.process, chunk->meta.sequence,
-                            .grain = 1 + (uint32_t)random_below(20)};
+                            .grain = 1 + (uint32_t)random_below(20), .has_samples = random_one_in(2)};
     memcpy(meta.columns, chunk->meta.columns, sizeof meta.columns);
     rr_buffer block = {0};
     rr_buffer_append(&block, &(rr_block_header){0}, sizeof(rr_block_header));

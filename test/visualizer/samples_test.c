@@ -7,6 +7,8 @@
 
 #include "support/scene.h"
 #include "support/user.h"
+#include "timeline/builder.h"
+#include "trace/read/open.h"
 
 #define SERVER "Puma::Server#handle@/gems/puma-6.0.0/lib/puma/server.rb:9"
 #define ACTION SERVER " Orders#index@app/orders.rb:5"
@@ -124,4 +126,68 @@ TEST(every_sample_is_drawn_at_every_zoom) {
         CHECK_EQ(shown->trace->names.items[shown->canvas.rows.hovered.bar.name].line, i);
     }
     close_ui();
+}
+
+/* The bars of sampled frames and of counters that a grain keeps, as text. */
+static char *samples_and_values(rr_tile *tile, int grain) {
+    rr_buffer text = {0};
+    for (const rr_part *part = tile->parts; part < tile->parts + tile->part_count; part++) {
+        const uint32_t *starts = &tile->row_starts[part->first_row];
+        for (uint32_t row = 0; row < part->rows && (rr_is_sampled(part->track) || rr_is_counter(part->track));
+             row++)
+            for (const rr_bar *bar = tile->bars + starts[row]; bar < tile->bars + starts[row + 1]; bar++)
+                if (bar->rank >= grain)
+                    rr_buffer_printf(&text, "%u %u %u %ld %ld\n", part->track, row, bar->name, (long)bar->start,
+                                     (long)bar->end);
+    }
+    free(tile);
+    return (char *)rr_buffer_terminated(&text);
+}
+
+/* Three chunks of short calls, with samples and values among them. */
+static rr_trace *open_busy_view(void) {
+    scene_begin();
+    scene_thread(1, "main");
+    scene_stack(ACTION " " VIEW);
+    scene_enter(0, RR_KIND_SPAN, "render_template.action_view");
+    int64_t time = 1;
+    for (int step = 1; step <= 60000; step++, time += 4) {
+        bool sampled = step % 900 == 0, query = sampled && random_one_in(2);
+        if (query) scene_stack(ACTION " " VIEW " " ROW(4));
+        scene_enter(time, query ? RR_KIND_SPAN : RR_KIND_CALL, "Order#total@app/order.rb:3");
+        bool inside = query || random_one_in(2);
+        if (sampled && inside)
+            scene_sample(time + 1, 3600, ACTION " " VIEW " " ROW(4) " Order#total@app/order.rb:4 Array#sum");
+        scene_leave(time + 2);
+        if (sampled && !inside) scene_sample(time + 2, 3600, ACTION " " VIEW " " ROW(2) " " ESCAPE);
+        if (step % 2500 == 0) {
+            rr_details_int(scene_details(), "value", (int64_t)random_below(1000));
+            scene_instant(time + 3, RR_KIND_COUNTER, "queue_depth");
+        }
+        if (step % 20000 == 0) scene_end_chunk();
+    }
+    return scene_open(time);
+}
+
+TEST(a_summary_gives_the_samples_and_values_of_its_chunk_unless_it_is_from_before_they_were_kept) {
+    rr_trace *trace = open_busy_view();
+    rr_builder *builder = rr_builder_new(trace);
+    for (uint64_t i = 0; i < 3; i++) {
+        rr_error problem = {0};
+        rr_tile_source source = {trace->chunks.items[i], .number = i};
+        int grain = (int)source.chunk.summary.grain;
+        char *exact = samples_and_values(rr_builder_build(builder, &source, &problem), grain);
+        source.coarse = true;
+        source.chunk.block.body_checksum++;
+        char *coarse = samples_and_values(rr_builder_build(builder, &source, &problem), grain);
+        CHECK(strlen(exact) > 500 && !problem.message[0]);
+        CHECK_TEXT(coarse, exact);
+        source.chunk.summary.has_samples = false;
+        free(rr_builder_build(builder, &source, &problem));
+        CHECK(problem.message[0]);
+        free(exact);
+        free(coarse);
+    }
+    rr_builder_free(builder);
+    rr_trace_close(trace);
 }

@@ -56,7 +56,7 @@ struct rr_builder {
     lane *sampled;            /* the one whose samples are being turned into bars */
     rr_sample_frames frames;
     size_t names_seen;
-    bool summaries_lack; /* the trace has samples or counters, which no summary holds */
+    bool has_samples; /* or values, which an older summary lacks */
     RR_ARRAY(found_bar) found;
     RR_ARRAY(uint32_t) cursors;
     int64_t begin;
@@ -304,19 +304,19 @@ static bool walk(rr_builder *b, rr_chunk chunk, uint64_t number, rr_error *probl
     return whole;
 }
 
-static bool summaries_will_do(rr_builder *b) {
+static bool summary_will_do(rr_builder *b, const rr_chunk *chunk) {
     while (b->names_seen < b->trace->names.count) {
         rr_kind kind = b->trace->names.items[b->names_seen++].kind;
-        b->summaries_lack |= kind == RR_KIND_SAMPLE || rr_kinds[kind].shape == RR_SHAPE_VALUE;
+        b->has_samples |= kind == RR_KIND_SAMPLE || rr_kinds[kind].shape == RR_SHAPE_VALUE;
     }
-    return !b->summaries_lack;
+    return chunk->summary.grain && (chunk->summary.has_samples || !b->has_samples);
 }
 
 rr_tile *rr_builder_build(rr_builder *builder, const rr_tile_source *source, rr_error *problem) {
     const rr_chunk *chunk = &source->chunk;
     builder->folding.fold = source->fold;
     rr_error ignored; /* the chunk itself stands in for a damaged summary */
-    if (source->coarse && chunk->summary.grain && summaries_will_do(builder) &&
+    if (source->coarse && summary_will_do(builder, chunk) &&
         walk(builder, rr_chunk_summary(chunk), source->number, &ignored))
         return rr_tile_pack(&builder->draft, chunk->meta.begin, chunk->meta.end, (int)chunk->summary.grain,
                             SIZE_MAX);

@@ -105,11 +105,12 @@ typedef struct {
     uint32_t process, sequence; /* of the chunk before it */
     uint32_t grain;             /* from 1 to RR_MAX_GRAIN */
     rr_column columns[RR_COLUMNS];
+    uint32_t has_samples; /* 1 if it holds its chunk's samples and values. A meta may end before this field */
 } rr_summary_meta;
 
 enum { RR_MAX_GRAIN = 60 };
 
-_Static_assert(sizeof(rr_summary_meta) == 36, "the file format is fixed");
+_Static_assert(sizeof(rr_summary_meta) == 40, "the file format is fixed");
 
 /* A chunk is a run of ops in time order. Each but the two TRACK ops takes a varint from the times column:
  * the ns since the op before it. Operands are varints in the extras column. */

@@ -96,14 +96,15 @@ static bool take_chunk(scan *scan, rr_bytes meta, const rr_block *block) {
 
 /* One that does not fit the chunk before it is ignored: it holds nothing that the chunks do not. */
 static void take_summary(rr_trace *trace, rr_bytes meta, const rr_block *block) {
-    rr_summary_meta summary;
-    if (meta.size < sizeof summary || trace->chunks.count == 0) return;
-    memcpy(&summary, meta.data, sizeof summary);
+    rr_summary_meta summary = {0};
+    if (meta.size < offsetof(rr_summary_meta, has_samples) || trace->chunks.count == 0) return;
+    memcpy(&summary, meta.data, RR_MIN(meta.size, sizeof summary));
     rr_chunk *chunk = &trace->chunks.items[trace->chunks.count - 1];
     if (summary.process != chunk->meta.process || summary.sequence != chunk->meta.sequence ||
         summary.grain > RR_MAX_GRAIN)
         return;
     chunk->summary.grain = summary.grain;
+    chunk->summary.has_samples = summary.has_samples;
     chunk->summary.block = *block;
     memcpy(chunk->summary.columns, summary.columns, sizeof summary.columns);
 }

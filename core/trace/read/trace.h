@@ -71,6 +71,7 @@ typedef struct {
     rr_block block;
     struct {
         uint32_t grain; /* 0 if the chunk has no summary (trace/write/summary.h) */
+        bool has_samples;
         rr_column columns[RR_COLUMNS];
         rr_block block;
     } summary;

@@ -1,6 +1,7 @@
 #include "trace/write/summary.h"
 
 #include "base/map.h"
+#include "wire/details.h"
 #include "wire/kind.h"
 
 enum {
@@ -8,6 +9,7 @@ enum {
     CELLS = 12,                /* up to twice as many, as a cell is a power of two */
     TARGET_OPS = 1024,
     MOST_COARSENING = 3,
+    WITH_DETAILS = 1 << 30, /* among an event's flags, until it is encoded */
 };
 
 /* An op that is, or may yet be, in the summary. */
@@ -16,6 +18,7 @@ typedef struct {
     const uint8_t *order; /* where it ended in the chunk's ops */
     uint32_t op, flags;   /* RR_OP_ENTER plus a name, whatever the flags */
     uint32_t track, name; /* the name of an instant */
+    rr_bytes details;     /* only if WITH_DETAILS */
 } summary_event;
 
 typedef struct {
@@ -37,6 +40,7 @@ struct rr_summarizer {
     RR_ARRAY(summary_track) tracks;
     RR_ARRAY(summary_event) kept;
     size_t carried;
+    size_t for_samples; /* about how many of the kept ops no coarser grid would save */
     rr_cursor extras;
     rr_buffer out[RR_COLUMNS];
 };
@@ -64,6 +68,11 @@ static bool first_in_cell(const rr_summarizer *s, summary_track *t, uint32_t nam
     return true;
 }
 
+/* The stack that a span began in says which of a sample's frames lie inside it. */
+static bool has_stack(rr_bytes details) {
+    return rr_details_find(details, "stack", RR_DETAIL_STACK, &(rr_detail){0});
+}
+
 /* Every track's open spans go at the summary's start, where their ages count from the chunk's beginning. */
 static void carry(rr_summarizer *s, summary_track *t, int64_t since_begin) {
     rr_buffer *out = &s->out[RR_COLUMN_EXTRAS];
@@ -80,8 +89,8 @@ static void carry(rr_summarizer *s, summary_track *t, int64_t since_begin) {
         rr_buffer_varint(out, name);
         rr_buffer_varint(out, rr_cursor_varint(&s->extras));
         rr_buffer_varint(out, rr_cursor_varint(&s->extras) - (uint64_t)since_begin);
-        rr_cursor_sized(&s->extras);
-        rr_buffer_byte(out, 0);
+        rr_bytes details = rr_cursor_sized(&s->extras);
+        rr_buffer_sized(out, has_stack(details) ? details : (rr_bytes){0});
     }
     s->carried += t->open.count + 1;
 }
@@ -98,7 +107,14 @@ static summary_track *switch_track(rr_summarizer *s, bool first, int64_t time, i
 }
 
 static void take_instant(rr_summarizer *s, summary_track *t, summary_event e) {
-    if (first_in_cell(s, t, e.name, e.time)) keep(s, t, e);
+    size_t before = s->kept.count;
+    bool sample = s->kinds[e.name] == RR_KIND_SAMPLE;
+    if (sample) keep_stack(s, t);
+    if (sample || rr_kinds[s->kinds[e.name]].shape == RR_SHAPE_VALUE) {
+        s->for_samples += 2 * (s->kept.count - before) + 1;
+        e.flags |= WITH_DETAILS;
+    }
+    if (e.flags & WITH_DETAILS || first_in_cell(s, t, e.name, e.time)) keep(s, t, e);
 }
 
 static void take_pause(rr_summarizer *s, summary_track *t, summary_event e) {
@@ -136,8 +152,9 @@ static RR_NOINLINE void take(rr_summarizer *s, summary_track *t, summary_event e
     if (e.op == RR_OP_ENTER_WITH || e.op == RR_OP_INSTANT) e.name = (uint32_t)rr_cursor_varint(&s->extras);
     if (e.op >= RR_OP_LEAVE_WITH && e.op <= RR_OP_INSTANT) {
         e.flags = (uint32_t)rr_cursor_varint(&s->extras);
-        rr_cursor_sized(&s->extras);
+        e.details = rr_cursor_sized(&s->extras);
     }
+    if (e.op == RR_OP_ENTER_WITH && has_stack(e.details)) e.flags |= WITH_DETAILS;
     if (e.op == RR_OP_ENTER_WITH) e.op = RR_OP_ENTER + e.name;
     if (e.op == RR_OP_INSTANT)
         take_instant(s, t, e);
@@ -234,8 +251,8 @@ static void encode(rr_summarizer *s, int64_t time) {
         time = e.time;
         if (e.op == RR_OP_ENTER_WITH || e.op == RR_OP_INSTANT) rr_buffer_varint(extras, e.name);
         if (e.op < RR_OP_LEAVE_WITH || e.op > RR_OP_INSTANT) continue;
-        rr_buffer_varint(extras, e.flags);
-        rr_buffer_byte(extras, 0);
+        rr_buffer_varint(extras, e.flags & ~(uint32_t)WITH_DETAILS);
+        rr_buffer_sized(extras, e.flags & WITH_DETAILS ? e.details : (rr_bytes){0});
     }
 }
 
@@ -248,12 +265,12 @@ uint32_t rr_summarize(rr_summarizer *summarizer, const uint8_t *kinds, const rr_
     uint64_t cell = (uint64_t)(meta->end - meta->begin) / CELLS;
     uint32_t grain = (uint32_t)(63 - __builtin_clzll(cell | 2)) + s->coarsening;
     s->cell = (int64_t)1 << grain;
-    s->tracks.count = s->kept.count = s->carried = 0;
+    s->tracks.count = s->kept.count = s->carried = s->for_samples = 0;
     for (size_t i = 0; i < RR_COLUMNS; i++) s->out[i].size = 0;
     choose(s, meta, columns);
 
-    if (s->kept.count > TARGET_OPS && s->coarsening < MOST_COARSENING) s->coarsening++;
-    if (s->kept.count < TARGET_OPS / 3 && s->coarsening > 0) s->coarsening--;
+    if (s->kept.count > TARGET_OPS + s->for_samples && s->coarsening < MOST_COARSENING) s->coarsening++;
+    if (s->kept.count < TARGET_OPS / 3 + s->for_samples && s->coarsening > 0) s->coarsening--;
     if (s->kept.count + s->carried > size / 8) return 0;
     encode(s, meta->begin);
     for (size_t i = 0; i < RR_COLUMNS; i++) summary[i] = rr_buffer_bytes(&s->out[i]);

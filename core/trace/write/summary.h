@@ -1,9 +1,10 @@
 /* A summary is a chunk again, with only a few hundred of its spans, so that the window can show a long trace
- * without unpacking it. It is in the chunk's own encoding, less the details, and a walker reads it as one.
+ * without unpacking it. It is in the chunk's own encoding, less most details, and a walker reads it as one.
  *
  * Lay a grid of 2^grain ns over the chunk. A summary has every span that crosses a grid line or an end of the
  * chunk, the first stack that a track reaches after lying quiet for a cell, and each track's first GC, raise,
- * gap and other instant in every cell. docs/file-format.md describes the block. */
+ * gap and other instant in every cell. It also has every value, and every sample with the spans that it was
+ * taken in. docs/file-format.md describes the block. */
 #ifndef RR_TRACE_WRITE_SUMMARY_H
 #define RR_TRACE_WRITE_SUMMARY_H
 

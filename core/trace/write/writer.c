@@ -184,7 +184,7 @@ void rr_writer_note(rr_writer *writer, uint32_t process, const char *code, rr_by
 void rr_writer_chunk(rr_writer *writer, rr_chunk_meta *meta, const rr_bytes columns[RR_COLUMNS]) {
     write_catalog(writer);
     write_block(writer, RR_BLOCK_CHUNK, meta, sizeof *meta, columns, meta->columns, RR_COLUMNS);
-    rr_summary_meta summary = {.process = meta->process, .sequence = meta->sequence};
+    rr_summary_meta summary = {.process = meta->process, .sequence = meta->sequence, .has_samples = 1};
     rr_bytes fewer[RR_COLUMNS];
     summary.grain = rr_summarize(writer->summarizer, writer->kinds.data, meta, columns, fewer);
     if (summary.grain)

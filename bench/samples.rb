@@ -26,42 +26,48 @@ File.write(Bench.path("shares.rb"), <<~'RUBY')
     "work and waits" => ["count(300_000)", "sleep(0.004)", "sleep(0.0005)"],
     "allocation" => ["2000.times { +'text' * 10 }", "TEXT.split", "count(20_000)"]
   }
-  parts = PROGRAMS.fetch(ARGV[0]).each_with_index.map { |code, at| eval("def part#{at} = (#{code}; nil)") }
-  spent = [0.0] * parts.size
-  Rrtrace.trace(output: "t.rrtrace", events: :samples) do
-    before = Measure.now
-    ending = before + Float(ARGV[1])
-    while before < ending
-      parts.each_with_index do |part, at|
-        send(part)
-        now = Measure.now
-        spent[at] += now - before
-        before = now
-      end
-    end
+  # The clock is read inside the parts, so that next to none of the time that they are given is their caller's.
+  SPENT = [0.0] * 3
+  PROGRAMS.fetch(ARGV[0]).each_with_index do |code, at|
+    eval("def part#{at}(before) = (#{code}; now = Measure.now; SPENT[#{at}] += now - before; now)")
   end
-  parts.zip(spent) { |part, seconds| Measure.record(part, seconds / spent.sum) }
+
+  def round(now) = part2(part1(part0(now)))
+
+  def run(seconds)
+    now = Measure.now
+    ending = now + seconds
+    now = round(round(round(round(now)))) while now < ending
+  end
+
+  seconds = Float(ARGV[1])
+  (ARGV[2] == "sampled") ? Rrtrace.trace(output: "t.rrtrace", events: :samples) { run(seconds) } : run(seconds)
+  SPENT.each_with_index { |spent, at| Measure.record("part#{at}", spent / SPENT.sum) }
 RUBY
 
 PROGRAMS = File.read(Bench.path("shares.rb")).scan(/^ +"(.*)" => \[/).flatten
 PARTS = %i[part0 part1 part2].freeze
 
-# Each part's true share, and its share of all the sampled time.
-def shares(program, ruby, flags)
-  truth = Bench.ruby(*flags, "shares.rb", program, Bench.size(12, 0.2).to_s, on: ruby, yjit: false).call
-  sampled = Bench.report("t.rrtrace")["sampled"]
-  all = sampled.sum { |row| row["self_ns"] }.to_f
-  PARTS.map { |part| [truth[part], sampled.select { |row| row["name"] == "Object##{part}" }.sum { |row| row["total_ns"] } / all] }
+def true_shares(program, ruby, flags, how, seconds)
+  Bench.ruby(*flags, "shares.rb", program, Bench.size(seconds, 0.2).to_s, how, on: ruby, yjit: false).call.values_at(*PARTS)
+end
+
+def sampled_shares
+  rows = Bench.report("t.rrtrace")["sampled"]
+  all = rows.sum { |row| row["self_ns"] }.to_f
+  PARTS.map { |part| rows.select { |row| row["name"] == "Object##{part}" }.sum { |row| row["total_ns"] } / all }
 end
 
 setups = Bench.rubies.map { |ruby| [ruby, []] } << [Bench.rubies.last, ["--yjit"]]
 rows = setups.flat_map do |ruby, flags|
   name = ["Ruby #{ruby.series}", *flags].join(" ")
   PROGRAMS.map do |program|
-    pairs = shares(program, ruby, flags)
-    error = pairs.select { |truth, _| truth > 0.05 }.map { |truth, sampled| (sampled / truth - 1).abs }.max
+    untraced = true_shares(program, ruby, flags, "untraced", 2)
+    truth = true_shares(program, ruby, flags, "sampled", 12)
+    sampled = sampled_shares
+    error = truth.zip(sampled).select { |share, _| share > 0.05 }.map { |share, estimate| (estimate / share - 1).abs }.max
     Bench.target("#{name}, #{program}: the largest error of a share", error, at_most: 0.1)
-    [name, program, *pairs.transpose.map { |list| list.map { |share| format("%.1f%%", share * 100) }.join(", ") }, error]
+    [name, program, *[untraced, truth, sampled].map { |list| list.map { |share| format("%.1f%%", share * 100) }.join(", ") }, error]
   end
 end
-Bench.table("Known shares", ["Ruby", "program", "true", "sampled", "largest error"], rows)
+Bench.table("Known shares", ["Ruby", "program", "untraced", "while sampled", "by the samples", "largest error"], rows)

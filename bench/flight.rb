@@ -54,7 +54,6 @@ File.write(Bench.path("pauses.rb"), <<~'RUBY')
   background = mode == "always_on"
   background ? Rrtrace.always_on(listen: false) : Rrtrace.start(mode: :flight, buffer: (megabytes * (1 << 20)).to_i)
   load "./work.rb"
-  resident = ->(field) { File.read("/proc/self/status")[/^#{field}:\s*(\d+)/, 1].to_i * 1024 }
   (megabytes * 4000).to_i.times { work }
   (megabytes * 4000).to_i.times { Rrtrace.mark("filling", text: "." * 100) }
 
@@ -75,7 +74,7 @@ File.write(Bench.path("pauses.rb"), <<~'RUBY')
     longest
   end
   File.write("/proc/self/clear_refs", "5") # the peak starts again
-  before = resident["VmRSS"]
+  before = Measure.bytes("VmRSS")
   saves.times do |number|
     file, began, seconds = "pause-#{number}.rrtrace", nil, nil
     saving = pause.call do
@@ -87,7 +86,7 @@ File.write(Bench.path("pauses.rb"), <<~'RUBY')
     puts [saving, pause.call { sleep seconds }, seconds].join(" ")
     File.delete(file)
   end
-  Measure.record(:more_bytes, resident["VmHWM"] - before)
+  Measure.record(:more_bytes, Measure.bytes("VmHWM") - before)
 RUBY
 
 File.write(Bench.path("slow.rb"), <<~RUBY)

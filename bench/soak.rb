@@ -3,6 +3,7 @@
 # A Rails application with the one line in its Gemfile, on Ruby 4.0 with YJIT, under clustered puma and Sidekiq.
 # Requests and jobs fork, compact, time out and are saved. Meanwhile the code is reloaded, every process is attached
 # to, and one worker is killed again and again. SECONDS sets the length: ten minutes, unless QUICK=1.
+# RRTRACE_ENABLED=0 runs the same untraced, to show how much of the growth in memory is the application's own.
 require_relative "support/bench"
 require_relative "soak/client"
 require_relative "soak/shop"
@@ -10,6 +11,7 @@ require_relative "soak/shop"
 class Soak
   CLIENTS = 4
   MEMORY_ROWS = 10
+  TRACED = ENV["RRTRACE_ENABLED"] != "0"
   # Each client, and each job that it has left, may have a socket, a pipe or a file open at any moment.
   PASSING_DESCRIPTORS = 2 * CLIENTS
 
@@ -31,7 +33,7 @@ class Soak
     wrong_jobs = wrong_among(jobs)
     Bench.target("servers that did not end well", @shop.stop.size, at_most: 0)
     report_work(requests, jobs, wrong_jobs)
-    report_traces
+    report_traces if TRACED
     @readings.each { |name, readings| report_resources(name, readings) }
   ensure
     @shop.stop
@@ -53,7 +55,7 @@ class Soak
     step = (@seconds / 80.0).clamp(0.5, 10)
     @watched.each_value do |pid|
       attach(pid) { sleep step }
-      @looks << system(*rrtrace("stacks", pid.to_s).then { |command| [command.env, *command.argv] }, out: File::NULL, unsetenv_others: true)
+      look_at_stacks(pid) if TRACED
     end
     attach(@victim, "--events", "allocations") { sleep(step) && kill_victim }
     @shop.edit
@@ -63,14 +65,19 @@ class Soak
 
   def rrtrace(*arguments) = Bench.ruby(Bench::EXE, *arguments)
 
+  def look_at_stacks(pid)
+    command = rrtrace("stacks", pid.to_s)
+    @looks << system(command.env, *command.argv, out: File::NULL, unsetenv_others: true)
+  end
+
   # The buffer is the process's only shared memory. It has a fixed size, but Sidekiq takes many minutes to fill it.
   def reading_of(pid)
-    status = File.read("/proc/#{pid}/status")
-    all, buffer = %w[VmRSS RssShmem].map { |field| status[/^#{field}:\s*(\d+)/, 1].to_i * 1024 }
+    all, buffer = %w[VmRSS RssShmem].map { |field| Measure.bytes(field, pid) }
     Reading.new((now - @began).round, buffer, all - buffer, Dir.children("/proc/#{pid}/fd").size)
   end
 
   def attach(pid, *flags)
+    return yield unless TRACED
     file = Bench.path("attached.rrtrace")
     FileUtils.rm_f(file)
     attached = @shop.launch(rrtrace("attach", pid.to_s, "-o", file, *flags))

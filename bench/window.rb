@@ -75,7 +75,7 @@ def measure_live(display)
   report = Bench.report(Bench.path("t.rrtrace"))
   pid = Bench.command("timeout", "120", "xdotool", "search", "--sync", "--name", "^rrtrace.*fib.rb$", "getwindowpid", env: display).call[:out].to_i
   idle = idle_ticks(pid)
-  peak = File.read("/proc/#{pid}/status")[/VmHWM:\s*(\d+)/, 1].to_i * 1024
+  peak = Measure.bytes("VmHWM", pid)
   Bench.target("live on fib: records dropped", report["dropped"], at_most: 0)
   Bench.target("idle window: CPU ticks in a second", idle, at_most: 0)
   Bench.table("A live window on fib", ["events", "to a file", "with a window", "ratio", "window's memory"],

@@ -76,11 +76,11 @@ class Subject
     Rrtrace.trace(output: "all.rrtrace", events: [:allocations], allocation_interval: 1) do
       work(passes)
       collector = Dir["/proc/[0-9]*"].find { |process| collector?(process) } or abort "the collector was not found"
-      @others = bytes("VmHWM", collector)
+      @others = Measure.bytes("VmHWM", File.basename(collector))
     end
     IO.popen([ENV.fetch("BENCH_CORE"), "memory", "all.rrtrace", "--unfold", "--json"]) do |report|
       report.wait_readable # it has done its work, and has more to print than a pipe holds
-      @others = [@others, bytes("VmHWM", "/proc/#{report.pid}")].max
+      @others = [@others, Measure.bytes("VmHWM", report.pid)].max
       report.read
     end
   end
@@ -93,12 +93,10 @@ class Subject
 
   def spent
     @others = 0
-    before, began = bytes("VmRSS"), Measure.now
+    before, began = Measure.bytes("VmRSS"), Measure.now
     yield
-    {seconds: Measure.now - began, bytes: bytes("VmHWM") - before + @others}
+    {seconds: Measure.now - began, bytes: Measure.bytes("VmHWM") - before + @others}
   end
-
-  def bytes(field, process = "/proc/self") = File.read("#{process}/status")[/^#{field}:\s*(\d+)/, 1].to_i * 1024
 
   # Each tool is switched on for a turn, in one process and in random order. Only the turns are timed.
   def cost

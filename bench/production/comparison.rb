@@ -95,7 +95,7 @@ module Production
       turns.to_h { |worker, list| [worker, {latencies: list.flat_map { |turn| turn[:latencies] }, saves: (worker.saves - saved[worker]).size}] }
     end
 
-    def memory(workers) = workers.to_h { |worker| [worker, {now: worker.bytes("VmRSS"), peak: worker.bytes("VmHWM")}] }
+    def memory(workers) = workers.to_h { |worker| [worker, {now: Measure.bytes("VmRSS", worker.pid), peak: Measure.bytes("VmHWM", worker.pid)}] }
 
     # The first turn is thrown away: it warms up what is new to the part, such as puma and its threads' connections.
     def take_turns(part, workers)

@@ -63,16 +63,16 @@ module Production
     end
 
     def times(part, where)
-      cost = ->(name, *other) { %i[wall cpu].map { |key| ratio(name, *other) { |sets, names| a_request(sets, names, part, key) } } }
+      cost = ->(key, *compared) { ratio(*compared) { |sets, names| a_request(sets, names, part, key) } }
       rows = variants(part).to_h do |name|
-        [name, [Bench.duration(a_request(@sets, name, part, :wall)), *cost[name], (median_turn(name, part) unless name == "untraced"),
+        [name, [Bench.duration(a_request(@sets, name, part, :wall)), cost[:wall, name], cost[:cpu, name], (median_turn(name, part) unless name == "untraced"),
           a_request(@sets, name, part, :objects).round, format("%.1f", 1000 * a_request(@sets, name, part, :major_gcs))]]
       end
       table("A request #{where}", ["time", "over untraced", "CPU of all threads", "time, median turn", "objects", "major GCs in 1,000"], rows)
       return unless rows.key?("always_on")
-      Bench.target("#{@name}: a request #{where}", cost["always_on"].first, at_most: @app.target)
+      Bench.target("#{@name}: a request #{where}", cost[:wall, "always_on"], at_most: @app.target)
       (rows.keys & %w[vernier stackprof]).each do |peer|
-        Bench.target("#{@name}: the same, over #{peer}", cost["always_on", peer].first, at_most: 1.0)
+        Bench.target("#{@name}: the same, over #{peer}", cost[:wall, "always_on", peer], at_most: 1.0)
       end
     end
 

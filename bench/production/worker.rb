@@ -84,9 +84,6 @@ module Production
 
     def saves = Dir[File.join(dir, "*.rrtrace")]
 
-    # The field is VmRSS for now, or VmHWM for the peak.
-    def bytes(field) = File.read("/proc/#{pid}/status")[/^#{field}:\s*(\d+)/, 1].to_i * 1024
-
     def kill
       signal(:KILL) if Worker.all.delete(self)
       @socket.close

@@ -7,7 +7,7 @@ class Soak
     RUBY = Rubies.find("4.0")
     MAX_BYTES = 1 << 20
     ENVIRONMENT = {"GEM_HOME" => "#{Rubies::CACHE}/rails", "GEM_PATH" => nil, "RAILS_ENV" => "production", "RRTRACE_CACHE" => nil,
-                   "MAX_BYTES" => MAX_BYTES.to_s, "REDIS_URL" => "unix://#{Bench.path("redis")}"}.freeze
+                   "RRTRACE_ENABLED" => ENV["RRTRACE_ENABLED"], "MAX_BYTES" => MAX_BYTES.to_s, "REDIS_URL" => "unix://#{Bench.path("redis")}"}.freeze
 
     attr_reader :port, :sidekiq, :edition
 

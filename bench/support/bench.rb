@@ -8,6 +8,7 @@ require "tmpdir"
 require_relative "../../setup/rubies"
 require_relative "equipment"
 require_relative "estimate"
+require_relative "measure"
 require_relative "runs"
 require_relative "side_by_side"
 require_relative "tables"
@@ -83,7 +84,7 @@ module Bench
     # For close comparisons of commands that use Measure.time.
     def side_by_side(commands, rounds:, &after_round) = SideBySide.new(commands, rounds: repeats(rounds), &after_round)
 
-    def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+    def now = Measure.now
 
     def median(numbers) = numbers.sort.then { |sorted| (sorted[(sorted.size - 1) / 2] + sorted[sorted.size / 2]) / 2.0 }
 

@@ -4,6 +4,9 @@
 module Measure
   def self.now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 
+  # A figure of a process's memory: "VmRSS" is what is resident now, and "VmHWM" its peak.
+  def self.bytes(field, pid = Process.pid) = File.read("/proc/#{pid}/status")[/^#{field}:\s*(\d+)/, 1].to_i * 1024
+
   # The number becomes `sample[name]` in the benchmark.
   def self.record(name, number) = File.write(ENV.fetch("BENCH_VALUES"), "#{name} #{number}\n", mode: "a")
 

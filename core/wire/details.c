@@ -55,12 +55,6 @@ void rr_details_frames(rr_details *details, const char *label, const uint32_t *n
                    &(rr_detail){RR_DETAIL_FRAMES, rr_bytes_of(label), .bytes = {list, (size_t)(to - list)}});
 }
 
-void rr_details_stack(rr_details *details, const char *label, uint32_t stack) {
-    uint8_t number[RR_VARINT_MAX];
-    rr_bytes bytes = {number, (size_t)(rr_varint_put(number, stack) - number)};
-    rr_details_add(details, &(rr_detail){RR_DETAIL_STACK, rr_bytes_of(label), .bytes = bytes});
-}
-
 uint32_t rr_detail_stack(const rr_detail *detail) {
     rr_cursor cursor = rr_cursor_over(detail->bytes);
     return rr_cursor_below(&cursor, UINT32_MAX);

@@ -53,8 +53,7 @@ void rr_details_name(rr_details *details, const char *label, uint32_t name);
 /* Takes as many of the first ones as fit in 1 KiB. */
 void rr_details_frames(rr_details *details, const char *label, const uint32_t *names, size_t count);
 
-/* In the form of a file. */
-void rr_details_stack(rr_details *details, const char *label, uint32_t stack);
+/* Of a detail in the form of a file. */
 uint32_t rr_detail_stack(const rr_detail *detail);
 
 /* Reads the next entry of a known type. False at the end, and at malformed bytes, which also set

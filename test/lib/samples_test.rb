@@ -4,11 +4,6 @@ require_relative "../test_helper"
 
 # Samples beside other gems. test/ext/sources/samples_test.rb has the rest.
 class SamplesBesideGemsTest < TestCase
-  SPIN = <<~RUBY
-    def cpu = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
-    def spin(seconds, ending = cpu + seconds) = (i = 0; i += 1 until i % 20_000 == 0 && cpu > ending)
-  RUBY
-
   def seconds_under(trace, name)
     trace.of("sample").select { |row| row["stack"].any? { |frame| frame["name"] == name } }.sum { |row| row["weight_ns"] } / 1e9
   end

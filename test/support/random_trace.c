@@ -39,7 +39,7 @@ static uint32_t random_stack(rr_writer *writer) {
 /* What readers need before they look further at an event: a sample's weight and stack, a value, a unit. */
 static void add_expected_details(rr_details *details, rr_writer *writer) {
     rr_details_int(details, "weight_ns", (int64_t)random_magnitude(random_one_in(10) ? 64 : 14));
-    rr_details_stack(details, "stack",
+    add_stack_detail(details, "stack",
                      random_one_in(20) ? (uint32_t)random_magnitude(32) : random_stack(writer));
     if (random_one_in(3))
         rr_details_add(details, &(rr_detail){.type = RR_DETAIL_TRUE, .label = rr_bytes_of("suspended")});
@@ -71,7 +71,7 @@ static rr_bytes random_details(rr_writer *writer, bool expected) {
         case 1: rr_details_text(&details, label, random_bytes(text, random_below(sizeof text))); break;
         case 2: rr_details_name(&details, label, names[0]); break;
         case 3: rr_details_frames(&details, label, names, RR_COUNT(names)); break;
-        case 4: rr_details_stack(&details, label, random_stack(writer)); break;
+        case 4: add_stack_detail(&details, label, random_stack(writer)); break;
         case 5:
             rr_details_add(&details, &(rr_detail){RR_DETAIL_TYPES + random_below(99), rr_bytes_of(label),
                                                   .bytes = random_bytes(text, 9)});

@@ -26,6 +26,12 @@ class TestCase < Minitest::Test
   # Pass this as `env:` for programs that need the Gemfile's gems.
   BUNDLE = {"BUNDLE_GEMFILE" => File.join(ROOT, "Gemfile"), "RUBYOPT" => "-rbundler/setup"}.freeze
 
+  # Work for a program to be sampled. It is bounded by the processor's time, so that a busy machine takes no samples away.
+  SPIN = <<~RUBY
+    def cpu = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
+    def spin(seconds, ending = cpu + seconds) = (i = 0; i += 1 until i % 20_000 == 0 && cpu > ending)
+  RUBY
+
   Result = Struct.new(:out, :err, :status) do
     def code = status.exitstatus
   end

@@ -9,6 +9,12 @@
 #include "trace/read/open.h"
 #include "wire/details.h"
 
+void add_stack_detail(rr_details *details, const char *label, uint32_t stack) {
+    uint8_t number[RR_VARINT_MAX];
+    rr_bytes bytes = {number, (size_t)(rr_varint_put(number, stack) - number)};
+    rr_details_add(details, &(rr_detail){RR_DETAIL_STACK, rr_bytes_of(label), .bytes = bytes});
+}
+
 int scratch_file(void) {
     FILE *file = tmpfile();
     CHECK(file);

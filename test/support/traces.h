@@ -6,6 +6,10 @@
 #include "check.h"
 #include "trace/read/reading.h"
 #include "trace/write/stream.h"
+#include "wire/details.h"
+
+/* In the form of a file. */
+void add_stack_detail(rr_details *details, const char *label, uint32_t stack);
 
 /* An empty file with no name. */
 int scratch_file(void);

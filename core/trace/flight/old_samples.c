@@ -1,13 +1,9 @@
 #include "trace/flight/old_samples.h"
 
+#include "base/random.h"
 #include "platform/clock.h"
 
 static const float LEAST_SHARE = 0x1p-12F, MOST_SHARE = 0.5F, RISING = 1.25F;
-
-static uint64_t random_below(rr_old_samples *samples, uint64_t limit) {
-    samples->random = samples->random * 6364136223846793005U + 1442695040888963407U;
-    return (uint64_t)(((unsigned __int128)samples->random * limit) >> 64);
-}
 
 static bool alike(const rr_kept *a, const rr_kept *b) {
     return a->thread == b->thread && a->fiber == b->fiber && a->suspended == b->suspended;
@@ -29,7 +25,7 @@ static size_t join(rr_old_samples *samples, uint64_t present, uint64_t rate) {
             *group = (struct rr_sample_group){kept, kept->end};
             continue;
         }
-        if (random_below(samples, sum) < kept->weight_ns) group->chosen = kept;
+        if (rr_random_below(&samples->random, sum) < kept->weight_ns) group->chosen = kept;
         rr_kept *gone = group->chosen == kept ? chosen : kept;
         group->chosen->weight_ns = sum;
         group->chosen->end = kept->end;

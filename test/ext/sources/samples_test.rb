@@ -3,12 +3,6 @@
 require_relative "../../test_helper"
 
 class SamplesTest < TestCase
-  # It is bounded by the processor's time, so that a busy machine takes no samples away.
-  SPIN = <<~RUBY
-    def cpu = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
-    def spin(seconds, ending = cpu + seconds) = (i = 0; i += 1 until i % 20_000 == 0 && cpu > ending)
-  RUBY
-
   def sampled(source, *flags, events: "samples", **options) = trace("#{source}\nBEGIN { #{SPIN} }", "--events", events, *flags, **options)
 
   def places(row) = row["stack"].map { |frame| [frame["name"], frame["line"]] }

@@ -1,13 +1,14 @@
 # frozen_string_literal: true
 
 require "etc"
+require_relative "../../../setup/rubies"
 
 # The built gem, installed for the Windows Ruby and used through the command that RubyGems makes.
 class WindowsGemChecks < TestCase
   def test_the_built_gem_installs_and_traces
     succeed(execute(RbConfig.ruby, "#{RbConfig::CONFIG["bindir"]}/gem", "build", "rrtrace.gemspec", "--output", path("rrtrace.gem"), chdir: ROOT))
     FileUtils.cp(Gem::Specification.find_by_name("zstd-ruby").cache_file, dir)
-    env = {"RRTRACE_TARGET_RUBY" => "#{Dir.home}/.cache/rrtrace/windows", "MAKEFLAGS" => "-j#{Etc.nprocessors}", "PKG_CONFIG" => "false",
+    env = {"RRTRACE_TARGET_RUBY" => File.join(Rubies::CACHE, "windows"), "MAKEFLAGS" => "-j#{Etc.nprocessors}", "PKG_CONFIG" => "false",
            "RRTRACE_CFLAGS" => "-O0 -g0", "GEM_HOME" => path("gems"), "GEM_PATH" => path("gems"), "RUBYOPT" => nil, "BUNDLER_SETUP" => nil}
     succeed(launch(RbConfig.ruby, "#{__dir__}/cross_gem.rb", "install", "--local", "--no-document", "rrtrace.gem", env:).finish(900))
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "support/check.h"
+#include "support/traces.h"
 #include "trace/read/open.h"
 #include "trace/write/stream.h"
 
@@ -59,7 +59,7 @@ void scene_stack(const char *stack) {
     uint32_t number = 0;
     for (size_t size; (size = strcspn(stack, " ")); stack += size + (stack[size] != 0))
         number = rr_writer_stack(scene.writer, number, name_of(RR_KIND_FRAME, stack, size));
-    rr_details_stack(&scene.details, "stack", number);
+    add_stack_detail(&scene.details, "stack", number);
 }
 
 static rr_bytes next_event(uint32_t track) {

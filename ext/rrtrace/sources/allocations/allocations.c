@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/random.h"
 #include "capture/context.h"
 #include "capture/names.h"
 #include "capture/rings.h"
@@ -31,8 +32,7 @@ static uint64_t countdown, random_state;
 /* As if each allocation were picked by the throw of a die, so that no loop can run in step with it. */
 static uint64_t next_gap(void) {
     if (interval == 1) return 1;
-    random_state = random_state * 6364136223846793005U + 1442695040888963407U;
-    double uniform = (double)((random_state >> 11) + 1) * 0x1p-53;
+    double uniform = (double)(rr_random_below(&random_state, 1ULL << 53) + 1) * 0x1p-53;
     return 1 + (uint64_t)(log(uniform) / log1p(-1.0 / interval));
 }
 

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "base/random.h"
 #include "platform/clock.h"
 #include "platform/wakeup.h"
 #include "state.h"
@@ -64,21 +65,16 @@ static void request(void) {
     pthread_mutex_unlock(&requesting);
 }
 
-static int64_t random_below(uint64_t *state, int64_t limit) {
-    *state = *state * 6364136223846793005U + 1442695040888963407U;
-    return (int64_t)((*state >> 16) % (uint64_t)limit);
-}
-
 /* From half the interval to one and a half. */
 static int64_t random_pause(uint64_t *state) {
-    return interval / 2 + random_below(state, interval);
+    return interval / 2 + (int64_t)rr_random_below(state, (uint64_t)interval);
 }
 
 /* After a rest, the ticks go on as if they had never stopped: `now` falls anywhere in a pause. If a pause
  * began there, what comes straight after each wait would never be sampled. */
 static void end_rest(int64_t now) {
     static uint64_t random;
-    int64_t pause = random_pause(&random), began = now - random_below(&random, pause);
+    int64_t pause = random_pause(&random), began = now - (int64_t)rr_random_below(&random, (uint64_t)pause);
     if (began > latest_tick) latest_tick = began;
     next_tick = began + pause;
 }

@@ -1,5 +1,5 @@
-/* Numbers that only need to look random. The state is the caller's, so this is safe in any hook or handler, and
- * leaves the program's own generators as they are. Any value is a valid state. */
+/* Numbers that only need to look random. The state is the caller's, so this is safe in any hook or handler,
+ * and leaves the program's own generators as they are. Any value is a valid state. */
 #ifndef RR_BASE_RANDOM_H
 #define RR_BASE_RANDOM_H
 

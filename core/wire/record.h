@@ -31,7 +31,7 @@ typedef enum {
     RR_RECORD_STATE,     /* an rr_thread_state in place of the name */
     RR_RECORD_FIBER,     /* the thread switched to the message's fiber */
     RR_RECORD_FIBER_END, /* the message's fiber was collected */
-    RR_RECORD_DATA,      /* 15 more bytes of the message before it */
+    RR_RECORD_DATA,      /* this and above: 15 more bytes of the message before it */
 } rr_record_type;
 
 typedef enum {

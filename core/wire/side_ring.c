@@ -10,6 +10,16 @@ static inline uint32_t lap_of(const rr_region *region, uint64_t position) {
     return (uint32_t)(position >> __builtin_ctzll(region->sizes.side)) & 0xff;
 }
 
+/* The low byte of each record of a message but its first. */
+static inline uint8_t data_mark(uint32_t lap) {
+    return (uint8_t)(0x80 | lap);
+}
+
+/* An attach may meet a process of an older rrtrace, which marks no lap. */
+static inline bool has_mark(rr_record record, uint8_t mark) {
+    return (uint8_t)record.word == mark || (uint8_t)record.word == RR_RECORD_DATA;
+}
+
 static inline void store(rr_record *to, rr_record record) {
     __atomic_store_n(&to->ticks, record.ticks, __ATOMIC_RELAXED);
     __atomic_store_n(&to->word, record.word, __ATOMIC_RELEASE);
@@ -33,7 +43,7 @@ static bool reserve(const rr_region *region, uint64_t count, uint64_t *position)
 }
 
 /* Takes up to 15 bytes. */
-static inline rr_record data_record(const uint8_t *bytes, size_t left) {
+static inline rr_record data_record(const uint8_t *bytes, size_t left, uint8_t mark) {
     uint64_t low = 0, high = 0;
     if (RR_LIKELY(left > 15)) {
         memcpy(&low, bytes, sizeof low);
@@ -42,7 +52,7 @@ static inline rr_record data_record(const uint8_t *bytes, size_t left) {
         for (size_t at = 0; at < left && at < 8; at++) low |= (uint64_t)bytes[at] << 8 * at;
         for (size_t at = 8; at < left; at++) high |= (uint64_t)bytes[at] << 8 * (at - 8);
     }
-    return (rr_record){low, high << 8 | RR_RECORD_DATA};
+    return (rr_record){low, high << 8 | mark};
 }
 
 bool rr_side_put(const rr_region *shared, const rr_message *message) {
@@ -55,10 +65,11 @@ bool rr_side_put(const rr_region *shared, const rr_message *message) {
     for (uint64_t at = 0; at < count; at += LINE)
         __builtin_prefetch(slot(region, position + PREFETCHED + at), 1);
 
+    uint8_t mark = data_mark(lap_of(region, position));
     store(slot(region, position + 1),
-          (rr_record){(uint64_t)message->fiber << 32 | message->thread, after << 8 | RR_RECORD_DATA});
+          (rr_record){(uint64_t)message->fiber << 32 | message->thread, after << 8 | mark});
     for (uint64_t at = 0, next = position + 2; at < details.size; at += 15, next++)
-        store(slot(region, next), data_record(details.data + at, details.size - at));
+        store(slot(region, next), data_record(details.data + at, details.size - at, mark));
     uint32_t middle = (uint32_t)details.size << 8 | lap_of(region, position);
     store(slot(region, position),
           (rr_record){message->ticks, rr_record_word(message->type, middle, message->name)});
@@ -76,6 +87,15 @@ uint64_t rr_side_get(const rr_region *shared, uint64_t position, rr_message *mes
         return 0;
 
     rr_record second = load(slot(region, position + 1));
+    uint8_t mark = data_mark(lap_of(region, position));
+    if (!has_mark(second, mark)) return 0;
+    for (uint64_t at = 0, next = position + 2; at < size; at += 15, next++) {
+        rr_record piece = load(slot(region, next));
+        if (!has_mark(piece, mark)) return 0;
+        uint64_t rest = piece.word >> 8;
+        memcpy(room + at, &piece.ticks, 8);
+        memcpy(room + at + 8, &rest, 8);
+    }
     *message = (rr_message){.ticks = first.ticks,
                             .after = second.word >> 8,
                             .type = type,
@@ -83,12 +103,6 @@ uint64_t rr_side_get(const rr_region *shared, uint64_t position, rr_message *mes
                             .thread = (uint32_t)second.ticks,
                             .fiber = (uint32_t)(second.ticks >> 32),
                             .details = {room, size}};
-    for (uint64_t at = 0, next = position + 2; at < size; at += 15, next++) {
-        rr_record piece = load(slot(region, next));
-        uint64_t rest = piece.word >> 8;
-        memcpy(room + at, &piece.ticks, 8);
-        memcpy(room + at + 8, &rest, 8);
-    }
     return rr_message_records(size);
 }
 

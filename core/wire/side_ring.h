@@ -2,7 +2,10 @@
  *
  * A message is a run of records. The first has the time, the type, the name, the size of the details and the
  * number of the ring's lap, and is stored last: a collector that finds another lap there knows that the
- * writer has not finished. The second says whose it is, and the rest hold the details. */
+ * writer has not finished. The second says whose it is, and the rest hold the details.
+ *
+ * These carry the lap too. In a ring that overwrites, a writer may be held up for a whole lap and then store
+ * over a newer message, which must be counted as lost and not be read. */
 #ifndef RR_WIRE_SIDE_RING_H
 #define RR_WIRE_SIDE_RING_H
 
@@ -28,7 +31,7 @@ static inline uint64_t rr_message_records(size_t details_size) {
 bool rr_side_put(const rr_region *shared, const rr_message *message);
 
 /* Reads the message at `position`, with its details in `room`. Returns how many records it takes, or 0 if no
- * finished message starts there. */
+ * finished and intact message starts there. */
 uint64_t rr_side_get(const rr_region *shared, uint64_t position, rr_message *message,
                      uint8_t room[RR_MAX_DETAILS + 15]);
 

@@ -137,8 +137,8 @@ static char *samples_and_values(rr_tile *tile, int grain) {
              row++)
             for (const rr_bar *bar = tile->bars + starts[row]; bar < tile->bars + starts[row + 1]; bar++)
                 if (bar->rank >= grain)
-                    rr_buffer_printf(&text, "%u %u %u %ld %ld\n", part->track, row, bar->name, (long)bar->start,
-                                     (long)bar->end);
+                    rr_buffer_printf(&text, "%u %u %u %ld %ld\n", part->track, row, bar->name,
+                                     (long)bar->start, (long)bar->end);
     }
     free(tile);
     return (char *)rr_buffer_terminated(&text);

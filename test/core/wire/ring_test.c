@@ -51,6 +51,25 @@ TEST(an_unfinished_message_holds_the_drain_until_the_writers_are_gone) {
     rr_trace_close(trace);
 }
 
+TEST(a_message_that_a_writer_from_the_lap_before_stored_over_is_lost_and_not_read) {
+    for (uint64_t late = 0; late < 4; late++) {
+        producer *producer = producer_new();
+        const rr_region *region = &producer->region;
+        region->header->overwrites = true;
+        rr_message message = mark_with(rr_bytes_of("more than one record's worth")), read;
+        uint8_t room[RR_MAX_DETAILS + 15];
+        uint64_t first = region->header->side_head, again = first + region->sizes.side;
+        CHECK(rr_side_put(region, &message));
+        rr_record stale = region->side[first + late];
+        region->header->side_head = again;
+        CHECK(rr_side_put(region, &message));
+        CHECK_EQ(rr_side_get(region, again, &read, room), 4);
+        region->side[first + late] = stale;
+        CHECK_EQ(rr_side_get(region, again, &read, room), 0);
+        rr_trace_close(producer_finish(producer));
+    }
+}
+
 static void play_calls(producer *producer, int count) {
     while (count--) producer_play(producer, ">b20 <b20");
 }

@@ -5,11 +5,11 @@
 #include "capture/names.h"
 #include "capture/rings.h"
 #include "platform/resident.h"
+#include "sources/hangs/thread_states.h"
 #include "sources/samples/samples.h"
 #include "sources/samples/timer.h"
 #include "sources/source.h"
 #include "sources/spans.h"
-#include "sources/usage.h"
 #include "vm/heap.h"
 #include "vm/threads.h"
 
@@ -36,7 +36,7 @@ static void record_all(void) {
     if (resident) record("rss_bytes", resident);
     for (size_t at = 0; at < RR_COUNT(heap_keys); at++)
         if (!NIL_P(heap_keys[at])) record(heap_labels[at], (int64_t)rb_gc_stat(heap_keys[at]));
-    if (RR_VM_THREAD_EVENTS) record("gvl_waiting_threads", rr_usage_gvl_waiters());
+    if (RR_VM_THREAD_EVENTS) record("gvl_waiting_threads", rr_thread_states_count_ready());
     if (jit_bytes) record("yjit_code_bytes", jit_bytes);
 }
 

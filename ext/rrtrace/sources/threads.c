@@ -23,7 +23,7 @@ static uint32_t last_running; /* where states are inferred */
 
 static void set_state(uint32_t thread, rr_thread_state state) {
     if (states_wanted) rr_emit_about(thread, 0, RR_RECORD_STATE, state);
-    rr_usage_see_state(thread, state);
+    if (state == RR_STATE_RUNNING) rr_usage_see_running(thread);
     if (!RR_VM_THREAD_EVENTS) return;
     rr_samples_see_state(thread, state);
     rr_thread_states_see(thread, state);

@@ -1,19 +1,14 @@
-/* What each thread has used, from figures that the VM and the system keep anyway, and how many threads are
- * waiting for the GVL. */
+/* What each thread has used, from figures that the VM and the system keep anyway. */
 #ifndef RR_SOURCES_USAGE_H
 #define RR_SOURCES_USAGE_H
 
 #include "wire/details.h"
-#include "wire/record.h"
 
 /* From the hook on threads' states. On Ruby 3.1, from wherever a thread is seen to be running. */
-void rr_usage_see_state(uint32_t thread, rr_thread_state state);
+void rr_usage_see_running(uint32_t thread);
 
 /* Ractors allocate side by side, so from now on nobody's share is known. */
 void rr_usage_see_ractor(void);
-
-/* Always 0 on Ruby 3.1. */
-uint32_t rr_usage_gvl_waiters(void);
 
 typedef struct {
     int64_t cpu_ns;

@@ -14,6 +14,9 @@ typedef struct {
 /* From the VM's hook on threads' states. */
 void rr_thread_states_see(uint32_t thread, rr_thread_state state);
 
+/* How many threads are waiting for the GVL. Always 0 on Ruby 3.1. */
+uint32_t rr_thread_states_count_ready(void);
+
 /* When an epoch begins. */
 void rr_thread_states_forget(void);
 

@@ -41,7 +41,7 @@ static void take_sample(void *unused) {
     }
     rr_tick tick = rr_timer_answer();
     if (!RR_VM_THREAD_EVENTS) atomic_fetch_add_explicit(&answered, 1, memory_order_relaxed);
-    if (!RR_VM_THREAD_EVENTS) rr_usage_see_state(rr_context_ruby().thread, RR_STATE_RUNNING);
+    if (!RR_VM_THREAD_EVENTS) rr_usage_see_running(rr_context_ruby().thread);
     if (on_tick) on_tick();
     rr_weight weight = rr_weights_take(rr_context_ruby().thread, &tick);
     /* Where a wait ended is worth knowing, even with no time to give it. */

@@ -63,7 +63,7 @@ rows = setups.flat_map do |ruby, flags|
   name = ["Ruby #{ruby.series}", *flags].join(" ")
   PROGRAMS.map do |program|
     untraced = true_shares(program, ruby, flags, "untraced", 2)
-    truth = true_shares(program, ruby, flags, "sampled", 12)
+    truth = true_shares(program, ruby, flags, "sampled", 20)
     sampled = sampled_shares
     error = truth.zip(sampled).select { |share, _| share > 0.05 }.map { |share, estimate| (estimate / share - 1).abs }.max
     Bench.target("#{name}, #{program}: the largest error of a share", error, at_most: 0.1)

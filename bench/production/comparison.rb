@@ -16,6 +16,8 @@ module Production
     # A boot leaves the heap the same each time, and a few thousand objects more or less can make major GCs several
     # times as frequent. So all the processes of a set first make up to this many, a new number for each set.
     MOST_BALLAST = 100_000
+    # These must be in place before code is loaded or compiled, so a parent of forks has them too.
+    EARLY_PIECES = %w[probes locks loads].freeze
 
     attr_reader :pages
 
@@ -36,8 +38,8 @@ module Production
     def warming_passes = Bench.size(@app.warming_passes, 1)
 
     def parent
-      probed = @variants.any? { |name| Variant.new(name).pieces.include?("probes") }
-      Worker.boot(@name, probed ? "probes" : "untraced").warm(warming_passes).tap do |parent|
+      early = @variants.flat_map { |name| Variant.new(name).pieces } & EARLY_PIECES
+      Worker.boot(@name, early.any? ? early.join("+") : "untraced").warm(warming_passes).tap do |parent|
         parent.ask(:stop_tracing)
         parent.ask(:turn, warming_passes / 2)
       end

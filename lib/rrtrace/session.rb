@@ -19,6 +19,7 @@ module Rrtrace
 
     @options = nil
     @companions = []
+    @began_under_jit = {}
 
     class << self
       attr_reader :options
@@ -26,6 +27,8 @@ module Rrtrace
       def started? = !@options.nil?
 
       def flight? = @options&.mode == :flight
+
+      def jit? = %i[YJIT ZJIT].any? { |name| RubyVM.const_defined?(name) && RubyVM.const_get(name).enabled? }
 
       # Joins the collector at `address`, which writes `output`, or else starts one if the options call for it.
       def start(options, address: nil, output: nil)
@@ -48,6 +51,7 @@ module Rrtrace
             companion.start(options)
             @companions << companion
           end
+          note_compiled_code(options)
           Counters.read
           running = true
         ensure
@@ -71,6 +75,14 @@ module Rrtrace
       end
 
       private
+
+      # These events put functions in the place of Ruby's own, for good. Compiled code keeps the function that it saw.
+      def note_compiled_code(options)
+        (options.events & %i[locks loads]).each do |event|
+          next unless @began_under_jit.fetch(event) { @began_under_jit[event] = jit? }
+          Native.note(:"#{event}_after_jit", "A JIT was on before `#{event}` was, so they are not seen in the code that it had compiled by then.")
+        end
+      end
 
       # A thread that is still waiting has not been sampled since it began to.
       def note_threads

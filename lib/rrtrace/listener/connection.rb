@@ -73,7 +73,7 @@ module Rrtrace
           raise Error, "it has probes, and hooks would switch its JIT off for good" if options.engine == :hooks
         elsif options.engine == :probes
           raise Error, "it has no probes: they come with `require \"rrtrace/probes\"` at its start"
-        elsif options.call_hooks? && jit? && !given[:engine]
+        elsif options.call_hooks? && Session.jit? && !given[:engine]
           @options = Options.new(**given, events: options.events - Options::CALL_EVENTS)
           return NO_CALLS
         end
@@ -94,8 +94,6 @@ module Rrtrace
       end
 
       def stacks = [Native.stacks || raise(Error, "the threads of its Ruby cannot be read"), PoolWaits.all]
-
-      def jit? = %i[YJIT ZJIT].any? { |name| RubyVM.const_defined?(name) && RubyVM.const_get(name).enabled? }
 
       def follow(address, output)
         if (options = @options)

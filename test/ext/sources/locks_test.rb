@@ -91,6 +91,16 @@ class LocksTest < TestCase
     assert_equal [%w[reactor reactor], 2], [trace.of("lock").map { |row| row["held_by"] }, trace.of("lock").uniq { |row| row["fiber"] }.size]
   end
 
+  def test_a_trace_says_if_a_jit_was_on_before_locks_first_were
+    jit = api(<<~RUBY).out == "true"
+      print defined?(RubyVM::YJIT.enabled?) && RubyVM::YJIT.enabled?
+      Rrtrace.trace(output: "first.rrtrace", events: "locks") {}
+      RubyVM::YJIT.enable if defined?(RubyVM::YJIT.enable)
+      Rrtrace.trace(output: "second.rrtrace", events: "locks") {}
+    RUBY
+    assert_equal [jit] * 2, %w[first second].map { |name| read("#{name}.rrtrace").of("note").any? { |row| row["code"] == "locks_after_jit" } }
+  end
+
   def test_a_holder_that_has_not_run_since_the_start_keeps_one_number
     api(<<~RUBY)
       lock = Mutex.new

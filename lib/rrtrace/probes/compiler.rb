@@ -74,7 +74,7 @@ module Rrtrace
         rewriter, code = probe(definitions)
         return if rewriter.insertions.empty?
         binary = Binary.new(code.to_binary)
-        binary.restore_places(Origins.new(@source, rewriter.text, rewriter.insertions))
+        binary.restore_places(Origins.new(@source, definitions.nodes, rewriter.text, rewriter.insertions))
         binary.hide_local(Rewriter::LOCAL)
         binary.relabel(label)
         binary.bytes

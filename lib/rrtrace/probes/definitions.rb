@@ -22,13 +22,18 @@ module Rrtrace
       # Byte offsets of the `def`, of the end of its parameters or its equals sign, and of its end.
       Definition = Struct.new(:line, :start, :body, :finish, :endless, :fragile)
 
-      attr_reader :all
+      # A loop takes the place of recursion, as generated code can nest deeper than the stack allows.
+      def self.nodes_under(root) = [root].tap { |nodes| nodes.each { |node| nodes.concat(node.compact_child_nodes) } }
+
+      attr_reader :all, :nodes
 
       def initialize(source, skip_tiny: false)
         @source = source
         result = Prism.parse(source)
         @parsed = result.success?
-        @all = nodes_under(result.value).grep(Prism::DefNode).reject { |node| skip_tiny && tiny?(node) }.map { |node| describe(node) }
+        @nodes = Definitions.nodes_under(result.value)
+        @returns = @nodes.any?(Prism::ReturnNode)
+        @all = @nodes.grep(Prism::DefNode).reject { |node| skip_tiny && tiny?(node) }.map { |node| describe(node) }
       end
 
       # A Prism gem can find errors in what Ruby accepts. Its methods then count where Ruby's parser agrees.
@@ -41,19 +46,16 @@ module Rrtrace
 
       private
 
-      # A loop takes the place of recursion, as generated code can nest deeper than the stack allows.
-      def nodes_under(root) = [root].tap { |nodes| nodes.each { |node| nodes.concat(node.compact_child_nodes) } }
-
       def describe(node)
         head = node.equal_loc || node.rparen_loc || node.parameters&.location || node.name_loc
-        Definition.new(node.location.start_line, node.location.start_offset, head.end_offset, finish_of(node), !node.equal_loc.nil?, Returns.miscompiled?(node))
+        Definition.new(node.location.start_line, node.location.start_offset, head.end_offset, finish_of(node), !node.equal_loc.nil?, @returns && Returns.miscompiled?(node))
       end
 
       # The Prism of Ruby 3.3 ends a call at its block argument, before the closing bracket.
       def finish_of(node)
         finish = node.location.end_offset
         return finish unless node.equal_loc
-        brackets = nodes_under(node).grep(Prism::CallNode).filter_map { |call| call.closing_loc&.end_offset }.sort
+        brackets = Definitions.nodes_under(node).grep(Prism::CallNode).filter_map { |call| call.closing_loc&.end_offset }.sort
         brackets.reduce(finish) { |reached, bracket| (bracket > reached && only_closes?(reached, bracket)) ? bracket : reached }
       end
 

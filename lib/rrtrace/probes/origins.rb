@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "prism"
+require_relative "definitions"
 
 module Rrtrace
   module Probes
@@ -10,18 +11,12 @@ module Rrtrace
       # Whether the VM compiles from Prism's nodes or from those of its older parser.
       PRISM = RUBY_DESCRIPTION.include?("+PRISM")
 
-      # An insertion's offset in the original, and where it starts and finishes in the rewritten source.
-      Shift = Struct.new(:original, :start, :finish)
-
-      def initialize(source, rewritten, insertions)
-        added = 0
-        @shifts = [Shift.new(0, -1, 0)] + insertions.map do |insertion|
-          Shift.new(insertion.offset, insertion.offset + added, insertion.offset + (added += insertion.text.bytesize))
-        end
-        @shifts.reverse!
+      # `nodes` are Prism's of the original, each before those inside it.
+      def initialize(source, nodes, rewritten, insertions)
+        @offsets = original_offsets(source, insertions)
         @lines = line_starts(source)
         @rewritten_lines = line_starts(rewritten)
-        @numbers = match_nodes(source, rewritten)
+        @numbers = match_nodes(source, nodes, rewritten)
       end
 
       # Nil for a node that the probes brought.
@@ -34,10 +29,19 @@ module Rrtrace
 
       private
 
-      def offset(rewritten)
-        shift = @shifts.bsearch { |candidate| candidate.start < rewritten } || @shifts.last
-        shift.original + [rewritten - shift.finish, 0].max
+      # By offset in the rewritten source. All of an insertion leads to where it was made.
+      def original_offsets(source, insertions)
+        offsets = [] #: Array[Integer]
+        taken = 0
+        insertions.each do |insertion|
+          offsets.concat((taken...insertion.offset).to_a).fill(insertion.offset, offsets.size, insertion.text.bytesize)
+          taken = insertion.offset
+        end
+        offsets.concat((taken..source.bytesize).to_a)
       end
+
+      # The VM gives some nodes a place before the start or past the end.
+      def offset(rewritten) = rewritten.negative? ? 0 : @offsets[rewritten] || (@offsets[-1] + rewritten - @offsets.size + 1)
 
       # By line number. Columns count bytes, and parse.y's start after a BOM.
       def line_starts(source)
@@ -50,9 +54,9 @@ module Rrtrace
       end
 
       # Two nodes are the same if they have one type and cover the same part of the original. Several such pair up in order.
-      def match_nodes(source, rewritten)
+      def match_nodes(source, nodes, rewritten)
         originals = {} #: Hash[Symbol, untyped]
-        each_node(source, @lines) do |number, type, start, finish|
+        each_node(source, @lines, nodes) do |number, type, start, finish|
           by_range = originals[type] ||= {}
           by_range[start << 30 | finish] = [*by_range[start << 30 | finish], number]
         end
@@ -63,14 +67,9 @@ module Rrtrace
         numbers
       end
 
-      def each_node(source, lines, &block) = PRISM ? each_prism_node(source, &block) : each_vm_node(source, lines, &block)
-
-      def each_prism_node(source)
-        pending = [Prism.parse(source).value]
-        while (node = pending.pop)
-          yield node.node_id, node.type, node.start_offset, node.end_offset
-          pending.concat(node.compact_child_nodes)
-        end
+      def each_node(source, lines, nodes = nil, &block)
+        return each_vm_node(source, lines, &block) unless PRISM
+        (nodes || Definitions.nodes_under(Prism.parse(source).value)).each { |node| yield node.node_id, node.type, node.start_offset, node.end_offset }
       end
 
       def each_vm_node(source, lines)

@@ -1,8 +1,10 @@
-/* GC pauses. One collection can take many: marking and sweeping both go on in steps between Ruby code. These
- * hooks run inside the GC, where nothing may allocate. */
+#include "sources/gc.h"
+
 #include "capture/emit.h"
 #include "capture/names.h"
 #include "sources/source.h"
+#include "vm/heap.h"
+#include "vm/threads.h"
 #include "vm/vm.h"
 
 static struct { VALUE state, major_by, gc_by, marking, sweeping; } symbols;
@@ -65,9 +67,19 @@ static VALUE symbol(const char *name) {
     return ID2SYM(rb_intern(name));
 }
 
+static void note_ractor(void) {
+    rr_add_note("gc_ended",
+                "GC is not recorded once there is a second Ractor, since this Ruby's hook on it can "
+                "then crash. Ruby 3.1.4 and 3.2.3 mend that.");
+}
+
 static void start(VALUE options) {
-    installed = rr_setting_has(options, "events", "gc");
-    if (!installed) return;
+    if (!rr_setting_has(options, "events", "gc")) return;
+    if (rr_vm_ractor_count() > 1 && !rr_vm_gc_hooks_bear_ractors()) {
+        note_ractor();
+        return;
+    }
+    installed = true;
     symbols.state = symbol("state");
     symbols.major_by = symbol("major_by");
     symbols.gc_by = symbol("gc_by");
@@ -83,6 +95,12 @@ static void start(VALUE options) {
 static void stop(void) {
     if (installed) rr_vm_remove_hook(on_event);
     installed = false;
+}
+
+void rr_gc_before_ractor(void) {
+    if (!installed || rr_vm_gc_hooks_bear_ractors()) return;
+    stop();
+    note_ractor();
 }
 
 const rr_source rr_source_gc = {.start = start, .stop = stop};

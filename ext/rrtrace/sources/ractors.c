@@ -9,6 +9,7 @@
 #include "capture/emit.h"
 #include "capture/names.h"
 #include "sources/allocations/allocations.h"
+#include "sources/gc.h"
 #include "sources/source.h"
 #include "sources/usage.h"
 #include "vm/threads.h"
@@ -52,7 +53,9 @@ static void on_new_ractor(VALUE tracepoint, void *unused) {
     any_seen = true;
     if (rb_tracearg_event_flag(rb_tracearg_from_tracepoint(tracepoint)) == RUBY_EVENT_CALL) {
         rr_usage_see_ractor();
-        if (rr_in_main_ractor()) rr_allocations_before_ractor();
+        if (!rr_in_main_ractor()) return;
+        rr_allocations_before_ractor();
+        rr_gc_before_ractor();
         return;
     }
     if (!rr_is_recording()) return;

@@ -13,15 +13,18 @@ static long teeny_version(void) {
     return strtol(strrchr(ruby_version, '.') + 1, NULL, 10);
 }
 
-/* Before 3.1.4 and 3.2.3, the VM reads a new Ractor's frame before there is one (Ruby's bug 18464). In 3.4 it
- * takes a lock for the hook, at which another Ractor's GC can mark the half-made object. */
-bool rr_vm_allocations_bear_ractors(void) {
+/* Before 3.1.4 and 3.2.3, the VM reads a new Ractor's frame before there is one (Ruby's bug 18464). */
+bool rr_vm_gc_hooks_bear_ractors(void) {
     switch (RUBY_API_VERSION_CODE) {
     case 30100: return teeny_version() >= 4;
     case 30200: return teeny_version() >= 3;
-    case 30400: return false;
     default: return true;
     }
+}
+
+/* Ruby 3.4 takes a lock for the hook, at which another Ractor's GC can mark the half-made object. */
+bool rr_vm_allocations_bear_ractors(void) {
+    return rr_vm_gc_hooks_bear_ractors() && RUBY_API_VERSION_CODE != 30400;
 }
 
 static ID marked;

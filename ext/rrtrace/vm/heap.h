@@ -18,7 +18,8 @@ VALUE rr_vm_gc_stat_key(const char *name);
 /* NULL if allocations can be recorded, and otherwise why not, as the end of a sentence. */
 const char *rr_vm_allocations_refusal(void);
 
-/* Whether the allocation hook may stay while a second Ractor runs. */
+/* Whether any hook on the GC, and the one on allocations, may stay while a second Ractor runs. */
+bool rr_vm_gc_hooks_bear_ractors(void);
 bool rr_vm_allocations_bear_ractors(void);
 
 /* For the GC_END_MARK hook, where nothing has been freed yet: whether the GC has found the object to be in

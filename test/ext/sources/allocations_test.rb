@@ -120,7 +120,22 @@ class AllocationsTest < TestCase
     assert_equal 2, counts.uniq(&:first).size
   end
 
-  def ractors_crash? = !ruby_from?("3.1.4") || (ruby_from?("3.2") && !ruby_from?("3.2.3")) || (ruby_from?("3.4") && !ruby_from?("3.5"))
+  def gc_hooks_crash? = !ruby_from?("3.1.4") || (ruby_from?("3.2") && !ruby_from?("3.2.3"))
+
+  def ractors_crash? = gc_hooks_crash? || (ruby_from?("3.4") && !ruby_from?("3.5"))
+
+  def test_a_collection_as_a_ractor_starts_does_no_harm_whichever_began_first
+    result = api(<<~RUBY)
+      Warning[:experimental] = false
+      def stressed(work) = (GC.stress = true; work.call.then { |ractor| ractor.respond_to?(:value) ? ractor.value : ractor.take }.tap { GC.stress = false })
+      Rrtrace.trace(output: "first.rrtrace", events: :gc) { GC.start; print stressed(-> { Ractor.new { 1 } }) }
+      parent = Ractor.new { Ractor.receive; Ractor.new { 2 }.then { |child| child.respond_to?(:value) ? child.value : child.take } }
+      Rrtrace.trace(output: "second.rrtrace", events: :gc) { print stressed(-> { parent << nil }) }
+    RUBY
+    assert_equal "12", result.out
+    refute_empty read("first.rrtrace").of("gc")
+    assert_equal [gc_hooks_crash?] * 2, %w[first second].map { |name| read("#{name}.rrtrace").of("note").any? { |row| row["code"] == "gc_ended" } }
+  end
 
   def test_a_ractor_ends_what_is_not_safe_and_the_trace_says_so
     trace = recorded(<<~RUBY)

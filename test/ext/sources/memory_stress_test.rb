@@ -31,7 +31,7 @@ class MemoryStressTest < TestCase
       -> { GC.stress = 1; Class.new.new; "#{random.rand}"; GC.stress = false },
       -> { GC.start(full_mark: random.rand(2) == 0, immediate_sweep: false, immediate_mark: random.rand(2) == 0) },
       -> { GC.compact },
-      -> { GC.auto_compact = !GC.auto_compact },
+      -> { GC.auto_compact = !GC.auto_compact && RUBY_VERSION >= "3.2" }, # with it, one seed in six crashes an untraced 3.1
       -> { Array.new(2) { Thread.new { loop { Array.new(9) { [] } && Thread.pass } } }.each { Thread.pass }.each(&:kill).each(&:join) },
       -> { Process.wait(fork { 50.times { make.call } && GC.start && exit!(0) }) && $?.success? or abort "a child failed" },
       -> { Rrtrace.count("step", 1) || Rrtrace.capture(slower_than: 60) { make.call } }

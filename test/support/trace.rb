@@ -10,6 +10,9 @@ class Trace
     @command = command
   end
 
+  # A collector marks the header as finished just after its last program has ended, and then lets go of the lock.
+  def bytes = File.open(file, "rb") { |io| io.flock(File::LOCK_SH) && io.read }
+
   def dump = @dump ||= @command.call("dump", file).force_encoding("UTF-8")
 
   def rows = @rows ||= dump.each_line.map { |line| JSON.parse(line) }

@@ -61,14 +61,14 @@ class LiveTest < TestCase
   end
 
   def test_an_existing_file_is_replaced_only_by_a_trace
-    before = File.binread(trace("def older = nil\n100_000.times { older }").file)
+    before = trace("def older = nil\n100_000.times { older }").bytes
     command = launch(RUBY, EXE, "--live", "-o", "t.rrtrace", "--", "sh", "-c", "until [ -e stop ]; do sleep 0.02; done; false", env: display)
     pid = pid_of(window("\\(live\\)$"))
     write("stop", "")
     assert_equal 1, command.finish.code
     wait_until("the window to end") { !running?(pid) }
     assert_match(/started no Ruby.*left as it was/, command.err)
-    assert before == File.binread(path("t.rrtrace")), "the trace changed"
+    assert before == read("t.rrtrace").bytes, "the trace changed"
 
     succeed(start("def newer = nil\nnewer", "--live", "-o", "t.rrtrace").finish)
     saved = report(save_and_close(window("program.rb$")))

@@ -24,7 +24,7 @@ class DamagedTraceTest < TestCase
   ].freeze
 
   def setup
-    @whole = File.binread(trace(PROGRAM, "--events", "calls,raises,defines", "--watch", "@last").file)
+    @whole = trace(PROGRAM, "--events", "calls,raises,defines", "--watch", "@last").bytes
   end
 
   def cut(share) = write("bad.rrtrace", @whole[0, @whole.size * share])

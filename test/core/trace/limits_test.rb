@@ -53,7 +53,7 @@ class LimitsTest < TestCase
   end
 
   def test_a_file_that_claims_more_than_the_limits_is_read_in_little_memory
-    whole = File.binread(trace("def work = nil\nwork").file)
+    whole = trace("def work = nil\nwork").bytes
     huge = 2**32 - 1
     {
       "a column" => chunk("x", sizes: [[1, huge], [0, 0], [0, 0]]),

@@ -80,14 +80,14 @@ class CitizenTest < TestCase
   end
 
   def test_a_run_that_fails_to_start_leaves_an_existing_trace_alone
-    before = File.binread(trace("def work = 1\nwork").file)
+    before = trace("def work = 1\nwork").bytes
     write("broken.rb", "def (")
     write("no-interpreter", "#!/no/such/ruby\n").then { |script| File.chmod(0o755, script) }
     [%w[missing.rb], %w[.], %w[broken.rb], %w[--events nonsense program.rb], %w[--watch nonsense program.rb], %w[--nonsense program.rb],
       %w[-- no-such-command], %w[-- ./no-interpreter], %w[-- false], %w[--], []].each do |words|
       refute rrtrace("-o", "t.rrtrace", *words).status.success?, words.inspect
       succeed(execute(CORE, "dump", "t.rrtrace"))
-      assert before == File.binread(path("t.rrtrace")), "#{words} changed the trace"
+      assert before == read("t.rrtrace").bytes, "#{words} changed the trace"
     end
     assert_includes rrtrace("-o", "t.rrtrace", "broken.rb").err, ruby("-c", "broken.rb").err
   end
@@ -135,7 +135,7 @@ class CitizenTest < TestCase
   end
 
   def test_a_call_without_its_block_starts_nothing
-    before = File.binread(trace("").file)
+    before = trace("").bytes
     out = api(<<~RUBY).out
       [-> { Rrtrace.trace(output: "t.rrtrace") }, -> { Rrtrace.capture(slower_than: 0) }].each do |mistake|
         mistake.call
@@ -144,7 +144,7 @@ class CitizenTest < TestCase
       end
     RUBY
     assert_equal "Rrtrace.trace needs a block false\nRrtrace.capture needs a block false\n", out
-    assert before == File.binread(path("t.rrtrace")), "the trace changed"
+    assert before == read("t.rrtrace").bytes, "the trace changed"
   end
 
   def test_an_output_whose_name_misleads_is_recorded_with_a_remark

@@ -56,10 +56,9 @@ static bool kept_pace(const survey *survey, const line_history *line) {
 }
 
 static rr_trend_verdict judge(const survey *survey, const line_history *line) {
-    enum { ENOUGH = 10 };
     size_t last = survey->count - 1;
     const rr_object_site *now = &line->at[last], *before = last ? &line->at[last - 1] : NULL;
-    if (now->recorded < ENOUGH) {
+    if (now->recorded < RR_ENOUGH_RECORDED) {
         /* One Array can be a leak. Its room grows in ever longer steps. */
         bool swells = now->recorded == now->objects && last >= 3 && line->at[0].bytes &&
                       line->at[last - 2].bytes > line->at[0].bytes && now->bytes > line->at[last - 2].bytes;

@@ -46,6 +46,7 @@ void rr_object_groups_add(rr_object_groups *groups, const rr_object_sites *sites
         rr_object_group *group = rr_object_group_of(groups, &sites->items[at]);
         group->objects += sites->items[at].objects;
         group->bytes += sites->items[at].bytes;
+        group->recorded += sites->items[at].recorded;
     }
 }
 

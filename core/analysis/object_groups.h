@@ -19,7 +19,8 @@ typedef struct {
     rr_name line; /* the text is its method */
     rr_bytes gem; /* whose code made the objects, whoever called it */
     uint64_t objects, bytes;
-    uint32_t id; /* its place before sorting */
+    uint64_t recorded; /* how many of the objects; the rest are estimated */
+    uint32_t id;       /* its place before sorting */
 } rr_object_group;
 
 /* Set the first three and zero the rest. */

@@ -16,6 +16,9 @@ typedef struct {
     uint64_t recorded;       /* how many of them; the rest are estimated */
 } rr_object_site;
 
+/* With fewer recorded objects than this, an estimate is a guess, and shows no trend. */
+enum { RR_ENOUGH_RECORDED = 10 };
+
 typedef RR_ARRAY(rr_object_site) rr_object_sites;
 
 typedef struct {

@@ -11,6 +11,7 @@ static void write_members(rr_json *json, const rr_object_group *group, rr_object
     if (by == RR_OBJECTS_BY_GEM) rr_json_text(json, "gem", group->gem);
     rr_json_int(json, "objects", (int64_t)group->objects);
     rr_json_int(json, "bytes", (int64_t)group->bytes);
+    if (by == RR_OBJECTS_BY_LINE) rr_json_int(json, "recorded", (int64_t)group->recorded);
 }
 
 static void write_trend(rr_json *json, const rr_trend *trend) {

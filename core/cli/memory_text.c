@@ -41,6 +41,28 @@ static void add_subject(rr_table *table, const rr_object_groups *groups, const r
     rr_table_place(table, groups->trace, &group->line);
 }
 
+static void describe_line(rr_buffer *line, const rr_trace *trace, const rr_object_group *group) {
+    rr_buffer_printf(line, "%s from ", group->class_name);
+    rr_describe_short_place(line, trace, &group->line);
+}
+
+/* One large object that happened to be recorded stands for hundreds, and can top the table. */
+static void say_guesses(const rr_object_groups *groups, size_t shown, rr_buffer *out) {
+    uint64_t total = 0;
+    for (size_t at = 0; at < groups->groups.count; at++) total += groups->groups.items[at].bytes;
+    for (const rr_object_group *group = groups->groups.items; group < groups->groups.items + shown; group++) {
+        if (group->bytes < total / 10) return;
+        if (group->recorded >= RR_MIN(group->objects, RR_ENOUGH_RECORDED)) continue;
+        rr_buffer line = {0};
+        describe_line(&line, groups->trace, group);
+        rr_buffer_string(out, "Note: ");
+        rr_text_terminal(out, rr_buffer_bytes(&line));
+        rr_buffer_printf(out, " rests on %s recorded object%s, and may be far off.\n",
+                         rr_text_count(group->recorded).text, group->recorded == 1 ? "" : "s");
+        rr_buffer_free(&line);
+    }
+}
+
 static void write_table(const rr_memory_report *report, const rr_object_groups *groups, size_t limit,
                         const rr_trend *trends, rr_buffer *out) {
     static const char *const verdicts[] = {"", "steady", "growing"};
@@ -64,14 +86,14 @@ static void write_table(const rr_memory_report *report, const rr_object_groups *
     rr_buffer_byte(out, '\n');
     rr_table_finish(&table, out);
     rr_list_left_out(out, groups->groups.count - shown);
+    if (groups->by == RR_OBJECTS_BY_LINE) say_guesses(groups, shown, out);
 }
 
 static void say_growth(const rr_memory_report *report, const rr_object_group *group, rr_buffer *out) {
     const rr_trace *trace = report->objects.trace;
     const rr_trend *trend = &report->leaks.trends.items[group->id];
     rr_buffer line = {0};
-    rr_buffer_printf(&line, "%s from ", group->class_name);
-    rr_describe_short_place(&line, trace, &group->line);
+    describe_line(&line, trace, group);
     if (trace->processes.count > 1)
         rr_buffer_printf(&line, " in process %u", trace->processes.items[trend->process].pid);
     for (size_t at = 0; at < trend->count; at++)

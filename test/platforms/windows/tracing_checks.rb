@@ -58,11 +58,15 @@ class WindowsChecks < TestCase
 
   def test_every_reading_command_says_what_it_says_on_linux
     folder = "my 遅い é"
-    write("#{folder}/app.rb", "#{FIB}@kept = Array.new(2000) { 'x' * 50 }\n(raise 'no' rescue nil)\nRrtrace.capture(name: 'unit', slower_than: 60) { fib(3) }")
+    write("#{folder}/app.rb", "#{FIB}@kept = Array.new(2000) { 'x' * 50 }\n(raise 'no' rescue nil)\nRrtrace.capture(name: 'unit', slower_than: 60) { fib(18) }")
     write("#{folder}/main.rb", "require './#{folder}/app'") # Ruby knows its main script only by the local code page
     file = "#{folder}/é 遅.rrtrace"
     succeed(rrtrace("-o", file, "--events", "calls,gc,raises,defines,allocations", "--watch", "@kept", "#{folder}/main.rb"))
     assert_includes read(file).named("Object#fib").first["path"], "#{folder}/app.rb"
+    # `why` quotes the source. On Linux, its path "Z:/tmp/..." is a relative one.
+    FileUtils.mkdir_p(File.dirname(path("Z:#{dir}")))
+    File.symlink(dir, path("Z:#{dir}"))
+    assert_includes succeed(rrtrace("why", file)).out, "app.rb:1  def fib(n)"
 
     [*%w[report dump why memory raises defines assigns].map { |command| [command, file] }, ["explain", file, "Object#fib"],
       ["callers", file, "Object#fib"], ["diff", file, file], ["report", folder]].each do |arguments|

@@ -56,7 +56,7 @@ task "compile:windows" do
 end
 
 desc "Run test/ext and test/platforms/windows under Wine"
-task "test:windows" => "compile:windows" do
+task "test:windows" => %w[compile compile:windows] do
   Dir.chdir("tmp/windows") do
     sh "test/platforms/windows/with_wine", RbConfig.ruby, "-Itest", "test/platforms/windows/suite.rb", *ENV.fetch("TESTOPTS", "").shellsplit
   end

@@ -11,15 +11,20 @@ static const char *about(const rr_memory_report *report) {
     return report->objects.weight > 1 ? "~" : "";
 }
 
+static rr_object_group sum_of(const rr_object_groups *groups) {
+    rr_object_group sum = {0};
+    for (size_t at = 0; at < groups->groups.count; at++) {
+        sum.objects += groups->groups.items[at].objects;
+        sum.bytes += groups->groups.items[at].bytes;
+    }
+    return sum;
+}
+
 static void say_sum(const rr_memory_report *report, const char *title, const rr_object_groups *groups,
                     rr_buffer *out) {
-    uint64_t objects = 0, bytes = 0;
-    for (size_t at = 0; at < groups->groups.count; at++) {
-        objects += groups->groups.items[at].objects;
-        bytes += groups->groups.items[at].bytes;
-    }
-    rr_buffer_printf(out, "%s: %s%s object%s of %s%s", title, about(report), rr_text_count(objects).text,
-                     objects == 1 ? "" : "s", about(report), rr_text_bytes(bytes).text);
+    rr_object_group sum = sum_of(groups);
+    rr_buffer_printf(out, "%s: %s%s object%s of %s%s", title, about(report), rr_text_count(sum.objects).text,
+                     sum.objects == 1 ? "" : "s", about(report), rr_text_bytes(sum.bytes).text);
 }
 
 static void add_figure(const rr_memory_report *report, rr_table *table, rr_short_text figure) {
@@ -48,8 +53,7 @@ static void describe_line(rr_buffer *line, const rr_trace *trace, const rr_objec
 
 /* One large object that happened to be recorded stands for hundreds, and can top the table. */
 static void say_guesses(const rr_object_groups *groups, size_t shown, rr_buffer *out) {
-    uint64_t total = 0;
-    for (size_t at = 0; at < groups->groups.count; at++) total += groups->groups.items[at].bytes;
+    uint64_t total = sum_of(groups).bytes;
     for (const rr_object_group *group = groups->groups.items; group < groups->groups.items + shown; group++) {
         if (group->bytes < total / 10) return;
         if (group->recorded >= RR_MIN(group->objects, RR_ENOUGH_RECORDED)) continue;

@@ -15,7 +15,7 @@ module Attach
 
   class << self
     def run(count)
-      FileUtils.cp(Bench::Solidus.database, Bench.path("shop.sqlite3"))
+      Bench::Solidus.copy_database
       sets = Array.new(count) { run_set }
       ratios = PERIODS.drop(1).to_h { |period| [period, %i[total median].map { |figure| change(sets, period, figure) }] }
       Bench.table("A request's time against the other process's, over that ratio before", ["period", "all turns", "the median turn"], ratios.map(&:flatten))

@@ -12,7 +12,7 @@ module Memory
   class << self
     def run(parts)
       abort "ONLY takes #{PARTS.join(", ")}." unless (parts - PARTS).empty?
-      FileUtils.cp(Bench::Solidus.database, Bench.path("shop.sqlite3"))
+      Bench::Solidus.copy_database
       results = measure("solidus", parts, on: Bench::Solidus.ruby, env: Bench::Solidus.gems)
       parts.each { |part| send(part, results.fetch(part)) }
     end

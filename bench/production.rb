@@ -37,7 +37,7 @@ module Production
 
     # The blog makes its database when it first boots, which two processes must not do at once.
     def prepare(app)
-      return FileUtils.cp(Bench::Solidus.database, Bench.path("shop.sqlite3")) if app == "solidus"
+      return Bench::Solidus.copy_database if app == "solidus"
       Worker.boot(app, "untraced").kill
     end
 

@@ -15,7 +15,7 @@ SAVES_A_MINUTE = 10
 FILES = Bench.size(300, 6)
 
 def saved_requests
-  FileUtils.cp(Bench::Solidus.database, Bench.path("shop.sqlite3"))
+  Bench::Solidus.copy_database
   worker = Production::Worker.boot("solidus", "always_on")
   worker.ask(:turn, 3)
   # The first pass loads code and compiles templates, and the last saves may still be on their way.

@@ -22,6 +22,9 @@ module Bench
         File.join(HOME, "shop-#{Digest::SHA256.hexdigest(sources.join)[0, 12]}.sqlite3").tap { |file| seed(file) unless File.exist?(file) }
       end
 
+      # The application opens this copy, in the folder that commands run in.
+      def copy_database = FileUtils.cp(database, Bench.path("shop.sqlite3"))
+
       private
 
       def install

@@ -26,7 +26,7 @@ module Why
     end
 
     def initialize
-      FileUtils.cp(Bench::Solidus.database, Bench.path("shop.sqlite3"))
+      Bench::Solidus.copy_database
       File.write(Bench.path("spreadsheet.rb"), LIBRARY)
       input, @input = IO.pipe
       @output, output = IO.pipe
